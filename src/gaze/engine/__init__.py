@@ -1,0 +1,1 @@
+"""Runs tests against edits, safely and in parallel. Knows no language."""

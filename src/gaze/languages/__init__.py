@@ -1,0 +1,1 @@
+"""One folder per language: its functions, effects, assertions, mutants and runner."""

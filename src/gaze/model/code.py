@@ -1,0 +1,92 @@
+"""What a language finds in source code, before any test runs."""
+
+from msgspec import Struct
+
+from gaze.model.errors import Diagnostic
+from gaze.model.taxonomy import EffectType, Label
+
+
+class Edit(Struct, frozen=True):
+    """Replace bytes `start` to `end` of a file, as it is on disk, with `text`."""
+
+    file: str
+    start: int
+    end: int
+    text: bytes
+    first_line: int
+    last_line: int
+    """The edit runs when any of the lines from `first_line` to `last_line` does."""
+
+    def apply(self, content: bytes) -> bytes:
+        return content[: self.start] + self.text + content[self.end :]
+
+
+class Probe(Struct, frozen=True):
+    """An edit that breaks one site of one effect."""
+
+    edit: Edit
+    description: str
+
+
+class Site(Struct):
+    """A statement that has an effect."""
+
+    line: int
+    column: int
+    last_line: int
+    """The end of the statement, or of its header if it has a body."""
+    probes: list[Probe]
+    """From gentle to blunt."""
+    no_probe_reason: str | None = None
+
+
+class Signal(Struct, frozen=True):
+    """One piece of evidence for or against an effect being a promise."""
+
+    source: str
+    weight: int
+    reasoning: str
+
+
+class Classification(Struct, frozen=True):
+    label: Label
+    confidence: int
+    signals: tuple[Signal, ...]
+
+
+class Effect(Struct):
+    type: EffectType
+    target: str
+    description: str
+    """The effect in plain words, with the function as subject: "raises ValueError"."""
+    hint: str
+    """The kind of assertion that would check it."""
+    sites: list[Site]
+    classification: Classification | None = None
+
+
+class Function(Struct, kw_only=True):
+    language: str
+    file: str
+    name: str
+    """Qualified, and unique within the file: `Cart.add`, `Cart.total.setter`, `parse#2`."""
+    short_name: str
+    receiver: str | None
+    package: str
+    signature: str
+    public: bool
+    line: int
+    """The line of `def` or `func`."""
+    column: int
+    end_line: int
+    body_lines: list[tuple[int, int]]
+    """Inclusive ranges of the lines that count towards its line coverage."""
+    complexity: int
+    effects: list[Effect]
+
+
+class Analysis(Struct):
+    """The functions of some files, by file and line, with every effect classified."""
+
+    functions: list[Function]
+    diagnostics: list[Diagnostic]

@@ -1,0 +1,22 @@
+"""A project as discovery finds it."""
+
+from pathlib import Path
+
+from msgspec import Struct
+
+from gaze.model.settings import Settings
+
+
+class Project(Struct, frozen=True):
+    root: Path
+    """Absolute, with symbolic links resolved."""
+    settings: Settings
+    files: tuple[str, ...]
+    """The project's own files, sorted, from the root with `/`: none ignored, built or vendored."""
+    targets: tuple[str, ...] = ()
+    """The files and folders that the user named, from the root. None means all of it."""
+
+    def is_target(self, file: str) -> bool:
+        return not self.targets or any(
+            target in (".", file) or file.startswith(target + "/") for target in self.targets
+        )

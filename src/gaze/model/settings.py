@@ -1,0 +1,75 @@
+"""The keys of `.gaze.yaml` and `[tool.gaze]`."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct, field
+
+Percent = Annotated[float, Meta(ge=0, le=100)]
+Count = Annotated[int, Meta(ge=0)]
+Positive = Annotated[float, Meta(gt=0)]
+
+
+class Section(Struct, forbid_unknown_fields=True, frozen=True):
+    pass
+
+
+class Thresholds(Section, frozen=True):
+    contractual: Annotated[int, Meta(ge=0, le=100)] = 80
+    incidental: Annotated[int, Meta(ge=0, le=100)] = 50
+
+
+class DocScan(Section, frozen=True):
+    include: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = (
+        "vendor/**",
+        "node_modules/**",
+        ".git/**",
+        "testdata/**",
+        "CHANGELOG.md",
+        "CONTRIBUTING.md",
+        "CODE_OF_CONDUCT.md",
+        "LICENSE",
+        "LICENSE.md",
+    )
+    timeout: Positive | str = 30
+
+
+class ClassificationSettings(Section, frozen=True):
+    thresholds: Thresholds = field(default_factory=Thresholds)
+    doc_scan: DocScan = field(default_factory=DocScan)
+
+
+class Scoring(Section, frozen=True):
+    crap_threshold: Positive = 15
+    gaze_crap_threshold: Positive = 15
+
+
+class Paths(Section, frozen=True):
+    sources: tuple[str, ...] = ()
+    """Files and folders to measure, in place of those that discovery finds."""
+    exclude: tuple[str, ...] = ()
+    """Regular expressions, searched in each path from the project root."""
+
+
+class Gates(Section, frozen=True):
+    min_contract_coverage: Percent | None = None
+    max_crapload: Count | None = None
+    max_gaze_crapload: Count | None = None
+
+
+class Run(Section, frozen=True):
+    python: str | None = None
+    jobs: Annotated[int, Meta(ge=1)] | None = None
+    runner: Literal["fast", "plain"] = "fast"
+    test_args: tuple[str, ...] = ()
+    skip_failing: bool = False
+    allow_write: tuple[str, ...] = ()
+    memory_limit_mb: Annotated[int, Meta(ge=64)] = 4096
+
+
+class Settings(Section, frozen=True):
+    paths: Paths = field(default_factory=Paths)
+    run: Run = field(default_factory=Run)
+    gates: Gates = field(default_factory=Gates)
+    scoring: Scoring = field(default_factory=Scoring)
+    classification: ClassificationSettings = field(default_factory=ClassificationSettings)

@@ -1,0 +1,1 @@
+"""The steps that `gaze.api` joins: analyse, prove, score, gate."""

@@ -1,0 +1,1 @@
+"""Labels, risk scores and gates, as pure functions."""
