@@ -1,0 +1,32 @@
+"""What measuring a function found, before it is scored."""
+
+from msgspec import Struct
+
+from gaze.model.code import Function
+from gaze.model.taxonomy import Evidence, Verdict
+
+
+class SiteFinding(Struct, frozen=True):
+    verdict: Verdict
+    evidence: Evidence
+    reason: str | None = None
+    """Why the verdict is `unknown`."""
+    checked_by: tuple[str, ...] = ()
+    assertion: str | None = None
+    """Where the test failed, as `file:line`."""
+    by_crash: bool = False
+    """The assertion crashed instead of comparing and failing."""
+    probe: str | None = None
+    """The description of the probe that was caught."""
+    reached_by: tuple[str, ...] = ()
+    """The few best tests to extend, best first."""
+
+
+class FunctionFinding(Struct):
+    """A field that is None was not measured."""
+
+    function: Function
+    statements: int | None
+    executed: int | None
+    sites: list[list[SiteFinding]] | None
+    """For each effect of the function, one finding for each of its sites."""

@@ -1,0 +1,101 @@
+"""Limits on the project's figures. A gate never passes on what was not measured."""
+
+from collections.abc import Sequence
+
+from gaze.model.errors import Diagnostic
+from gaze.model.report import CoverageReason, FunctionReport, GateResult, GateStatus, Summary
+from gaze.model.settings import Gates
+
+
+def apply_gates(
+    gates: Gates,
+    functions: Sequence[FunctionReport],
+    summary: Summary,
+    diagnostics: Sequence[Diagnostic],
+) -> tuple[GateResult, ...]:
+    """Judge every gate that is set. The summary's figures are not rounded across a limit."""
+    left_out = _why_code_was_left_out(functions, diagnostics)
+    no_lines = left_out or _name_unmeasured([f for f in functions if f.crap is None])
+    no_contract = left_out or _why_no_contract(functions, summary)
+    results = []
+    if gates.min_contract_coverage is not None:
+        results.append(_coverage_gate(summary, gates.min_contract_coverage, no_contract))
+    for name, title, load, limit, obstacle in (
+        ("max_crapload", "CRAPload", summary.crapload, gates.max_crapload, no_lines),
+        (
+            "max_gaze_crapload",
+            "GazeCRAPload",
+            summary.gaze_crapload,
+            gates.max_gaze_crapload,
+            no_contract,
+        ),
+    ):
+        if limit is not None:
+            results.append(_load_gate(name, title, load, limit, obstacle))
+    return tuple(results)
+
+
+def _coverage_gate(summary: Summary, limit: float, obstacle: str | None) -> GateResult:
+    name, actual = "min_contract_coverage", summary.contract_coverage
+    if obstacle or actual is None:
+        return _unmeasured(name, "contract coverage", limit, obstacle)
+    passed = actual >= limit
+    relation = "meets" if passed else "is below"
+    message = f"contract coverage {actual:.15g}% {relation} the minimum of {limit:.15g}%"
+    if summary.unknown and not passed:
+        message += f" ({summary.unknown} unknown, counted as not checked)"
+    return _judged(name, limit, actual, passed, message)
+
+
+def _load_gate(
+    name: str, title: str, load: int | None, limit: int, obstacle: str | None
+) -> GateResult:
+    if obstacle or load is None:
+        return _unmeasured(name, title, limit, obstacle)
+    passed = load <= limit
+    relation = "is within" if passed else "is above"
+    return _judged(name, limit, load, passed, f"{title} {load} {relation} the maximum of {limit}")
+
+
+def _judged(name: str, limit: float, actual: float, passed: bool, message: str) -> GateResult:
+    status = GateStatus.PASSED if passed else GateStatus.FAILED
+    return GateResult(
+        name=name, limit=float(limit), actual=float(actual), status=status, message=message
+    )
+
+
+def _unmeasured(name: str, title: str, limit: float, obstacle: str | None) -> GateResult:
+    return GateResult(
+        name=name,
+        limit=float(limit),
+        actual=None,
+        status=GateStatus.UNMEASURED,
+        message=f"{title} cannot be judged: {obstacle or 'it was not measured'}",
+    )
+
+
+def _why_code_was_left_out(
+    functions: Sequence[FunctionReport], diagnostics: Sequence[Diagnostic]
+) -> str | None:
+    blocking = [diagnostic for diagnostic in diagnostics if diagnostic.unmeasured]
+    if blocking:
+        first = blocking[0]
+        return f"{first.file or 'some code'} was not measured ({first.code}{_more(blocking)})"
+    return None if functions else "no function was found"
+
+
+def _why_no_contract(functions: Sequence[FunctionReport], summary: Summary) -> str | None:
+    skipped = [f for f in functions if f.contract_coverage_reason is CoverageReason.NOT_MEASURED]
+    if not skipped and summary.contract_coverage is None:
+        return "no effect is contractual"
+    return _name_unmeasured(skipped)
+
+
+def _name_unmeasured(functions: Sequence[FunctionReport]) -> str | None:
+    if not functions:
+        return None
+    return f"it was not measured for {functions[0].name} in {functions[0].file}{_more(functions)}"
+
+
+def _more(items: Sequence[object]) -> str:
+    return f", and {len(items) - 1} more" if len(items) > 1 else ""
