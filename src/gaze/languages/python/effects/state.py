@@ -1,0 +1,246 @@
+"""Changes to objects that outlive the call: the receiver, arguments, globals and closures."""
+
+import ast
+from collections.abc import Callable, Iterator
+
+from gaze.languages.python.effects.flow import leaves
+from gaze.languages.python.effects.kinds import Kind, qualified
+from gaze.languages.python.effects.step import RUNTIME, Finding, Step, alterations, altered
+from gaze.languages.python.effects.values import ELEMENT, Place, Root, Value, literal_text
+from gaze.model.code import Probe
+from gaze.model.taxonomy import EffectType as Type
+
+_ADDING = frozenset(
+    {"append", "appendleft", "extend", "extendleft", "insert", "add", "update", "setdefault"}
+    | {"__setitem__", "__setattr__", "setattr", "setitem", "heappush", "insort"}
+)
+_MUTATING_METHODS = (_ADDING - {"setattr", "setitem", "heappush", "insort"}) | {
+    *("pop", "popleft", "popitem", "remove", "discard", "clear", "sort", "reverse", "rotate"),
+    *("move_to_end", "subtract", "difference_update", "intersection_update"),
+    *("symmetric_difference_update", "__delitem__", "__delattr__"),
+}
+_MUTATING_FUNCTIONS = frozenset(
+    [
+        *qualified("builtins", "setattr delattr"),
+        *qualified("heapq", "heappush heappop heapify heapreplace heappushpop"),
+        *qualified("bisect", "insort insort_left insort_right"),
+        *qualified("operator", "setitem delitem"),
+        *("random.shuffle", "functools.update_wrapper"),
+    ]
+)
+_BY_ATTRIBUTE_NAME = frozenset({"setattr", "delattr", "__setattr__", "__delattr__"})
+_COLLECTIONS = {
+    Kind.LIST: Type.SLICE_MUTATION,
+    Kind.DICT: Type.MAP_MUTATION,
+    Kind.CONTAINER: Type.CONTAINER_MUTATION,
+}
+_INTERPRETER_STATE = {
+    "os.environ": Type.ENV_VAR_MUTATION,
+    "os.environb": Type.ENV_VAR_MUTATION,
+    "sys.argv": Type.GLOBAL_MUTATION,
+    **dict.fromkeys(qualified("sys", "path modules meta_path path_hooks"), Type.IMPORT_SIDE_EFFECT),
+}
+_CLASS_MACHINERY = frozenset({"__class__", "__bases__", "__code__", "__defaults__"})
+_DESCRIPTOR_METHODS = frozenset({"__get__", "__set__", "__delete__", "__set_name__"})
+_SKIPS = "skips the change"
+
+
+def stored(step: Step, statement: ast.stmt) -> Iterator[Finding]:
+    for target in _targets(statement):
+        if finding := _store(step, target):
+            yield finding
+
+
+def mutated(step: Step, call: ast.Call) -> Finding | None:
+    """A call that changes the object that it is made on, or its first argument."""
+    found = _subject(step, call)
+    if found is None:
+        return None
+    name, subject, is_argument = found
+    value = step.values.of(subject)
+    if value.place is None:
+        return None
+    place, kind = value.place, None
+    arguments = call.args[is_argument:]
+    if name in _BY_ATTRIBUTE_NAME and arguments:
+        attribute = literal_text(arguments[0])
+        kind = _type_of_change(step, value, attribute or ELEMENT, rebinds=True)
+        if attribute:
+            place = place.then(attribute)
+        elif kind is Type.POINTER_ARG_MUTATION:
+            kind = Type.REFLECTION_MUTATION
+    else:
+        kind = _type_of_change(step, value, ELEMENT, rebinds=False)
+
+    def probes() -> list[Probe]:
+        if not step.is_discarded(call):
+            # The caller still gets its value, from a copy that is thrown away.
+            return [step.wrap(call.func, "on_copy", _SKIPS, is_argument)]
+        changed = step.alter_argument(call, -1) if name in _ADDING and arguments else []
+        return [step.skip(call, _SKIPS), *changed]
+
+    return _finding(kind, place, probes) if kind else None
+
+
+def _targets(statement: ast.stmt) -> Iterator[ast.expr]:
+    match statement:
+        case ast.Assign(targets=targets) | ast.Delete(targets=targets):
+            pass
+        case ast.AnnAssign(value=None):
+            return
+        case ast.With(items=items) | ast.AsyncWith(items=items):
+            targets = [item.optional_vars for item in items if item.optional_vars]
+        case _:
+            targets = [statement.target]  # type: ignore[attr-defined]
+    for target in targets:
+        yield from leaves(target)
+
+
+def _store(step: Step, target: ast.expr) -> Finding | None:
+    if isinstance(target, ast.Name):
+        return _store_to_name(step, target)
+    if not isinstance(target, ast.Attribute | ast.Subscript):
+        return None
+    base = step.values.of(target.value)
+    member = target.attr if isinstance(target, ast.Attribute) else ELEMENT
+    kind = _type_of_change(step, base, member, rebinds=member != ELEMENT)
+    if kind is None or base.place is None:
+        return None
+
+    def probes() -> list[Probe]:
+        skip = step.wrap(target.value, "storing", _SKIPS, "skip")
+        changes = [
+            step.wrap(target.value, "storing", altered("stores", how), how)
+            for how in _store_alterations(step.statement)
+        ]
+        # A constructor that skips a store leaves no attribute at all, which mostly crashes.
+        is_first_store = step.scope.node.name in ("__init__", "__post_init__")
+        return [*changes[:1], skip, *changes[1:]] if is_first_store else [skip, *changes]
+
+    return _finding(kind, base.place.then(member), probes)
+
+
+def _store_alterations(statement: ast.stmt) -> list[str]:
+    if isinstance(statement, ast.Delete):
+        return []
+    if isinstance(statement, ast.AugAssign):
+        return ["nudge"]
+    return [how for how in alterations(getattr(statement, "value", None)) if how != "opposite"]
+
+
+def _store_to_name(step: Step, target: ast.Name) -> Finding | None:
+    statement = step.statement
+    if step.values.is_local(target.id):
+        return _extended_in_place(step, target)
+    is_global = step.scope.declared[target.id] is ast.Global
+
+    def probes() -> list[Probe]:
+        found = [step.replace(target, f"{RUNTIME}.storing(None, 'skip').name", _SKIPS)]
+        is_sole = getattr(statement, "targets", [target]) == [target]
+        if is_sole and isinstance(statement, ast.Assign | ast.AugAssign):
+            found += [
+                step.wrap(statement.value, "alter", altered("stores", how), how)
+                for how in _store_alterations(statement)
+            ]
+        return found
+
+    kind = Type.GLOBAL_MUTATION if is_global else Type.CLOSURE_CAPTURE_MUTATION
+    return _finding(kind, Place(Root.GLOBAL if is_global else Root.CLOSURE, target.id), probes)
+
+
+def _extended_in_place(step: Step, target: ast.Name) -> Finding | None:
+    """`items += more` changes a list in place, but only rebinds a number or a string."""
+    statement, value = step.statement, step.values.of(target)
+    if not (isinstance(statement, ast.AugAssign) and value.place and value.kind in _COLLECTIONS):
+        return None
+    kind = _type_of_change(step, value, ELEMENT, rebinds=False)
+    if kind is None or not isinstance(statement.op, ast.Add | ast.BitOr | ast.Sub):
+        return None
+    operand = statement.value
+    return _finding(kind, value.place, lambda: [step.wrap(operand, "emptied", _SKIPS)])
+
+
+def _subject(step: Step, call: ast.Call) -> tuple[str, ast.expr, bool] | None:
+    """The mutator's name, the object that it changes, and whether that is the first argument."""
+    function = _default_of(step, call.func) or call.func
+    imported = step.values.of(function).imported
+    first = call.args[0] if call.args and not isinstance(call.args[0], ast.Starred) else None
+    if imported in _MUTATING_FUNCTIONS and imported and first:
+        return imported.rpartition(".")[2], first, True
+    if not isinstance(function, ast.Attribute) or function.attr not in _MUTATING_METHODS:
+        return None
+    if _is_class(step, function.value):
+        takes_instance = function.attr.startswith("__") or _is_receiver(step, first)
+        takes_instance = takes_instance or (imported or "").startswith("builtins.")
+        return (function.attr, first, True) if first and takes_instance else None
+    return (function.attr, function.value, False) if function is call.func else None
+
+
+def _is_receiver(step: Step, node: ast.expr | None) -> bool:
+    return isinstance(node, ast.Name) and node.id == step.scope.receiver
+
+
+def _is_class(step: Step, node: ast.expr) -> bool:
+    place = step.values.of(node).place
+    if place is None or place.root not in (Root.GLOBAL, Root.IMPORT):
+        return False
+    name = place.dotted.rpartition(".")[2].lstrip("_")
+    return place.name.startswith("builtins.") or (name[:1].isupper() and not name.isupper())
+
+
+def _default_of(step: Step, function: ast.expr) -> ast.expr | None:
+    """For speed, some code binds a base class's method as a default: `setitem=dict.__setitem__`."""
+    if not isinstance(function, ast.Name) or function.id not in step.scope.parameters:
+        return None
+    arguments = step.scope.node.args
+    positional = reversed([*arguments.posonlyargs, *arguments.args])
+    pairs = [
+        *zip(positional, reversed(arguments.defaults), strict=False),
+        *zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True),
+    ]
+    return next((default for name, default in pairs if name.arg == function.id), None)
+
+
+def _type_of_change(step: Step, base: Value, member: str, *, rebinds: bool) -> Type | None:
+    """The type of changing `member` of `base`; `rebinds` if the member is an attribute."""
+    place = base.place
+    if place is None:
+        return None
+    if member in _CLASS_MACHINERY:
+        return Type.METAPROGRAMMING_MUTATION
+    if place.root is Root.IMPORT:
+        return _type_of_foreign_change(step, place, rebinds=rebinds)
+    if place.root is Root.ARGUMENT:
+        if step.scope.node.name in _DESCRIPTOR_METHODS:
+            return Type.DESCRIPTOR_EFFECT
+        is_whole = base.kind in _COLLECTIONS and not place.path and not rebinds
+        return _COLLECTIONS[base.kind] if base.kind and is_whole else Type.POINTER_ARG_MUTATION
+    if place.root is Root.RECEIVER:
+        return Type.RECEIVER_MUTATION
+    return Type.GLOBAL_MUTATION if place.root is Root.GLOBAL else Type.CLOSURE_CAPTURE_MUTATION
+
+
+def _type_of_foreign_change(step: Step, place: Place, *, rebinds: bool) -> Type | None:
+    dotted, modules = place.dotted, step.values.facts.modules
+    if dotted in _INTERPRETER_STATE:
+        return _INTERPRETER_STATE[dotted]
+    is_ours = any(dotted == module or dotted.startswith(module + ".") for module in modules)
+    if rebinds:
+        return Type.GLOBAL_MUTATION if is_ours else Type.MONKEY_PATCH
+    # `os.remove(path)` and `numpy.append(a, b)` are functions of a module, not changes to it.
+    return Type.GLOBAL_MUTATION if is_ours and dotted not in modules else None
+
+
+def _finding(kind: Type, place: Place, probes: Callable[[], list[Probe]]) -> Finding:
+    target = place.target
+    if place.root is Root.ARGUMENT:
+        description = f"changes its argument {target}"
+        hint = f"assert on {target} after the call"
+    elif place.root is Root.RECEIVER:
+        description = f"changes {target}"
+        hint = f"after the call, assert on something that shows the new state of {target}"
+    else:
+        owner = "the enclosing function's" if place.root is Root.CLOSURE else "the global"
+        description = f"changes {owner} {target}"
+        hint = f"after the call, assert on {target} or on behaviour that depends on it"
+    return Finding(kind, target, description, hint, probes)

@@ -1,0 +1,101 @@
+"""What a detector is given, what it answers, and the edits from which it makes probes."""
+
+import ast
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from gaze.languages.python.effects.values import Values
+from gaze.languages.python.outline import FunctionScope
+from gaze.languages.python.source import Located, Source
+from gaze.model.code import Probe
+from gaze.model.taxonomy import EffectType
+
+RUNTIME = '__import__("_gaze_probe")'
+"""How an edit reaches `worker/boot/_gaze_probe.py` without binding a name."""
+
+_LINE_END = re.compile(r"\r\n|\r|\n")
+_LONGEST_TARGET = 40
+_ALTERATIONS = {
+    "nudge": "a slightly different value",
+    "opposite": "an empty or opposite value",
+    "none": "None",
+    "foreign": "an unrelated object",
+}
+
+
+class Finding(NamedTuple):
+    """One site of an effect."""
+
+    type: EffectType
+    target: str
+    description: str
+    hint: str
+    probes: Callable[[], list[Probe]] | str
+    """Makes the probes, or says why there are none."""
+
+
+@dataclass(slots=True)
+class Step:
+    """One statement of a function, with what is known at that point."""
+
+    source: Source
+    values: Values
+    statement: ast.stmt
+
+    @property
+    def scope(self) -> FunctionScope:
+        return self.values.scope
+
+    def is_discarded(self, call: ast.Call) -> bool:
+        """Whether the statement does nothing with the result of `call`."""
+        value = self.statement.value if isinstance(self.statement, ast.Expr) else None
+        return call is (value.value if isinstance(value, ast.Await) else value)
+
+    def is_awaited(self, call: ast.Call) -> bool:
+        nodes = self.scope.statements[self.statement]
+        return any(isinstance(node, ast.Await) and node.value is call for node in nodes)
+
+    def replace(self, node: Located, text: str, description: str) -> Probe:
+        """Put the expression `text` in the place of `node`, on as many lines."""
+        padding = "\n" * ((node.end_lineno or 0) - node.lineno - len(_LINE_END.findall(text)))
+        return Probe(self.source.edit(node, f"({text}{padding})", self.statement), description)
+
+    def wrap(self, node: ast.expr, helper: str, description: str, *options: object) -> Probe:
+        """Pass the value of `node` through a function of the runtime module."""
+        arguments = ", ".join([f"({self.source.segment(node)})", *map(repr, options)])
+        return self.replace(node, f"{RUNTIME}.{helper}({arguments})", description)
+
+    def alter(self, node: ast.expr, verb: str, helper: str = "alter") -> list[Probe]:
+        """Probes that change the value of `node`, from gentle to blunt."""
+        return [self.wrap(node, helper, altered(verb, how), how) for how in alterations(node)]
+
+    def skip(self, call: ast.Call, description: str = "skips the call") -> Probe:
+        """Evaluate the arguments of `call`, but do not make it."""
+        return self.wrap(call.func, "skipped", description, self.is_awaited(call))
+
+    def alter_argument(self, call: ast.Call, position: int) -> list[Probe]:
+        if not -len(call.args) <= position < len(call.args):
+            return []
+        return [self.wrap(call.func, "with_altered", altered("passes", "nudge"), position)]
+
+
+def altered(verb: str, how: str) -> str:
+    return f"{verb} {_ALTERATIONS[how]}"
+
+
+def alterations(value: ast.expr | None) -> list[str]:
+    """The ways worth trying to change a value. Each one that survives costs a test run."""
+    match value:
+        case ast.Constant(value=None | bool()) | ast.UnaryOp(op=ast.Not()):
+            return ["nudge"]
+        case ast.Compare(ops=[ast.Is() | ast.IsNot() | ast.In() | ast.NotIn()]):
+            return ["nudge"]
+    return list(_ALTERATIONS)
+
+
+def spelled(node: ast.expr) -> str:
+    """An expression as a target's name, the same however the code is laid out."""
+    text = ast.unparse(node)
+    return text if len(text) <= _LONGEST_TARGET else text[: _LONGEST_TARGET - 3] + "..."
