@@ -1,0 +1,66 @@
+"""What coverage.py counts as a statement, so that our line coverage equals its own."""
+
+import re
+import warnings
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from msgspec import Struct
+
+from gaze.model.errors import GazeError
+from gaze.model.project import Project
+
+# In the order in which coverage.py tries them. It uses the first that has settings for it.
+_SETTINGS_FILES = (".coveragerc", ".coveragerc.toml", "setup.cfg", "tox.ini", "pyproject.toml")
+
+
+class Statements(Struct, frozen=True):
+    lines: frozenset[int]
+    """The first line of each statement that counts."""
+    first_lines: dict[int, int]
+    """For each line of a statement that spans several, the line where it starts."""
+
+    def executed(self, traced: Iterable[int]) -> frozenset[int]:
+        """The statements that ran, given the line numbers that a trace function saw."""
+        return self.lines.intersection(self.first_lines.get(line, line) for line in traced)
+
+
+def statement_lines(project: Project, files: Sequence[str]) -> dict[str, Statements]:
+    """The statements of each file. A file that our interpreter cannot compile is left out."""
+    # Imported here, so that the caller's thread pays for it and start-up does not.
+    from coverage.exceptions import CoverageException
+    from coverage.parser import PythonParser
+
+    exclude = _exclusion_pattern(project.root)
+    statements = {}
+    with warnings.catch_warnings():
+        # Compiling warns of things such as bad escapes, which are not ours to report.
+        warnings.simplefilter("ignore", SyntaxWarning)
+        warnings.simplefilter("ignore", DeprecationWarning)
+        for file in files:
+            try:
+                parser = PythonParser(filename=str(project.root / file), exclude=exclude)
+                parser.parse_source()
+            except (CoverageException, SyntaxError, ValueError, RecursionError, MemoryError):
+                continue
+            statements[file] = Statements(frozenset(parser.statements), parser.multiline_map)
+    return statements
+
+
+def _exclusion_pattern(root: Path) -> str:
+    # `Coverage()` would look in the working directory, which another thread relies on.
+    from coverage.config import CoverageConfig
+    from coverage.exceptions import CoverageException
+    from coverage.misc import join_regex
+
+    config = CoverageConfig()
+    for name in _SETTINGS_FILES:
+        try:
+            if config.from_file(str(root / name), lambda _: None, our_file=name.startswith(".")):
+                break
+        except (CoverageException, ValueError, re.error) as error:
+            raise GazeError(
+                f"coverage.py cannot read its settings in {root / name}: {error}. Correct them: "
+                "Gaze uses them to tell which lines count."
+            ) from error
+    return join_regex(config.exclude_list + config.exclude_also)
