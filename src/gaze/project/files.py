@@ -4,12 +4,12 @@ import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from gaze.project.settings import SETTINGS_FILES
 
 if TYPE_CHECKING:
-    from pathspec import GitIgnoreSpec, Pattern
+    from pathspec import GitIgnoreSpec
 
 PROJECT_MARKERS = frozenset(
     {*SETTINGS_FILES, "pyproject.toml", "setup.py", "setup.cfg", "manage.py", "tox.ini"}
@@ -114,7 +114,7 @@ def _read_ignores(folder: Path, file: Path) -> tuple[_IgnoreFile, ...]:
         return ()
     from pathspec import GitIgnoreSpec  # Imported only for projects that ignore something.
 
-    patterns: list[Pattern] = []
+    patterns: list[Any] = []
     for line in lines:
         with suppress(ValueError):  # Git, too, passes over a malformed pattern.
             patterns += GitIgnoreSpec.from_lines([line]).patterns

@@ -18,7 +18,7 @@ import msgspec
 
 from gaze.model.errors import GazeError
 from gaze.model.settings import Section, Settings
-from gaze.project.documents import read_toml, read_yaml
+from gaze.project.settings_files import read_toml, read_yaml
 
 SETTINGS_FILES = (".gaze.yaml", ".gaze.yml")
 

@@ -9,7 +9,7 @@ from typing import Any
 from msgspec import Struct
 
 from gaze.model.errors import GazeError
-from gaze.project.documents import read_toml
+from gaze.project.settings_files import read_toml
 
 
 class Declarations(Struct, frozen=True):
