@@ -1,0 +1,1 @@
+"""Reports for reading in a terminal or a log."""

@@ -1,0 +1,42 @@
+"""The text report of `gaze check`."""
+
+from collections.abc import Sequence
+
+from click import style
+
+from gaze.model.report import CheckReport, GateResult, GateStatus
+from gaze.output.terminal import wrap
+from gaze.output.text.detail import function_detail
+from gaze.output.text.gaps import gap_list
+from gaze.output.text.totals import quadrants, risky_functions, totals
+from gaze.score.gaps import ranked_gaps
+
+_GATE_LABELS = {
+    GateStatus.PASSED: ("Gate passed: ", "green"),
+    GateStatus.FAILED: ("Gate FAILED: ", "red"),
+    GateStatus.UNMEASURED: ("Gate UNMEASURED: ", "red"),
+}
+
+
+def render_check(report: CheckReport, *, top: int, verbose: bool = False, width: int = 80) -> str:
+    """The report with its `top` gaps, or all for 0. It is styled; `terminal.write` undoes that."""
+    summary = report.summary
+    # The details come first, so that the totals are what stays on the screen.
+    sections = [function_detail(f, summary, width) for f in report.functions] if verbose else []
+    sections += [
+        totals(report),
+        quadrants(summary),
+        risky_functions(report, (top + 1) // 2 or None),
+        gap_list(ranked_gaps(report), summary, top or None, width),
+        gate_lines(report.gates, width),
+    ]
+    return "\n\n".join("\n".join(section) for section in sections if section) + "\n"
+
+
+def gate_lines(gates: Sequence[GateResult], width: int = 80) -> list[str]:
+    lines = []
+    for gate in gates:
+        label, colour = _GATE_LABELS[gate.status]
+        first, *rest = wrap(gate.message, width, label)
+        lines += [style(label, fg=colour, bold=True) + first.removeprefix(label), *rest]
+    return lines

@@ -1,0 +1,74 @@
+"""One function in full: every effect, why it has its label, and what proved its verdict."""
+
+from click import style
+
+from gaze.model.report import EffectReport, FunctionReport, SiteReport, Summary
+from gaze.model.taxonomy import Evidence, Verdict
+from gaze.output.terminal import printable, wrap
+from gaze.output.text import words
+
+_FIELD = " " * 6
+
+
+def function_detail(function: FunctionReport, summary: Summary, width: int) -> list[str]:
+    place = style(printable(f"{function.file}:{function.line}"), fg="cyan")
+    contract = words.percent(function.contract_coverage)
+    if function.contract_coverage_reason:
+        contract += f" ({words.REASONS[function.contract_coverage_reason]})"
+    coverage = [
+        f"complexity {function.complexity}",
+        f"lines {words.percent(function.line_coverage)}",
+        f"contract {contract}",
+    ]
+    risk = [
+        f"CRAP {words.score(function.crap, summary.crap_threshold)}",
+        f"GazeCRAP {words.score(function.gaze_crap, summary.gaze_crap_threshold)}",
+    ]
+    if function.quadrant:
+        risk.append(words.QUADRANTS[function.quadrant])
+    if function.fix_strategy:
+        risk.append(words.STRATEGIES[function.fix_strategy])
+    return [
+        f"{place}  {style(printable(function.name), bold=True)}",
+        *wrap(", ".join(coverage), width, "  "),
+        *wrap(", ".join(risk), width, "  "),
+        *(line for effect in function.effects for line in _effect(effect, width)),
+    ]
+
+
+def _effect(effect: EffectReport, width: int) -> list[str]:
+    lines = [
+        f"  - {printable(effect.description)}: {_verdict(effect.verdict)}",
+        f"    {effect.label}, confidence {effect.confidence} "
+        + style(f"({effect.type}, {effect.tier}, {effect.id})", dim=True),
+    ]
+    for signal in effect.signals:
+        lines += wrap(f"{signal.source}: {signal.reasoning}", width, f"{_FIELD}{signal.weight:+3} ")
+    for site in effect.sites:
+        lines += _site(site, width)
+    if any(site.verdict not in (None, Verdict.CHECKED) for site in effect.sites):
+        lines += wrap(effect.hint, width, "    to check it: ")
+    return lines
+
+
+def _site(site: SiteReport, width: int) -> list[str]:
+    heading = f"    line {site.line}: {_verdict(site.verdict)}"
+    if site.evidence is Evidence.INFERRED and site.verdict is not Verdict.UNKNOWN:
+        heading += " (inferred)"
+    if site.by_crash:
+        heading += " by a crash inside an assertion"
+    lines = [heading]
+    lines += wrap(site.reason or "", width, f"{_FIELD}because:    ")
+    lines += wrap(site.probe or "", width, f"{_FIELD}probe:      ")
+    lines += [f"{_FIELD}caught by:  {printable(test)}" for test in site.checked_by]
+    if site.assertion:
+        lines.append(f"{_FIELD}assertion:  {printable(site.assertion)}")
+    if site.verdict is not Verdict.CHECKED:
+        lines += [f"{_FIELD}reached by: {printable(test)}" for test in site.reached_by]
+    return lines
+
+
+def _verdict(verdict: Verdict | None) -> str:
+    if verdict is None:
+        return "not measured"
+    return style(words.verdict_name(verdict), fg=words.VERDICT_COLOURS[verdict])
