@@ -1,0 +1,90 @@
+"""The `gaze` command. Until a subcommand is chosen it imports only click."""
+
+import importlib
+import signal
+import sys
+from collections.abc import Sequence
+from types import FrameType
+from typing import NoReturn
+
+import click
+
+from gaze import __version__
+from gaze.model.exit_status import ExitStatus
+
+# Each is `command` in the module of its name. The help stands here so that listing is quick.
+_COMMANDS = {
+    "check": "Prove which effects the tests check, and rank the gaps.",
+}
+
+
+class _LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            return None
+        module = importlib.import_module(f"gaze.cli.{cmd_name.replace('-', '_')}")
+        command: click.Command = module.command
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(_COMMANDS.items()))
+
+
+@click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, message="gaze %(version)s")
+def cli() -> None:
+    """Find the promises of your functions that no test would miss, and prove it."""
+
+
+def main(args: Sequence[str] | None = None) -> NoReturn:
+    # SIGINT is left to Python, which raises KeyboardInterrupt unless the caller had it ignored.
+    signal.signal(signal.SIGTERM, _interrupt)
+    sys.exit(run(sys.argv[1:] if args is None else args))
+
+
+def run(args: Sequence[str]) -> int:
+    """Run a command line and return its exit status. Only a failed gate gives 1."""
+    # `cli.main` is bypassed: it exits 1 on a closed pipe, and takes any EOFError for Ctrl-C.
+    try:
+        with cli.make_context("gaze", list(args)) as context:
+            cli.invoke(context)
+    except click.exceptions.Exit as done:
+        return done.exit_code
+    except KeyboardInterrupt:
+        _say("gaze: interrupted\n")
+        return ExitStatus.INTERRUPTED
+    except Exception as error:
+        _say(_explain(error))
+        return ExitStatus.NOT_MEASURED
+    return ExitStatus.PASSED
+
+
+def _interrupt(signal_number: int, frame: FrameType | None) -> NoReturn:
+    raise KeyboardInterrupt
+
+
+def _explain(error: Exception) -> str:
+    import traceback
+
+    from gaze.model.errors import GazeError
+    from gaze.output.diagnostics import render_error
+
+    if isinstance(error, click.exceptions.NoArgsIsHelpError):
+        return error.format_message() + "\n"
+    if isinstance(error, click.UsageError):
+        command = error.ctx.command_path if error.ctx else "gaze"
+        return render_error(f"{error.format_message()}\nSee '{command} --help'.")
+    if isinstance(error, GazeError | OSError | click.ClickException):
+        return render_error(str(error))
+    details = "".join(traceback.format_exception(error))
+    return render_error(f"this is a bug in Gaze {__version__}; please report it.\n{details}")
+
+
+def _say(text: str) -> None:
+    from gaze.output.terminal import write
+
+    write(text, err=True)

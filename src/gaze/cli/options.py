@@ -1,0 +1,207 @@
+"""Options that commands share, and how they become settings."""
+
+import math
+import re
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+Callback = TypeVar("Callback", bound=Callable[..., Any])
+
+_SETTINGS = "gaze.settings"
+
+
+class TestRunningCommand(click.Command):
+    """A command that hands whatever follows `--` to the test runner."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if "--" in args:
+            cut = args.index("--")
+            args, test_args = args[:cut], args[cut + 1 :]
+            if test_args:
+                given_settings(ctx)["run.test_args"] = test_args
+        return super().parse_args(ctx, args)
+
+    def collect_usage_pieces(self, ctx: click.Context) -> list[str]:
+        return [*super().collect_usage_pieces(ctx), "[-- PYTEST_ARGS]"]
+
+
+class Number(click.FloatRange):
+    """A range that also refuses NaN, which is neither below nor above any bound."""
+
+    name = "number"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        number = super().convert(value, param, ctx)
+        if not math.isfinite(number):
+            self.fail(f"{value!r} is not a finite number.", param, ctx)
+        return number
+
+
+def given_settings(ctx: click.Context) -> dict[str, object]:
+    """The settings that the command line gave, by dotted key."""
+    settings: dict[str, object] = ctx.meta.setdefault(_SETTINGS, {})
+    return settings
+
+
+def setting(key: str, *flags: str, **attributes: Any) -> Callable[[Callback], Callback]:
+    """An option that overrides a setting. When it is not given, the settings files decide."""
+
+    def record(ctx: click.Context, param: click.Parameter, value: object) -> None:
+        if ctx.get_parameter_source(param.name or "") is not click.core.ParameterSource.DEFAULT:
+            given_settings(ctx)[key] = list(value) if isinstance(value, tuple) else value
+
+    return click.option(*flags, callback=record, expose_value=False, **attributes)
+
+
+def absolute_path(text: str) -> str:
+    """Links stay unresolved: a virtual environment's interpreter is a link out of it."""
+    if not text:
+        raise ValueError("the path is empty.")
+    return str(Path(text).absolute())
+
+
+def _interpreter(text: str) -> str:
+    on_path = None if Path(text).exists() else shutil.which(text)
+    return absolute_path(on_path or text)
+
+
+def _pattern(text: str) -> str:
+    try:
+        re.compile(text)
+    except re.error as error:
+        raise ValueError(f"{text!r} is not a regular expression: {error}.") from error
+    return text
+
+
+def _group(*options: Callable[[Any], Any]) -> Callable[[Callback], Callback]:
+    def decorate(callback: Callback) -> Callback:
+        for option in reversed(options):
+            callback = option(callback)
+        return callback
+
+    return decorate
+
+
+selection_options = _group(
+    click.option(
+        "-f",
+        "--function",
+        "functions",
+        metavar="NAME",
+        multiple=True,
+        help="Only this function, such as parse or Cart.add. Repeatable.",
+    ),
+    setting(
+        "paths.exclude",
+        "-x",
+        "--exclude",
+        metavar="REGEX",
+        type=_pattern,
+        multiple=True,
+        help="Leave out files whose path from the project root matches. Repeatable.",
+    ),
+    click.option(
+        "--config",
+        metavar="FILE",
+        type=absolute_path,
+        help="Read the settings from this file.",
+    ),
+)
+
+run_options = _group(
+    setting(
+        "run.python",
+        "--python",
+        metavar="PATH",
+        type=_interpreter,
+        help="The project's interpreter. Default: the active virtual environment, then the "
+        "project's .venv, then Gaze's own.",
+    ),
+    setting(
+        "run.jobs",
+        "-j",
+        "--jobs",
+        metavar="N",
+        type=click.IntRange(min=1),
+        help="Workers to run at once. Default: one for each core.",
+    ),
+    setting(
+        "run.runner",
+        "--runner",
+        type=click.Choice(["fast", "plain"]),
+        help="plain edits a copy and starts the tests afresh each time. Default: fast.",
+    ),
+    setting(
+        "run.skip_failing",
+        "--skip-failing",
+        is_flag=True,
+        help="Leave out tests that already fail, instead of stopping.",
+    ),
+    setting(
+        "run.allow_write",
+        "--allow-write",
+        metavar="PATH",
+        type=absolute_path,
+        multiple=True,
+        help="Let the tests write here as well as in their scratch space. Repeatable.",
+    ),
+)
+
+gate_options = _group(
+    setting(
+        "gates.min_contract_coverage",
+        "--min-contract-coverage",
+        metavar="PERCENT",
+        type=Number(0, 100),
+        help="Fail if the project's contract coverage is lower.",
+    ),
+    setting(
+        "gates.max_crapload",
+        "--max-crapload",
+        metavar="N",
+        type=click.IntRange(min=0),
+        help="Fail if more functions reach the CRAP threshold. 0 allows none.",
+    ),
+    setting(
+        "gates.max_gaze_crapload",
+        "--max-gaze-crapload",
+        metavar="N",
+        type=click.IntRange(min=0),
+        help="Fail if more functions reach the GazeCRAP threshold. 0 allows none.",
+    ),
+)
+
+threshold_options = _group(
+    setting(
+        "scoring.crap_threshold",
+        "--crap-threshold",
+        metavar="SCORE",
+        type=Number(min=0, min_open=True),
+        help="CRAP is high from this score. Default: 15.",
+    ),
+    setting(
+        "scoring.gaze_crap_threshold",
+        "--gaze-crap-threshold",
+        metavar="SCORE",
+        type=Number(min=0, min_open=True),
+        help="GazeCRAP is high from this score. Default: 15.",
+    ),
+    setting(
+        "classification.thresholds.contractual",
+        "--contractual-threshold",
+        metavar="N",
+        type=click.IntRange(0, 100),
+        help="An effect is contractual from this confidence. Default: 80.",
+    ),
+    setting(
+        "classification.thresholds.incidental",
+        "--incidental-threshold",
+        metavar="N",
+        type=click.IntRange(0, 100),
+        help="An effect is incidental below this confidence. Default: 50.",
+    ),
+)
