@@ -1,7 +1,6 @@
 """Reads TOML and YAML settings files into plain data, and refuses those that cannot be meant."""
 
 import tomllib
-from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -31,8 +30,7 @@ def read_yaml(path: Path) -> object:
 
     content = _read(path)
     try:
-        if next(islice(yaml.parse(content, yaml.SafeLoader), _MAX_VALUES, None), None):
-            raise _too_complex(path)
+        _check_size(content, path)
         _check_nodes(yaml.compose(content, yaml.SafeLoader), path)
         return yaml.safe_load(content)
     except yaml.MarkedYAMLError as error:
@@ -44,8 +42,6 @@ def read_yaml(path: Path) -> object:
     except (ValueError, LookupError, AttributeError) as error:
         # PyYAML lets these out for a date that does not exist or a value that defies its tag.
         raise GazeError(f"{path} holds a value that cannot be read: {error}. Quote it.") from error
-    except RecursionError:
-        raise _too_complex(path) from None
 
 
 def _read(path: Path) -> bytes:
@@ -59,6 +55,18 @@ def _read(path: Path) -> bytes:
     if len(content) > _MAX_BYTES:
         raise GazeError(f"{path} is over 1 MB, too large for settings. Is it the right file?")
     return content
+
+
+def _check_size(content: bytes, path: Path) -> None:
+    """Stop reading at a limit: PyYAML's time grows with the square of the nesting."""
+    import yaml
+
+    depth = 0
+    for count, event in enumerate(yaml.parse(content, yaml.SafeLoader)):
+        depth += isinstance(event, yaml.CollectionStartEvent)
+        depth -= isinstance(event, yaml.CollectionEndEvent)
+        if count > _MAX_VALUES or depth > _MAX_DEPTH:
+            raise _too_complex(path)
 
 
 def _check_nodes(document: "yaml.Node | None", path: Path) -> None:

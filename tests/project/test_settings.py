@@ -1,0 +1,144 @@
+import re
+from pathlib import Path
+
+import pytest
+
+from gaze.model.errors import GazeError
+from gaze.model.settings import Settings
+from gaze.project.settings import load_settings, override, setting_types
+
+
+@pytest.fixture
+def load(make_project):
+    return lambda files: load_settings(make_project(files).root)
+
+
+def test_each_source_overrides_the_one_before_key_by_key(load, monkeypatch):
+    monkeypatch.setenv("GAZE_GATES_MAX_CRAPLOAD", "3")
+    monkeypatch.setenv("GAZE_RUN_JOBS", "3")
+    loaded = load(
+        {
+            "pyproject.toml": """
+                [tool.gaze]
+                run = {jobs = 1, runner = "plain"}
+                gates = {max-crapload = 1, max-gaze-crapload = 1}
+            """,
+            ".gaze.yaml": "{run: {jobs: 2}, gates: {max_crapload: 2, max_gaze_crapload: 2}}",
+        }
+    )
+    settings = override(loaded, {"run.jobs": 4, "run.runner": None})
+    assert settings.run.runner == "plain"
+    assert settings.gates.max_gaze_crapload == 2
+    assert settings.gates.max_crapload == 3
+    assert settings.run.jobs == 4
+
+
+def test_a_flag_of_zero_is_given():
+    assert override(Settings(), {"gates.max_crapload": 0}).gates.max_crapload == 0
+
+
+def test_a_named_file_replaces_the_projects_own(make_project):
+    root = make_project({".gaze.yaml": "run: {jobs: 2}", "ci.yml": "run: {runner: plain}"}).root
+    run = load_settings(root, root / "ci.yml").run
+    assert (run.jobs, run.runner) == (None, "plain")
+    with pytest.raises(GazeError, match=r"Cannot read .*absent\.yml"):
+        load_settings(root, root / "absent.yml")
+
+
+def test_variables_are_read_by_the_type_of_their_key(load, monkeypatch):
+    monkeypatch.setenv("GAZE_RUN_SKIP_FAILING", "true")
+    monkeypatch.setenv("GAZE_RUN_PYTHON", "3.12")
+    monkeypatch.setenv("GAZE_RUN_TEST_ARGS", "-k 'not slow'")
+    monkeypatch.setenv("GAZE_PATHS_EXCLUDE", r"_pb2\.py$")
+    monkeypatch.setenv("GAZE_RUN_JOBS", "")
+    monkeypatch.setenv("GAZE_OF_ANOTHER_TOOL", "x")
+    settings = load({})
+    assert (settings.run.skip_failing, settings.run.python) == (True, "3.12")
+    assert (settings.run.test_args, settings.run.jobs) == (("-k", "not slow"), None)
+    assert settings.paths.exclude == (r"_pb2\.py$",)
+
+
+def test_a_bad_variable_is_named(load, monkeypatch):
+    monkeypatch.setenv("GAZE_RUN_JOBS", "many")
+    with pytest.raises(GazeError, match=r"GAZE_RUN_JOBS.*'many'.*whole number"):
+        load({})
+
+
+@pytest.mark.parametrize("text", ["", "# nothing\n", "---\n", "run:\n", "paths:\n  exclude:\n"])
+def test_empty_files_and_sections_give_the_defaults(load, text):
+    assert load({".gaze.yaml": text}) == Settings()
+
+
+@pytest.mark.parametrize(
+    ("file", "text"),
+    [(".gaze.yaml", "run:\r\n  jobs: 2\r\n"), ("pyproject.toml", "[tool.gaze.run]\r\njobs=2\r\n")],
+)
+def test_a_file_saved_on_windows_reads_the_same(load, file, text):
+    assert load({file: text.encode("utf-8-sig")}).run.jobs == 2
+
+
+@pytest.mark.parametrize(("text", "seconds"), [("45", 45), ("1m30s", 90), ("500ms", 0.5)])
+def test_durations_become_seconds(load, text, seconds):
+    settings = load({".gaze.yaml": f"classification: {{doc_scan: {{timeout: {text}}}}}"})
+    assert settings.classification.doc_scan.timeout == seconds
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("gates: {max_crapoad: 1}", "Did you mean `gates.max_crapload`?"),
+        ("gate: {max_crapload: 1}", "Did you mean `gates`?"),
+        ("jobs: 2", "Did you mean `run.jobs`?"),
+        ("run: {zzz: 1}", "Use one of: run."),
+        ("run: 3", "`run` must be a table of keys"),
+        ("- run", "the settings must be a table"),
+        ("run: {jobs: two}", "`run.jobs` cannot be 'two'. Expected a whole number."),
+        ("run: {jobs: true}", "`run.jobs` cannot be True"),
+        ("run: {runner: quick}", "Expected fast or plain"),
+        ("run: {test_args: -x}", "Expected a list"),
+        ("gates: {min_contract_coverage: 101}", "Expected a number <= 100"),
+        ("gates: {min_contract_coverage: .nan}", "cannot be nan"),
+        ("run: {jobs: 1}\nrun: {jobs: 2}", "`run` is given twice, on lines 1 and 2"),
+        ("gates: {max_crapload: 1, max-crapload: 2}", "`gates.max_crapload` is given twice"),
+        ("classification: {thresholds: {incidental: 90}}", "(90) must be below"),
+        ("classification: {doc_scan: {timeout: soon}}", "Expected a duration"),
+        ("paths: {exclude: ['*.py']}", "'*.py' is not a regular expression"),
+        ("run:\n\tjobs: 1", "line 2 is not valid YAML"),
+        ("run: {python: 2024-13-45}", "Quote it"),
+        (b"# caf\xe9", "not UTF-8"),
+    ],
+)
+def test_a_mistake_is_reported_with_its_file(load, text, message):
+    with pytest.raises(GazeError, match=r"\.gaze\.yaml.*" + re.escape(message)):
+        load({".gaze.yaml": text})
+
+
+def test_a_mistake_in_pyproject_names_that_file(load):
+    with pytest.raises(GazeError, match=r"pyproject\.toml: unknown key `run\.job`"):
+        load({"pyproject.toml": "[tool.gaze.run]\njob = 2"})
+
+
+ALIASES = "a0: &a0 [x]\n" + "".join(
+    f"a{n + 1}: &a{n + 1} [{', '.join([f'*a{n}'] * 9)}]\n" for n in range(12)
+)
+
+
+@pytest.mark.parametrize(
+    ("file", "text", "message"),
+    [
+        (".gaze.yaml", "#" * 1_100_000, "over 1 MB"),
+        (".gaze.yaml", "[" * 100_000, "nested too deeply"),
+        (".gaze.yaml", ALIASES, "too many values"),
+        (".gaze.yaml", "run: &run {jobs: *run}", "nested too deeply"),
+        ("pyproject.toml", "a = " + "[" * 100_000, "nested too deeply"),
+    ],
+    ids=["large", "deep", "aliases", "circular", "deep-toml"],
+)
+def test_an_absurd_file_is_refused(load, file, text, message):
+    with pytest.raises(GazeError, match=message):
+        load({file: text})
+
+
+def test_every_key_is_documented():
+    page = (Path(__file__).parents[2] / "docs/settings.md").read_text(encoding="utf-8")
+    assert [key for key in setting_types() if f"`{key}`" not in page] == []
