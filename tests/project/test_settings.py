@@ -142,3 +142,7 @@ def test_an_absurd_file_is_refused(load, file, text, message):
 def test_every_key_is_documented():
     page = (Path(__file__).parents[2] / "docs/settings.md").read_text(encoding="utf-8")
     assert [key for key in setting_types() if f"`{key}`" not in page] == []
+
+
+def test_a_quoted_number_is_a_number(load):
+    assert load({".gaze.yaml": "run: {jobs: '2'}"}).run.jobs == 2

@@ -79,7 +79,7 @@ def _layers(root: Path, config: Path | None) -> Iterator[tuple[str, dict[str, ob
     if len(own) > 1:
         raise GazeError(f"{root} has both {' and '.join(SETTINGS_FILES)}. Keep one.")
     for file in files + own:
-        document = _gaze_table(file) if file.suffix == ".toml" else read_yaml(file)
+        document = _gaze_table(file) if file.suffix.lower() == ".toml" else read_yaml(file)
         yield str(file), _flattened(document, "", str(file))
     for key in setting_types():
         variable = "GAZE_" + key.replace(".", "_").upper()
@@ -159,7 +159,7 @@ def _checked(key: str, value: object, origin: str) -> object:
     if key not in setting_types():
         raise _unknown_key(key, origin)
     try:
-        checked = msgspec.convert(value, setting_types()[key])
+        checked = msgspec.convert(value, setting_types()[key], strict=False)
         if key.endswith("timeout"):
             return _seconds(checked)
         if key == "paths.exclude":
