@@ -1,5 +1,6 @@
 """What coverage.py counts as a statement, so that our line coverage equals its own."""
 
+import ast
 import re
 import warnings
 from collections.abc import Iterable, Sequence
@@ -7,6 +8,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from gaze.languages.python import source
 from gaze.model.errors import GazeError
 from gaze.model.project import Project
 
@@ -45,6 +47,21 @@ def statement_lines(project: Project, files: Sequence[str]) -> dict[str, Stateme
                 continue
             statements[file] = Statements(frozenset(parser.statements), parser.multiline_map)
     return statements
+
+
+def statements_of_tree(tree: ast.Module) -> Statements:
+    """For syntax newer than coverage.py can compile here. Exclusions are not applied."""
+    first_lines = {}
+    for node in ast.walk(tree):
+        is_text = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
+        if isinstance(node, ast.ExceptHandler):
+            first_lines[node.lineno] = node.lineno
+        elif isinstance(node, ast.stmt) and not (
+            is_text or isinstance(node, ast.Global | ast.Nonlocal)
+        ):
+            first, last = source.statement_lines(node)
+            first_lines.update(dict.fromkeys(range(first, last + 1), first))
+    return Statements(frozenset(first_lines.values()), first_lines)
 
 
 def _exclusion_pattern(root: Path) -> str:

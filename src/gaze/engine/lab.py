@@ -1,0 +1,152 @@
+"""The scratch space of one run: a bench for each worker, and their threads."""
+
+import contextlib
+import fcntl
+import os
+import sys
+import tempfile
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
+from typing import ParamSpec, Self, TypeVar
+
+from gaze.engine import confinement, origin, tree
+from gaze.engine.sandbox import Limits, Sandbox
+from gaze.engine.turns import Turns
+from gaze.engine.workspace import Workspace
+from gaze.model.errors import Diagnostic, GazeError
+from gaze.model.project import Project
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+_DEPTH_VARIABLE = "_GAZE_DEPTH"
+_DEEPEST_NESTING = 2
+_PREFIX = "gaze-"
+_LOCK = "gaze.lock"
+_HOME_VARIABLES = ("XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME")
+
+
+class Bench:
+    """Where one worker runs tests."""
+
+    def __init__(self, lab: "Lab", workspace: Workspace) -> None:
+        self.lab = lab
+        self.workspace = workspace
+
+    def sandbox(self, also_writable: tuple[Path, ...] = ()) -> Sandbox:
+        return self.lab.sandbox((self.workspace.folder, *also_writable))
+
+    def environment(self) -> dict[str, str]:
+        inherited = {name: text for name, text in os.environ.items() if name not in _HOME_VARIABLES}
+        return inherited | {
+            "HOME": str(self.workspace.home),
+            "PWD": str(self.workspace.root),
+            **dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(self.workspace.temporary)),
+            _DEPTH_VARIABLE: str(_depth() + 1),
+        }
+
+
+class Lab:
+    """Leaving its `with` block ends every process that it started, and removes its files."""
+
+    def __init__(self, project: Project) -> None:
+        if _depth() >= _DEEPEST_NESTING:
+            raise GazeError(
+                "Gaze is running inside the tests of another Gaze, which is itself inside one; "
+                "leave out the test that runs Gaze on its own project"
+            )
+        self.project = project
+        self.jobs = project.settings.run.jobs or _cores()
+        self.turns = Turns()
+        self.cleanups = contextlib.ExitStack()
+        self.diagnostics: list[Diagnostic] = []
+        self.confined = confinement.is_available()
+        if not self.confined:
+            message = (
+                "this system cannot confine writes (that needs Landlock, in Linux 5.19 or later), "
+                "so a broken function could write outside the scratch copy; prefer a container"
+            )
+            self.diagnostics.append(Diagnostic("unconfined", message))
+        self._allowed = tuple(_allowed_paths(project))
+        self._benches: dict[int, Bench] = {}
+        self._sandboxes: list[Sandbox] = []
+        self._guard = threading.Lock()
+        self._closing = False
+        self._threads = ThreadPoolExecutor(2 * self.jobs + 2)
+
+    def __enter__(self) -> Self:
+        _remove_abandoned()
+        self.folder = Path(tempfile.mkdtemp(prefix=_PREFIX)).resolve()
+        # Locked before it gets its name, or another run could take the folder for abandoned.
+        self._lock = (self.folder / "new").open("w")
+        fcntl.flock(self._lock, fcntl.LOCK_EX)
+        (self.folder / "new").rename(self.folder / _LOCK)
+        self.contents = origin.describe(self.project.root, self.folder, self.confined)
+        self._place, self._copy = origin.with_surroundings(self.project.root, self.contents)
+        # The threads mostly wait on tests, and should not queue long behind one that computes.
+        self._switch_interval = sys.getswitchinterval()
+        sys.setswitchinterval(0.0002)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with self._guard:
+            self._closing = True
+        for sandbox in self._sandboxes:
+            sandbox.interrupt()
+        self._threads.shutdown(cancel_futures=True)
+        for sandbox in self._sandboxes:
+            sandbox.close()
+        self.cleanups.close()
+        for bench in self._benches.values():
+            bench.workspace.close()
+        tree.remove(str(self.folder))
+        self._lock.close()
+        sys.setswitchinterval(self._switch_interval)
+
+    def bench(self, number: int) -> Bench:
+        if number not in self._benches:
+            workspace = Workspace(self.folder / str(number), self._place, self._copy)
+            self._benches[number] = Bench(self, workspace)
+        return self._benches[number]
+
+    def sandbox(self, writable: tuple[Path, ...]) -> Sandbox:
+        paths = tuple(map(str, (*writable, *self._allowed))) if self.confined else None
+        limits = Limits(paths, self.project.settings.run.memory_limit_mb << 20)
+        with self._guard:
+            if self._closing:
+                raise GazeError("the run was stopped")
+            self._sandboxes.append(Sandbox(limits, self.folder / f"{len(self._sandboxes)}.log"))
+            return self._sandboxes[-1]
+
+    def submit(self, work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> Future[T]:
+        return self._threads.submit(work, *args, **kwargs)
+
+
+def _depth() -> int:
+    return int(os.environ.get(_DEPTH_VARIABLE, "0"))
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _allowed_paths(project: Project) -> Iterator[Path]:
+    for written in project.settings.run.allow_write:
+        path = project.root / Path(written).expanduser()
+        if not path.exists():
+            raise GazeError(
+                f"run.allow_write names {path}, which does not exist; "
+                "create it, or name the folder that will hold it"
+            )
+        yield path
+
+
+def _remove_abandoned() -> None:
+    """Remove the scratch space of runs that were killed. A living run holds its lock."""
+    for lock in Path(tempfile.gettempdir()).glob(f"{_PREFIX}*/{_LOCK}"):
+        with contextlib.suppress(OSError), lock.open() as held:
+            if lock.parent.lstat().st_uid == os.getuid():
+                fcntl.flock(held, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                tree.remove(str(lock.parent))

@@ -1,0 +1,86 @@
+"""What a scratch copy of a project holds."""
+
+import os
+import stat
+from pathlib import Path
+
+from gaze.engine.tree import Entry, Snapshot, walk
+
+_LEFT_OUT = frozenset({"__pycache__", ".gaze", ".pytest_cache", ".mypy_cache", ".ruff_cache"})
+_LINKED = frozenset({".git", ".hg", ".svn", "node_modules", ".tox", ".nox"})
+_ENVIRONMENT_MARKERS = ("pyvenv.cfg", "conda-meta")
+_LARGEST_COPIED_BYTES = 64 << 20
+_MOST_NEIGHBOURS = 500
+
+
+def describe(root: Path, scratch: Path | None, confined: bool) -> Snapshot:
+    """Everything under `root`, ignored files too, since tests may need any of it.
+
+    Bulky things that tests only read become links. A link lets a test write to the original, so
+    large files are linked only under confinement.
+    """
+    entries: dict[str, Entry] = {}
+    own_output = _own_output()
+
+    def is_copied_folder(path: str) -> bool:
+        return path in entries and not entries[path].link
+
+    for path, entry in walk(str(root), is_copied_folder):
+        name, original = os.path.basename(path), f"{root}/{path}"
+        if name in _LEFT_OUT or original == str(scratch):
+            continue
+        if entry.link:
+            entries[path] = Entry.linking_to(_retarget(root, original, entry.link))
+        elif stat.S_ISDIR(entry.mode):
+            is_bulky = name in _LINKED or any(
+                os.path.exists(f"{original}/{marker}") for marker in _ENVIRONMENT_MARKERS
+            )
+            entries[path] = Entry.linking_to(original) if is_bulky else entry
+        elif stat.S_ISREG(entry.mode) and os.access(original, os.R_OK):
+            if (entry.size, entry.modified) in own_output and _is_own_output(original):
+                continue
+            is_bulky = confined and entry.size > _LARGEST_COPIED_BYTES
+            entries[path] = Entry.linking_to(original) if is_bulky else entry
+    return Snapshot(entries, lambda path: f"{root}/{path}")
+
+
+def _own_output() -> set[tuple[int, int]]:
+    return {(status.st_size, status.st_mtime_ns) for status in map(os.fstat, (1, 2))}
+
+
+def _is_own_output(path: str) -> bool:
+    """`gaze check > report.txt` makes a file that changes as we run, and that no test needs."""
+    return any(os.path.samestat(os.stat(path), os.fstat(stream)) for stream in (1, 2))
+
+
+def _retarget(root: Path, link: str, target: str) -> str:
+    """A link within the project stays within the copy; any other keeps its real target."""
+    folder = os.path.dirname(link)
+    absolute = os.path.normpath(os.path.join(folder, target))
+    if not Path(absolute).is_relative_to(root):
+        return absolute
+    return os.path.relpath(absolute, folder) if os.path.isabs(target) else target
+
+
+def with_surroundings(root: Path, project: Snapshot) -> tuple[str, Snapshot]:
+    """The project among links to its neighbours, so that `../data` still leads somewhere.
+
+    Returns the project's place in the new snapshot. It reaches up to the repository's top folder,
+    and at least to the project's parent.
+    """
+    top = next((above for above in root.parents if (above / ".git").exists()), root.parent)
+    if (root / ".git").exists():
+        top = root.parent
+    place = root.relative_to(top).parts or ("project",)
+    entries: dict[str, Entry] = {}
+    for depth, name in enumerate(place):
+        folder = top.joinpath(*place[:depth])
+        prefix = "".join(f"{part}/" for part in place[:depth])
+        neighbours = os.listdir(folder) if os.access(folder, os.R_OK) else []
+        if len(neighbours) <= _MOST_NEIGHBOURS:
+            for neighbour in neighbours:
+                entries[prefix + neighbour] = Entry.linking_to(str(folder / neighbour))
+        entries[prefix + name] = Entry(stat.S_IFDIR | stat.S_IRWXU)
+    prefix = "/".join(place) + "/"
+    entries.update((prefix + path, entry) for path, entry in project.entries.items())
+    return prefix[:-1], Snapshot(entries, lambda path: project.content(path[len(prefix) :]))

@@ -1,0 +1,86 @@
+"""Runs commands in a workspace, confined and supervised."""
+
+import contextlib
+import marshal
+import socket
+import subprocess
+import sys
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from msgspec import Struct
+
+from gaze.model.errors import GazeError
+
+_SUPERVISOR = Path(__file__).with_name("supervisor.py")
+_LOG_TAIL_BYTES = 4000
+
+
+class Limits(Struct, frozen=True):
+    writable: tuple[str, ...] | None
+    """None where the system cannot confine writes."""
+    memory_bytes: int
+
+
+class Sandbox:
+    """One command at a time. Its output goes to `log`."""
+
+    def __init__(self, limits: Limits, log: Path) -> None:
+        self.log = log
+        self._limits = limits
+        self._socket, theirs = socket.socketpair()
+        with theirs:
+            # In a session of its own, Ctrl-C reaches only Gaze, which then ends things in order.
+            self._supervisor = subprocess.Popen(
+                [sys.executable, "-I", "-S", _SUPERVISOR],
+                stdin=theirs.fileno(),
+                stdout=subprocess.DEVNULL,
+                start_new_session=True,
+            )
+
+    def start(
+        self,
+        argv: Sequence[str],
+        cwd: Path,
+        env: Mapping[str, str],
+        timeout: float | None = None,
+        channels: Sequence[socket.socket] = (),
+    ) -> None:
+        """The command inherits `channels`, and gets their descriptors as its last arguments."""
+        request = marshal.dumps(
+            {
+                "argv": list(argv),
+                "cwd": str(cwd),
+                "env": dict(env),
+                "timeout": timeout,
+                "log": str(self.log),
+                "writable": self._limits.writable,
+                "memory": self._limits.memory_bytes,
+            }
+        )
+        descriptors = [channel.fileno() for channel in channels]
+        socket.send_fds(self._socket, [len(request).to_bytes(8)], descriptors)
+        self._socket.sendall(request)
+
+    def wait(self) -> int | None:
+        """The command's exit status, or None if it ran out of time."""
+        reply = self._socket.recv(64)
+        if not reply:
+            raise GazeError("the process that supervises the tests was ended; run Gaze again")
+        status: int | None = marshal.loads(reply)
+        return status
+
+    def log_tail(self) -> str:
+        with self.log.open("rb") as log:
+            log.seek(max(0, self.log.stat().st_size - _LOG_TAIL_BYTES))
+            return log.read().decode(errors="replace").strip()
+
+    def interrupt(self) -> None:
+        """End the command and every process it started. Safe from any thread."""
+        with contextlib.suppress(OSError):
+            self._socket.shutdown(socket.SHUT_RDWR)
+
+    def close(self) -> None:
+        self.interrupt()
+        self._supervisor.wait()
+        self._socket.close()

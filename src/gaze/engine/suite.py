@@ -1,0 +1,38 @@
+"""What the engine needs from a language: a test suite that has run clean, and its runners."""
+
+from collections.abc import Mapping, Sequence
+from typing import Protocol
+
+from gaze.model.code import Edit
+from gaze.model.errors import Diagnostic
+from gaze.model.outcome import Goal, Outcome
+
+
+class Runner(Protocol):
+    """Judges edits on one bench, one at a time."""
+
+    def judge(self, edit: Edit, goal: Goal, function: str, likely: Sequence[str]) -> Outcome:
+        """`likely` names tests that caught edits nearby, the likeliest first."""
+
+
+class Suite(Protocol):
+    diagnostics: list[Diagnostic]
+
+    def runner(self, bench: int) -> Runner: ...
+
+    def executed_lines(self) -> Mapping[str, frozenset[int]]:
+        """The lines of each file that the clean run executed."""
+
+    def is_reached(self, edit: Edit) -> bool:
+        """Whether the clean run was seen to run the edit's lines."""
+
+    def can_reach(self, edit: Edit) -> bool:
+        """False when the edit is `not_covered` without running anything."""
+
+    def tests_reaching(
+        self, file: str, first_line: int, last_line: int, function: str
+    ) -> list[str]:
+        """The few tests that aim most directly at these lines, best first."""
+
+    def confirm_clean(self, killers: set[str]) -> None:
+        """Raise GazeError unless these tests still pass with no edit."""

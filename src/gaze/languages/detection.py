@@ -1,0 +1,23 @@
+"""Which languages a project holds."""
+
+from gaze.languages.language import Language
+from gaze.model.errors import GazeError
+from gaze.model.project import Project
+
+
+def languages_of(project: Project) -> list[Language]:
+    """Those that have something to measure. A language is imported only if its files are there."""
+    languages: list[Language] = []
+    if any(file.endswith(".py") for file in project.files):
+        from gaze.languages.python.language import Python
+
+        python = Python(project)
+        if python.layout.measured:
+            languages.append(python)
+    if not languages:
+        where = ", ".join(project.targets) or str(project.root)
+        raise GazeError(
+            f"found no source files to measure in {where}; run Gaze inside a project, or name "
+            "its sources on the command line or in the setting paths.sources"
+        )
+    return languages

@@ -1,0 +1,31 @@
+"""What the pipeline needs from a language."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+from gaze.engine.lab import Lab
+from gaze.engine.suite import Suite
+from gaze.model.code import Analysis, Function
+
+
+class LineCount(NamedTuple):
+    statements: int
+    executed: int
+
+
+class Language(Protocol):
+    """One language's part of one project."""
+
+    name: str
+
+    def analyze(self, with_probes: bool) -> Analysis:
+        """The measured functions with their classified effects. Runs none of the project."""
+
+    def run_suite(self, lab: Lab) -> Suite:
+        """Run the tests unedited. Raises GazeError unless they pass."""
+
+    def prepare(self, functions: Sequence[Function]) -> None:
+        """Do now, while the tests run, whatever the later steps need that needs no tests."""
+
+    def count_lines(self, functions: Sequence[Function], suite: Suite) -> list[LineCount | None]:
+        """Each function's line coverage, or None where it cannot be measured."""

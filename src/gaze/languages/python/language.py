@@ -1,0 +1,71 @@
+"""Python, as the pipeline sees it."""
+
+import threading
+from collections.abc import Sequence
+
+from gaze.engine.lab import Lab
+from gaze.engine.suite import Suite
+from gaze.languages.language import LineCount
+from gaze.languages.python.assertion_spans import Span, assertion_spans
+from gaze.languages.python.interpreter import find_interpreter
+from gaze.languages.python.layout import find_layout
+from gaze.languages.python.line_coverage import Statements, statement_lines, statements_of_tree
+from gaze.languages.python.running.client import Setup
+from gaze.languages.python.running.suite import PytestSuite
+from gaze.languages.python.source import SourceCache
+from gaze.model.code import Analysis, Function
+from gaze.model.project import Project
+
+
+class Python:
+    name = "python"
+
+    def __init__(self, project: Project) -> None:
+        self.layout = find_layout(project)
+        self._project = project
+        self._interpreter = find_interpreter(project)
+        self._sources = SourceCache(project.root, self._interpreter)
+        self._statements: dict[str, Statements] = {}
+        self._spans: dict[str, list[Span]] | None = None
+        self._spans_lock = threading.Lock()
+
+    def analyze(self, with_probes: bool) -> Analysis:
+        # Imported late, so that the tests are already starting meanwhile.
+        from gaze.languages.python.analysis import analyze
+
+        return analyze(self._project, self.layout, self._sources, with_probes)
+
+    def run_suite(self, lab: Lab) -> Suite:
+        arguments = self._project.settings.run.test_args
+        return PytestSuite(lab, Setup(self._interpreter, self.layout, arguments, self._assertions))
+
+    def _assertions(self) -> dict[str, list[Span]]:
+        with self._spans_lock:
+            if self._spans is None:
+                # A cache for each file, since nothing else needs these trees.
+                root, files = self._project.root, self.layout.tests
+                parsed = (SourceCache(root, self._interpreter).get(file) for file in files)
+                self._spans = {each.file: assertion_spans(each.tree) for each in parsed if each}
+            return self._spans
+
+    def prepare(self, functions: Sequence[Function]) -> None:
+        files = sorted({function.file for function in functions} - self._statements.keys())
+        counted = statement_lines(self._project, files) if files else {}
+        for file in files:
+            source = self._sources.get(file)
+            if source:
+                self._statements[file] = counted.get(file) or statements_of_tree(source.tree)
+
+    def count_lines(self, functions: Sequence[Function], suite: Suite) -> list[LineCount | None]:
+        self.prepare(functions)
+        traced = suite.executed_lines()
+        executed = {
+            file: statements.executed(traced.get(file, ()))
+            for file, statements in self._statements.items()
+        }
+        counts: list[LineCount | None] = []
+        for function in functions:
+            body = {line for first, last in function.body_lines for line in range(first, last + 1)}
+            statements = body & self._statements[function.file].lines
+            counts.append(LineCount(len(statements), len(statements & executed[function.file])))
+        return counts

@@ -1,0 +1,1 @@
+"""Runs a Python project's tests against edits, by way of the worker."""

@@ -1,0 +1,228 @@
+"""Runs the suite unedited, to show that it passes and to learn which tests reach which lines.
+
+It runs twice, forwards and backwards. A line that different tests reach in the two orders leaves
+state behind, and a test that fails backwards needs another.
+"""
+
+from collections.abc import Callable
+from concurrent.futures import Future, wait
+
+from msgspec import Struct, structs
+
+from gaze.engine.lab import Lab
+from gaze.languages.python.running.client import Client, Setup
+from gaze.languages.python.running.messages import Failed, Record, Reply, Request, Stage
+from gaze.model.errors import Diagnostic, GazeError
+from gaze.model.outcome import Goal
+
+_MOST_NAMED = 5
+_MOST_ROUNDS = 4
+_NO_TESTS_COLLECTED = 5
+
+
+class CleanRun(Struct):
+    stage: Stage
+    """The latest point from which trials can be forked."""
+    skip: frozenset[str]
+    forward: Record
+    backward: Record | None
+    needy: list[int]
+    """The tests that failed backwards."""
+    slowest_step: float
+    diagnostics: list[Diagnostic]
+
+
+class _Attempt:
+    def __init__(self, lab: Lab, setup: Setup, client: Callable[[int], Client]) -> None:
+        self._lab = lab
+        self._setup = setup
+        self._client = client
+        self._request = Request(goal=Goal.EVERY, record=True, explain=True)
+        self._diagnostics: list[Diagnostic] = []
+        self._is_plain = lab.project.settings.run.runner == "plain"
+
+    def run(self) -> CleanRun:
+        early_start = None
+        if self._lab.jobs > 1 and not self._is_plain:
+            early_start = self._lab.submit(self._backward, 1, None)
+        stage = Stage.BARE if self._is_plain else self._latest_stage(0)
+        self._note_slower_stage()
+        reply = self._client(0).ask(stage, self._request)
+        backward = self._finish(early_start, 1, reply) if early_start else None
+        if not _is_green(reply):
+            stage, reply = self._recover(stage, reply)
+            backward = None
+        record = self._checked_record(reply)
+        self._setup.names = [name for name, _ in record.tests]
+        if not self._is_plain and (backward is None or _is_contended(backward)):
+            if backward:
+                self._run_one_at_a_time()
+            backward = self._finish(self._lab.submit(self._backward, 0, stage), 0, reply)
+        if self._request.skip:
+            message = f"These tests already fail and are left out: {_listed(self._request.skip)}"
+            self._diagnostics.append(Diagnostic("skipped-failing", message))
+        seconds = [*reply.seconds.values(), *(backward.seconds.values() if backward else ())]
+        other = backward.record if backward else None
+        if other and len(other.tests) != len(record.tests):
+            raise GazeError(
+                f"pytest collected {len(record.tests)} tests once and {len(other.tests)} another "
+                "time; make the parameters of the tests the same in every run"
+            )
+        places = _places(other, record) if other else []
+        failed = backward.failures if backward and other else []
+        needy = [places[failure.position] for failure in failed if failure.position is not None]
+        return CleanRun(
+            stage,
+            self._request.skip,
+            record,
+            other and _renumbered(other, places),
+            needy,
+            max(seconds),
+            self._diagnostics,
+        )
+
+    def _latest_stage(self, bench: int) -> Stage:
+        greeting = self._client(bench).greeting()
+        if greeting is None or greeting.is_plugin:
+            return Stage.BARE
+        return Stage.EARLY if greeting.obstacle else Stage.WARM
+
+    def _note_slower_stage(self) -> None:
+        greeting = None if self._is_plain else self._client(0).greeting()
+        if greeting and (greeting.is_plugin or greeting.obstacle):
+            cause = "pytest itself imports the project" if greeting.is_plugin else greeting.obstacle
+            self._note_slow_start(f"While the tests are collected, {cause}")
+
+    def _note_slow_start(self, cause: str) -> None:
+        message = f"{cause}, so the project is imported afresh for each edit, which is slower."
+        self._diagnostics.append(Diagnostic("slow-start", message))
+
+    def _backward(self, bench: int, stage: Stage | None) -> Reply:
+        request = structs.replace(self._request, reverse=True, explain=False)
+        return self._client(bench).ask(stage or self._latest_stage(bench), request)
+
+    def _finish(self, backward: Future[Reply], bench: int, forward: Reply) -> Reply:
+        """Backwards a suite may hang; it is then given up."""
+        patience = 30 + 5 * sum(forward.seconds.values())
+        if not wait([backward], patience).done:
+            self._client(bench).interrupt()
+        return backward.result()
+
+    def _run_one_at_a_time(self) -> None:
+        self._lab.jobs = 1
+        message = "The tests listen on a fixed port, so only one worker is used."
+        self._diagnostics.append(Diagnostic("one-worker", message))
+
+    def _recover(self, stage: Stage, first: Reply) -> tuple[Stage, Reply]:
+        """Find out why the suite failed, and go on if that is not the suite's fault."""
+        client = self._client(0)
+        if _is_contended(first) and self._lab.jobs > 1:
+            self._run_one_at_a_time()
+            first = client.ask(stage, self._request)
+            if _is_green(first):
+                return stage, first
+        plain = first if stage is Stage.BARE else client.ask(Stage.BARE, self._request)
+        output = client.output(Stage.BARE)
+        if _is_green(plain) and not _is_green(client.ask(stage, self._request)):
+            self._note_slow_start("The tests fail in a forked process")
+            return Stage.BARE, plain
+        if self._lab.project.settings.run.skip_failing:
+            reply = first if _is_green(plain) else plain
+            for _ in range(_MOST_ROUNDS):
+                skip = self._request.skip | {failure.name for failure in reply.failures}
+                self._request = structs.replace(self._request, skip=skip)
+                reply = client.ask(stage, self._request)
+                if _is_green(reply):
+                    return stage, reply
+            raise explain_failure(reply, output)
+        if _is_green(plain):
+            raise GazeError(
+                f"{_listed({failure.name for failure in first.failures} or {first.name})} failed "
+                "once and then passed, with no edit. If it is flaky, mend it or pass "
+                "--skip-failing; if it cannot run beside another copy of itself, pass -j 1"
+            )
+        raise explain_failure(plain, output)
+
+    def _checked_record(self, reply: Reply) -> Record:
+        if reply.record is None or not reply.ran:
+            raise GazeError(_NO_TESTS)
+        if reply.record.bypassed:
+            raise GazeError(
+                f"the tests import {_listed(set(reply.record.bypassed))} from the checkout by its "
+                "absolute path, so they would not see an edit made in a copy; derive the path "
+                "from __file__, or use pytest's pythonpath setting"
+            )
+        return reply.record
+
+
+_NO_TESTS = (
+    "pytest found no tests to run; write one, or check its filters and the arguments after --"
+)
+
+
+def run_clean(lab: Lab, setup: Setup, client: Callable[[int], Client]) -> CleanRun:
+    return _Attempt(lab, setup, client).run()
+
+
+def _is_green(reply: Reply) -> bool:
+    return reply.ending == "finished" and not reply.failures and reply.record is not None
+
+
+def _is_contended(reply: Reply) -> bool:
+    return any(failure.contended for failure in reply.failures)
+
+
+def _places(other: Record, reference: Record) -> list[int]:
+    """The reference position of each test of another collection, which may be in another order."""
+    positions = {test: position for position, test in enumerate(reference.tests)}
+    if len(positions) == len(other.tests) and positions.keys() == set(other.tests):
+        return [positions[test] for test in other.tests]
+    return list(range(len(other.tests)))
+
+
+def _renumbered(record: Record, places: list[int]) -> Record:
+    reach = {
+        file: [(lines, [places[test] for test in tests]) for lines, tests in groups]
+        for file, groups in record.reach.items()
+    }
+    return structs.replace(record, reach=reach)
+
+
+def _listed(names: set[str] | frozenset[str]) -> str:
+    more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
+    return ", ".join(sorted(names)[:_MOST_NAMED]) + more
+
+
+def explain_failure(reply: Reply, output: str) -> GazeError:
+    if reply.failures:
+        return GazeError(_failing_tests(reply.failures))
+    if reply.status == _NO_TESTS_COLLECTED:
+        return GazeError(_NO_TESTS)
+    if "No module named 'pytest'" in output:
+        return GazeError(
+            "the project's interpreter has no pytest; install it there, or name the right "
+            "interpreter with --python"
+        )
+    ended = "hung" if reply.hung else f"ended with status {reply.status}"
+    return GazeError(
+        f"with no edit made, pytest {ended} during {reply.name}. Make `python -m pytest` pass, "
+        f"or name the right interpreter with --python. It printed:\n{output}"
+    )
+
+
+def _failing_tests(failures: list[Failed]) -> str:
+    lines = [f"  {failure.name}: {failure.message}".rstrip(": ") for failure in failures]
+    if len(lines) > _MOST_NAMED:
+        lines[_MOST_NAMED:] = [f"  and {len(lines) - _MOST_NAMED} more"]
+    if denied := {failure.denied for failure in failures if failure.denied}:
+        remedy = (
+            f"They were denied a write to {_listed(denied)}. Tests may write only in their scratch "
+            "copy, HOME and TMPDIR; allow more with --allow-write or the setting run.allow_write."
+        )
+    elif any(failure.exhausted for failure in failures):
+        remedy = "They ran out of memory; raise the setting run.memory_limit_mb."
+    elif any("ModuleNotFoundError" in failure.message for failure in failures):
+        remedy = "Install what they import, or name the right interpreter with --python."
+    else:
+        remedy = "Mend them, or leave them out with --skip-failing."
+    return "\n".join(["these tests fail with no edit made:", *lines, remedy])

@@ -1,0 +1,95 @@
+"""Which tests could see an edit, and in what order to try them."""
+
+import re
+from collections import Counter
+from functools import cache
+from pathlib import PurePosixPath
+
+from msgspec import Struct
+
+from gaze.languages.python.running.messages import Record
+
+_BEST_GUESSES = 8
+
+
+class Scope(Struct, frozen=True):
+    steady: frozenset[int]
+    """The tests that reach the lines whatever ran before them."""
+    reaching: frozenset[int]
+    at_import: bool
+    is_complete: bool
+    """No test but the steady ones could see the edit."""
+
+    @property
+    def is_reached(self) -> bool:
+        return self.at_import or bool(self.reaching)
+
+
+class Reach:
+    def __init__(self, forward: Record, backward: Record | None, needs: dict[int, str | None]):
+        """`needs` has the tests that fail alone, each with its file if that is all it needs."""
+        self.names = [name for name, _ in forward.tests]
+        self.positions = {name: position for position, name in enumerate(self.names)}
+        self.files = [file or "" for _, file in forward.tests]
+        self.untraced = frozenset(forward.untraced)
+        self._forward = forward
+        self._backward = backward
+        self._needs = needs
+        self._functions = [name.partition("[")[0] for name in self.names]
+        self._lowered = [function.lower() for function in self._functions]
+        self._sizes: Counter[int] = Counter()
+        for groups in forward.reach.values():
+            for lines, tests in groups:
+                for test in tests:
+                    self._sizes[test] += len(lines)
+        self.scope = cache(self._scope)
+        self.ranked = cache(self._ranked)
+
+    def _scope(self, file: str, first_line: int, last_line: int) -> Scope:
+        lines = range(first_line, last_line + 1)
+        forward = _tests_running(self._forward, file, lines)
+        backward = _tests_running(self._backward, file, lines) if self._backward else forward
+        at_import = not self._forward.at_import.get(file, frozenset()).isdisjoint(lines)
+        reaching = forward | backward
+        is_complete = (
+            not at_import
+            and forward == backward
+            and (self._backward is not None or not reaching)
+            and not self._may_feed_another(reaching)
+        )
+        steady = ((forward & backward) | self.untraced).difference(self._needs)
+        return Scope(steady, reaching, at_import, is_complete)
+
+    def _may_feed_another(self, tests: frozenset[int]) -> bool:
+        return any(
+            test <= needy and file in (None, self.files[test])
+            for needy, file in self._needs.items()
+            for test in tests
+        )
+
+    def _ranked(self, tests: frozenset[int], file: str, function: str) -> tuple[int, ...]:
+        """A test named after the code, which runs little else, is the likeliest to check it."""
+        words = [word.strip("_").lower() for word in re.split(r"[.#]", function)][::-1][:2]
+        module = PurePosixPath(file).stem.strip("_").lower()
+
+        def unlikeliness(test: int) -> tuple[object, ...]:
+            name = self._lowered[test]
+            named = [bool(word) and word in name for word in (*words, module)]
+            return (*(not found for found in named), self._sizes[test], test)
+
+        # Each test function gets a turn before any gets a second set of parameters.
+        leaders: dict[str, int] = {}
+        for test in sorted(tests, key=unlikeliness):
+            leaders.setdefault(self._functions[test], test)
+        first = list(leaders.values())
+        # Beyond the best guesses, the suite's own order sets up each shared fixture only once.
+        return (*first[:_BEST_GUESSES], *sorted(first[_BEST_GUESSES:]), *sorted(tests - {*first}))
+
+    def tests_of_file(self, file: str) -> frozenset[int]:
+        groups = self._forward.reach.get(file, ())
+        return frozenset(test for _, tests in groups for test in tests)
+
+
+def _tests_running(record: Record, file: str, lines: range) -> frozenset[int]:
+    groups = record.reach.get(file, ())
+    return frozenset().union(*(tests for ran, tests in groups if not ran.isdisjoint(lines)))

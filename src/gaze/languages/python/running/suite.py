@@ -1,0 +1,106 @@
+"""A pytest suite that has run clean."""
+
+from collections.abc import Mapping
+
+from msgspec import structs
+
+from gaze.engine.lab import Lab
+from gaze.engine.suite import Runner
+from gaze.languages.python.running.clean_run import CleanRun, run_clean
+from gaze.languages.python.running.client import Client, Setup
+from gaze.languages.python.running.messages import Request, Stage
+from gaze.languages.python.running.reach import Reach
+from gaze.languages.python.running.runners import FastRunner, Knowledge, PlainRunner
+from gaze.model.code import Edit
+from gaze.model.errors import GazeError
+from gaze.model.outcome import Goal
+
+# One test may take this long before it counts as hung: seconds, plus a multiple of the slowest
+# test of the clean run. Processor time does not depend on how busy the machine is.
+_CPU_SECONDS, _CLOCK_SECONDS, _SLOWDOWN = 3.0, 5.0, 5.0
+_MOST_SUGGESTED = 3
+
+
+class PytestSuite:
+    def __init__(self, lab: Lab, setup: Setup) -> None:
+        self._lab = lab
+        self._setup = setup
+        self._clients: dict[int, Client] = {}
+        self._runners: dict[int, Runner] = {}
+        self._is_plain = lab.project.settings.run.runner == "plain"
+        clean = run_clean(lab, setup, self._client)
+        self.record = clean.forward
+        self.diagnostics = clean.diagnostics
+        test_files = {file for _, file in self.record.tests if file and file.endswith(".py")}
+        setup.precompile = sorted(test_files.union(self.record.at_import))
+        self._stage = clean.stage
+        self._request = Request(
+            skip=clean.skip,
+            cpu_limit=_CPU_SECONDS + _SLOWDOWN * clean.slowest_step,
+            clock_limit=_CLOCK_SECONDS + 2 * _SLOWDOWN * clean.slowest_step,
+        )
+        self._reach = Reach(clean.forward, clean.backward, self._needs(clean))
+
+    def _client(self, bench: int) -> Client:
+        if bench not in self._clients:
+            self._clients[bench] = Client(self._lab.bench(bench), self._setup)
+            self._lab.cleanups.callback(self._clients[bench].stop)
+        return self._clients[bench]
+
+    def _needs(self, clean: CleanRun) -> dict[int, str | None]:
+        """Of the tests that failed backwards, those that fail alone, and the file they need."""
+        files = [file for _, file in clean.forward.tests]
+        needs: dict[int, str | None] = {}
+        passes_alone: dict[str | None, bool] = {None: False}
+        for test in clean.needy:
+            if self._stage is Stage.WARM and self._passes(tests=(test,)):
+                continue
+            file = files[test]
+            if file not in passes_alone:
+                passes_alone[file] = self._passes(files=(file,))
+            needs[test] = file if passes_alone[file] else None
+        return needs
+
+    def _passes(self, **choice: object) -> bool:
+        return self._client(0).ask(self._stage, structs.replace(self._request, **choice)).passed
+
+    def runner(self, bench: int) -> Runner:
+        if bench not in self._runners:
+            spawning = frozenset(self.record.spawning)
+            known = Knowledge(self._stage, self._reach, self._request, spawning, self._lab.turns)
+            kind = PlainRunner if self._is_plain else FastRunner
+            self._runners[bench] = kind(self._client(bench), known)
+        return self._runners[bench]
+
+    def executed_lines(self) -> Mapping[str, frozenset[int]]:
+        return self.record.executed
+
+    def is_reached(self, edit: Edit) -> bool:
+        return self._reach.scope(edit.file, edit.first_line, edit.last_line).is_reached
+
+    def can_reach(self, edit: Edit) -> bool:
+        scope = self._reach.scope(edit.file, edit.first_line, edit.last_line)
+        return self._is_plain or scope.is_reached or bool(scope.steady)
+
+    def tests_reaching(
+        self, file: str, first_line: int, last_line: int, function: str
+    ) -> list[str]:
+        tests = self._reach.scope(file, first_line, last_line).reaching
+        ranked = self._reach.ranked(tests, file, function)
+        return [self._reach.names[test] for test in ranked[:_MOST_SUGGESTED]]
+
+    def confirm_clean(self, killers: set[str]) -> None:
+        if not killers:
+            return
+        positions = self._reach.positions
+        tests = tuple(sorted(positions[name] for name in killers if name in positions))
+        if self._stage is Stage.WARM and self._passes(tests=tests):
+            return
+        request = structs.replace(self._request, goal=Goal.EVERY, explain=True)
+        reply = self._client(0).ask(self._stage, request)
+        if reply.failures or reply.ending != "finished":
+            names = ", ".join(failure.name for failure in reply.failures) or reply.name
+            raise GazeError(
+                f"{names} passed at the start of this run and failed at its end, with no edit, so "
+                "the verdicts cannot be trusted. Mend it, or leave it out with -- --deselect TEST"
+            )

@@ -1,0 +1,95 @@
+"""Decides whether a test failed at an assertion or merely crashed."""
+
+import errno
+import sys
+from typing import Any
+
+import pytest
+
+from .channel import Message
+from .files import Files
+
+_LONGEST_MESSAGE = 300
+_DENIALS = (errno.EACCES, errno.EXDEV)
+
+Assertions = dict[str, list[tuple[int, int, bool]]]
+"""By test file: each assertion's first and last line, and whether it expects an exception."""
+
+
+def describe(error: BaseException | None, files: Files, assertions: Assertions) -> Message:
+    if error is None:
+        return {}
+    described = _locate(error, files, assertions)
+    for cause in _chain(error):
+        if isinstance(cause, MemoryError) or getattr(cause, "errno", None) == errno.EFBIG:
+            return {"exhausted": True}
+        if isinstance(cause, OSError) and cause.errno == errno.EADDRINUSE:
+            described["contended"] = True
+        if isinstance(cause, OSError) and cause.errno in _DENIALS:
+            path = cause.filename2 or cause.filename
+            if path and str(path).startswith("/") and not str(path).startswith(files.root):
+                described["denied"] = str(path)
+    return described
+
+
+def summary(error: BaseException | None) -> str:
+    if error is None:
+        return ""
+    try:
+        text = str(error).strip().partition("\n")[0][:_LONGEST_MESSAGE]
+    except Exception:
+        text = ""
+    return f"{type(error).__name__}: {text}" if text else type(error).__name__
+
+
+def _chain(error: BaseException | None) -> list[BaseException]:
+    chain: list[BaseException] = []
+    while error is not None and not any(error is seen for seen in chain):
+        chain.append(error)
+        error = error.__cause__ or error.__context__
+    return chain
+
+
+def _locate(error: BaseException, files: Files, assertions: Assertions) -> Message:
+    parts = _parts(error)
+    if parts:
+        located = (_locate(part, files, assertions) for part in parts)
+        return next((place for place in located if place), {})
+    doctest: Any = sys.modules.get("doctest")
+    if doctest and isinstance(error, doctest.DocTestFailure | doctest.UnexpectedException):
+        return _locate_example(error, isinstance(error, doctest.UnexpectedException), files)
+    frames = []
+    traceback = error.__traceback__
+    while traceback:
+        file = files.relative(traceback.tb_frame.f_code.co_filename)
+        if file:
+            frames.append((file, traceback.tb_lineno or 0))
+        traceback = traceback.tb_next
+    # An `assert` in the product is a crash like any other, and so is a plugin's time limit.
+    compared = (
+        isinstance(error, AssertionError | pytest.fail.Exception)
+        and bool(frames)
+        and frames[-1][0] not in files.sources
+        and not (isinstance(error, pytest.fail.Exception) and str(error).startswith("Timeout"))
+    )
+    for file, line in reversed(frames):
+        enclosing = [span for span in assertions.get(file, ()) if span[0] <= line <= span[1]]
+        if enclosing:
+            first, _, expects_exception = max(enclosing)
+            return {"assertion": f"{file}:{first}", "by_crash": not (compared or expects_exception)}
+    return {"assertion": "{}:{}".format(*frames[-1])} if compared else {}
+
+
+def _parts(error: Any) -> list[BaseException]:
+    kinds = {kind.__name__ for kind in type(error).__mro__}
+    if "BaseExceptionGroup" in kinds:
+        return list(error.exceptions)
+    return list(error.failures) if "MultipleDoctestFailures" in kinds else []
+
+
+def _locate_example(error: Any, crashed: bool, files: Files) -> Message:
+    if not error.example.want:
+        return {}
+    line = (error.test.lineno or 0) + error.example.lineno + 1
+    file = files.relative(error.test.filename or "") or error.test.name
+    return {"assertion": f"{file}:{line}", "by_crash": crashed}

@@ -1,0 +1,36 @@
+"""Maps the file names that code carries to the project's files."""
+
+import os
+
+from .channel import Message
+from .startup import COPY, ORIGIN
+
+
+class Files:
+    def __init__(self, config: Message) -> None:
+        self.root = os.environ[COPY]
+        self.sources = frozenset(config["sources"])
+        self.bypassed: set[str] = set()
+        """Sources that were loaded from the user's checkout, where no edit is made."""
+        self._origin = os.environ[ORIGIN]
+        self._relative: dict[str, str | None] = {}
+
+    def relative(self, filename: str) -> str | None:
+        """The path from the project root, or None for a file that is not the project's."""
+        if filename not in self._relative:
+            self._relative[filename] = self._resolve(filename)
+        return self._relative[filename]
+
+    def source(self, filename: str) -> str | None:
+        relative = self.relative(filename)
+        return relative if relative in self.sources else None
+
+    def _resolve(self, filename: str) -> str | None:
+        if filename.startswith("<") or "/site-packages/" in filename or "/lib/python3" in filename:
+            return None
+        real = os.path.realpath(os.path.join(self.root, filename))
+        if real.startswith(self.root + "/"):
+            return real[len(self.root) + 1 :]
+        if real.startswith(self._origin + "/") and real[len(self._origin) + 1 :] in self.sources:
+            self.bypassed.add(real[len(self._origin) + 1 :])
+        return None

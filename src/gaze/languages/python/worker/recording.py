@@ -1,0 +1,133 @@
+"""What a clean run learns: which tests reach which lines, and what the suite depends on."""
+
+import functools
+import gc
+import os
+import sys
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from .channel import Message
+from .children import Inheritance
+from .files import Files
+from .swap import module_files
+from .tracing import LineTracer, read_trace, trace_to_file
+
+Lines = dict[str, set[int]]
+
+
+class Recorder:
+    def __init__(self, files: Files, inheritance: Inheritance, trace_path: str) -> None:
+        self.tracer = LineTracer(list(files.sources))
+        self.at_import: Lines = {}
+        self._files = files
+        self._inheritance = inheritance
+        self._trace_path = trace_path
+        self._trace_read = 0
+        self._executed: Lines = {}
+        self._reach: dict[str, dict[frozenset[int], list[int]]] = {}
+        self._untraced: list[int] = []
+        self._spawning: list[int] = []
+        self._caches: list[Any] = []
+        self._variables: set[str] = set()
+        self._stop_watching_environment = self._watch_environment()
+
+    def _watch_environment(self) -> Any:
+        kind, variables = type(os.environ), self._variables
+        read = kind.__getitem__
+
+        def noting_read(environment: Any, name: Any) -> Any:
+            if isinstance(name, str):
+                variables.add(name)
+            return read(environment, name)
+
+        kind.__getitem__ = noting_read  # type: ignore[method-assign]
+        return lambda: setattr(kind, "__getitem__", read)
+
+    def abandon(self) -> None:
+        self.tracer.stop()
+        self._stop_watching_environment()
+
+    def end_import(self) -> None:
+        for file, lines in self._by_source(self.tracer.take()).items():
+            self.at_import.setdefault(file, set()).update(lines)
+            self._executed.setdefault(file, set()).update(lines)
+
+    def begin_tests(self, with_cold_caches: bool) -> None:
+        self._watch_environment()
+        self._inheritance.trace_to(self._trace_path)
+        os.register_at_fork(
+            after_in_child=lambda: trace_to_file(self._trace_path, self._files.root)
+        )
+        if with_cold_caches:
+            self._caches = _caches(self._files)
+        self.tracer.start()
+
+    def end_test(self, position: int) -> None:
+        if not self.tracer.stop():
+            self._untraced.append(position)
+        reached = self._by_source(self.tracer.take())
+        for file, lines in reached.items():
+            self._executed.setdefault(file, set()).update(lines)
+        # As in coverage.py, other processes do not count towards line coverage.
+        if elsewhere := self._by_source(self._lines_of_other_processes()):
+            self._spawning.append(position)
+            for file, lines in elsewhere.items():
+                reached.setdefault(file, set()).update(lines)
+        for file, lines in reached.items():
+            self._reach.setdefault(file, {}).setdefault(frozenset(lines), []).append(position)
+        for cache in self._caches:
+            cache.cache_clear()
+        self.tracer.start()
+
+    def _lines_of_other_processes(self) -> Lines:
+        if not os.access(self._trace_path, os.R_OK):
+            return {}
+        with open(self._trace_path, "rb") as trace:
+            trace.seek(self._trace_read)
+            content = trace.read().rpartition(b"\0")
+        self._trace_read += len(content[0] + content[1])
+        return read_trace(content[0] + content[1])
+
+    def _by_source(self, traced: Mapping[str, Iterable[int]]) -> Lines:
+        lines: Lines = {}
+        for filename, numbers in traced.items():
+            if file := self._files.source(filename):
+                lines.setdefault(file, set()).update(numbers)
+        return lines
+
+    def result(self) -> Message:
+        self.tracer.stop()
+        standard = os.path.dirname(os.__file__) + "/"
+        outside = [
+            path
+            for path in module_files()
+            if "site-packages" in path
+            or not (path.startswith(standard) or self._files.relative(path))
+        ]
+        return {
+            "at_import": self.at_import,
+            "executed": self._executed,
+            "reach": {file: list(groups.items()) for file, groups in self._reach.items()},
+            "untraced": self._untraced,
+            "spawning": self._spawning,
+            "bypassed": sorted(self._files.bypassed),
+            "variables": sorted(self._variables),
+            "libraries": sorted(outside),
+            "search_path": [
+                folder for folder in sys.path if not folder.startswith(self._files.root)
+            ],
+            "modules": list(sys.modules),
+        }
+
+
+def _caches(files: Files) -> list[Any]:
+    """The project's `functools` caches. A hit hides the lines whose result the test then checks."""
+    kind = type(functools.cache(len))
+    gc.unfreeze()
+    caches = [thing for thing in gc.get_objects() if type(thing) is kind]
+    gc.freeze()
+    codes = (
+        (cache, getattr(getattr(cache, "__wrapped__", None), "__code__", None)) for cache in caches
+    )
+    return [cache for cache, code in codes if code and files.relative(code.co_filename)]

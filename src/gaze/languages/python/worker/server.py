@@ -1,0 +1,147 @@
+"""Forks a child for each request, watches it, and reports how it ended."""
+
+import contextlib
+import ctypes
+import os
+import select
+import signal
+import sys
+import time
+from collections.abc import Callable
+
+from . import hazards
+from .channel import Channel, Message
+
+_PR_SET_CHILD_SUBREAPER = 36
+_GLANCE_SECONDS = 0.05
+
+Prepare = Callable[[Message], "Message | None"]
+"""Gets ready for a request. It returns the reply if there is no need to fork."""
+
+
+class Trial:
+    """One request, as its child sees it."""
+
+    _getpid, _exit = staticmethod(os.getpid), staticmethod(os._exit)
+    _setitimer = staticmethod(signal.setitimer)
+
+    def __init__(self, request: Message, events: Channel) -> None:
+        self.request = request
+        self._events = events
+        self._pid = os.getpid()
+
+    def report(self, **event: object) -> None:
+        if self._getpid() != self._pid:
+            # A test forked, and its child came back into pytest.
+            self._exit(0)
+        self._events.send(event)
+
+    def begin(self, name: str, position: int | None = None) -> None:
+        """Start a step with fresh limits. The kernel ends the process if its CPU time runs out."""
+        self.report(kind="begin", name=name, position=position)
+        self._setitimer(signal.ITIMER_PROF, self.request["cpu_limit"] or 0)
+
+    def finish(self, **result: object) -> None:
+        self.report(kind="end", **result)
+        self._exit(0)
+
+
+class Server:
+    # A conftest may freeze the clock for the whole session.
+    _clock = staticmethod(time.monotonic)
+
+    def __init__(self, gaze: Channel, log: int, prepare: Prepare, spared: int = 0) -> None:
+        self._gaze = gaze
+        self._log = log
+        self._prepare = prepare
+        self._spared = spared
+
+    def serve(self) -> Trial:
+        """Returns only in a child."""
+        if sys.platform == "linux":
+            ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+        captures = hazards.capture_files()
+        while request := self._gaze.receive():
+            reply = self._prepare(request)
+            if reply is None:
+                os.ftruncate(self._log, 0)
+                reading, writing = os.pipe()
+                # Python reseeds `random` in a fork, which would undo a conftest's seed.
+                random = sys.modules.get("random")
+                seeded = random and random.getstate()
+                pid = os.fork()
+                if not pid:
+                    os.setpgid(0, 0)
+                    os.close(reading)
+                    os.close(self._gaze.descriptor)
+                    if random:
+                        random.setstate(seeded)
+                    return Trial(request, Channel(writing))
+                os.close(writing)
+                reply = self._watch(pid, Channel(reading), request)
+                os.close(reading)
+                if reply["ending"] != "finished":
+                    for descriptor in captures:
+                        os.ftruncate(descriptor, 0)
+                        os.lseek(descriptor, 0, os.SEEK_SET)
+            self._gaze.send(reply)
+        os._exit(0)
+
+    def _watch(self, pid: int, events: Channel, request: Message) -> Message:
+        reply: Message = {"failures": [], "seconds": {}, "ending": "died", "name": "start-up"}
+        started = began = self._clock()
+        waits = None
+        while True:
+            ready = select.select([events, self._gaze], [], [], _GLANCE_SECONDS)[0]
+            now = self._clock()
+            if self._gaze in ready:
+                break
+            if ready:
+                event = events.receive()
+                if event is None:
+                    break
+                kind = event.pop("kind")
+                if kind == "failure":
+                    reply["failures"].append(event)
+                    continue
+                if kind == "repeated":
+                    reply["failures"][-1]["repeated"] = True
+                    continue
+                reply["seconds"][reply.get("position")] = now - began
+                reply.update(event)
+                began, waits = now, None
+                if kind == "end":
+                    reply["ending"] = event.get("ending", "finished")
+                    break
+            elif hazards.has_ended(pid):
+                break
+            else:
+                earlier, waits = waits, hazards.lock_waits(pid)
+                if waits and waits == earlier:
+                    reply["ending"] = "deadlock"
+                    break
+            if _is_past(now - began, request["clock_limit"]):
+                reply["ending"] = "clock"
+                break
+            if _is_past(now - started, request["total_limit"]):
+                reply["ending"] = "clock"
+                break
+        reply["status"] = self._end(pid, reply.get("status"))
+        if reply["ending"] == "died" and reply["status"] == -signal.SIGPROF:
+            reply["ending"] = "cpu"
+        return reply
+
+    def _end(self, pid: int, reported: int | None) -> int:
+        for end in (os.kill, os.killpg):
+            with contextlib.suppress(ProcessLookupError, PermissionError):
+                end(pid, signal.SIGKILL)
+        status = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+        while orphans := hazards.children(os.getpid()) - {self._spared}:
+            for orphan in orphans:
+                os.kill(orphan, signal.SIGKILL)
+                os.waitpid(orphan, 0)
+        return status if reported is None else reported
+
+
+def _is_past(seconds: float, limit: float | None) -> bool:
+    return limit is not None and seconds > limit

@@ -1,0 +1,194 @@
+"""The three points in a pytest run from which trials are forked.
+
+- bare: before pytest is imported. This is the plain runner.
+- early: pytest and its plugins are loaded, but nothing of the project.
+- warm: every test is collected, and none has run.
+"""
+
+import gc
+import os
+import sys
+import warnings
+from importlib.machinery import SourceFileLoader
+from types import CodeType
+from typing import Any
+
+from . import hazards
+from .channel import Channel, Message
+from .children import Inheritance
+from .files import Files
+from .recording import Recorder
+from .server import Server, Trial
+from .swap import Swapper, Swaps, module_files
+from .tracing import CallTracer
+
+
+class Worker:
+    def __init__(self, channels: list[Channel]) -> None:
+        self._channels = channels
+        self.config: Message = channels[0].receive() or sys.exit()
+        self.files = Files(self.config)
+        self.assertions: dict[str, Any] = {}
+        self.trial: Trial | None = None
+        self._log = os.dup(1)
+        self._inheritance = Inheritance()
+        self._recorder: Recorder | None = None
+        self._calls: CallTracer | None = None
+        self._compiled: dict[tuple[str, bytes], CodeType] = {}
+        self._edited: tuple[str, bytes] | None = None
+        self._swaps: Swaps = []
+        self._open_before: set[int] = set()
+        self._result: Message = {}
+        self._is_bare = len(channels) == 1
+
+    def before_pytest(self) -> None:
+        if self._is_bare:
+            self._begin_fresh(Server(self._channels[0], self._log, self._prepare_fresh).serve())
+
+    def before_conftests(self) -> None:
+        if self.trial:
+            return
+        warm, early = self._channels
+        self._open_before = set(hazards.descriptors())
+        pid = os.fork()
+        if not pid:
+            os.close(early.descriptor)
+            self._result["is_plugin"] = any(map(self.files.source, module_files()))
+            self._start_recording()
+            return
+        os.close(warm.descriptor)
+        self._reuse_compiled_code()
+        gc.freeze()
+        self._begin_fresh(Server(early, self._log, self._prepare_early, spared=pid).serve())
+
+    def _start_recording(self) -> None:
+        self._recorder = Recorder(self.files, self._inheritance, self.config["trace_path"])
+        self._recorder.tracer.start()
+
+    def _begin_fresh(self, trial: Trial) -> None:
+        self.trial = trial
+        os.chdir(self.files.root)
+        trial.begin("collection")
+        if trial.request["record"]:
+            self._start_recording()
+        self._start_noting_calls()
+
+    def _start_noting_calls(self) -> None:
+        if self.trial and self.trial.request["note_calls"]:
+            self._calls = CallTracer()
+            self._calls.start()
+
+    def _learn(self, request: Message) -> Message | None:
+        """Take in what a request brings, and return its edit with the file's content."""
+        self.assertions = request.pop("assertions", self.assertions)
+        edit: Message | None = request["edit"]
+        if edit:
+            with open(f"{self.files.root}/{edit['file']}", "rb") as file:
+                content = edit["content"] = file.read()
+            end = edit["start"] + edit["length"]
+            edit["original"] = content[: edit["start"]] + edit["replaced"] + content[end:]
+            edit["line"] = len(content[: edit["start"] + 1].splitlines())
+        return edit
+
+    def _prepare_fresh(self, request: Message) -> Message | None:
+        edit = self._learn(request)
+        if edit:
+            if self._edited:
+                del self._compiled[self._edited]
+                self._edited = None
+            key = (f"{self.files.root}/{edit['file']}", edit["content"])
+            try:
+                self._compiled[key] = _compile(*key)
+            except (SyntaxError, ValueError) as error:
+                return {"ending": "invalid", "name": str(error)}
+            self._edited = key
+        return None
+
+    def _prepare_early(self, request: Message) -> Message | None:
+        edited = request["edit"] and request["edit"]["file"]
+        for file in request.pop("precompile", ()):
+            path = f"{self.files.root}/{file}"
+            if file != edited:
+                with open(path, "rb") as source:
+                    content = source.read()
+                self._compiled[path, content] = _compile(path, content)
+        return self._prepare_fresh(request)
+
+    def _reuse_compiled_code(self) -> None:
+        """No bytecode is written, so without this each trial would compile the project again."""
+        compile_source, compiled = SourceFileLoader.source_to_code, self._compiled
+
+        def source_to_code(loader: Any, data: Any, path: Any, *args: Any, **options: Any) -> Any:
+            known = compiled.get((path, data)) if isinstance(data, bytes) else None
+            return known or compile_source(loader, data, path, *args, **options)
+
+        SourceFileLoader.source_to_code = source_to_code  # type: ignore[method-assign,assignment]
+
+    def after_collection(self, tests: list[tuple[str, str | None]]) -> Trial:
+        if self._recorder:
+            self._recorder.abandon()
+            self._recorder.end_import()
+        if not self.trial:
+            self.trial = self._serve_warm(tests)
+            os.chdir(self.files.root)
+            for function, code in self._swaps:
+                function.__code__ = code
+            self._start_noting_calls()
+        if self._recorder and self.trial.request["record"]:
+            self._recorder.begin_tests(with_cold_caches=self.trial.request["reverse"])
+        else:
+            self._recorder = None
+        return self.trial
+
+    def _serve_warm(self, tests: list[tuple[str, str | None]]) -> Trial:
+        obstacle = hazards.obstacle_to_forking(self._open_before)
+        swapper = Swapper(self.files)
+        gc.freeze()
+        names = [name for name, _ in tests]
+        self._channels[0].send({"names": names, "obstacle": obstacle, **self._result})
+
+        def prepare(request: Message) -> Message | None:
+            edit = self._learn(request)
+            try:
+                with warnings.catch_warnings():
+                    warnings.simplefilter("ignore")
+                    swaps = swapper.swaps(edit) if edit else []
+            except (SyntaxError, ValueError) as error:
+                return {"ending": "invalid", "name": str(error)}
+            self._swaps = swaps or []
+            return {"ending": "needs_import"} if swaps is None else None
+
+        return Server(self._channels[0], self._log, prepare).serve()
+
+    def after_test(self, position: int) -> None:
+        if self._recorder:
+            self._recorder.end_test(position)
+
+    def after_tests(self, tests: list[tuple[str, str | None]], ran: int) -> None:
+        assert self.trial
+        self._result = {"ran": ran}
+        if self._recorder:
+            self._result["record"] = self._recorder.result() | {"tests": tests}
+        if self._calls:
+            self._calls.stop()
+            codes = list(self._calls.codes.values())
+            entered = {(self.files.source(code.co_filename), code.co_firstlineno) for code in codes}
+            if self._calls.intact:
+                self._result["entered"] = [pair for pair in entered if pair[0]]
+        if self._is_bare:
+            self.trial.begin("the end of the session")
+        else:
+            self.trial.finish(status=0, **self._result)
+
+    def after_pytest(self, status: int) -> None:
+        sys.stdout.flush()
+        sys.stderr.flush()
+        if self.trial:
+            self.trial.finish(status=status, **self._result)
+        os._exit(status)
+
+
+def _compile(path: str, content: bytes) -> CodeType:
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        return compile(content, path, "exec", dont_inherit=True)

@@ -1,0 +1,51 @@
+"""What the tests make of one edit."""
+
+from enum import StrEnum
+
+from msgspec import Struct
+
+from gaze.model.code import Edit
+from gaze.model.taxonomy import Status
+
+
+class Goal(StrEnum):
+    """When a runner may stop."""
+
+    FAILURE = "failure"
+    """At the first test that fails."""
+    ASSERTION = "assertion"
+    """At the first test that fails at an assertion."""
+    EVERY = "every"
+    """After every test that reaches the edit."""
+
+
+class Failure(Struct, frozen=True, omit_defaults=True):
+    test: str
+    assertion: str | None = None
+    """The `file:line` of the assertion at which it failed; None for a crash elsewhere."""
+    by_crash: bool = False
+    """The assertion did not compare anything: what it ran crashed."""
+    denied: str | None = None
+    """The path that confinement kept the test from writing."""
+
+
+class Outcome(Struct, frozen=True, omit_defaults=True):
+    status: Status
+    failures: tuple[Failure, ...] = ()
+    reason: str | None = None
+    """Why it is an error or a timeout."""
+    entered: tuple[tuple[str, int], ...] | None = None
+    """File and first line of each function that ran. None when any may have."""
+
+    @property
+    def assertion_failure(self) -> Failure | None:
+        return next((failure for failure in self.failures if failure.assertion), None)
+
+
+class Job(Struct, frozen=True):
+    """Edits to try in turn, until one fails an assertion."""
+
+    edits: tuple[Edit, ...]
+    goal: Goal
+    function: str
+    """The name of the function that the edits are in, which hints at the tests to try first."""
