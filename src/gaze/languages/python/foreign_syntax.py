@@ -43,6 +43,6 @@ def parse_with(python: Path, text: str) -> ast.Module | None:
 @cache
 def _node_class(name: str, base: str, fields: tuple[str, ...]) -> Any:
     known = getattr(ast, name, None)
-    kind = known or type(name, (getattr(ast, base, ast.AST),), {"_fields": fields})
+    kind: Any = known or type(name, (getattr(ast, base, ast.AST),), {"_fields": fields})
     # Calling the class would warn about the fields that are filled in afterwards.
     return lambda: kind.__new__(kind)

@@ -17,10 +17,12 @@ class Hierarchy:
         self._modules: dict[ClassScope, str] = {}
         self._by_name: defaultdict[str, list[ClassScope]] = defaultdict(list)
         self._lineages: dict[ClassScope, list[ClassScope]] = {}
+        self.method_names: set[str] = set()
         for outline in outlines:
             for scope in outline.classes:
                 self._modules[scope] = outline.module
                 self._by_name[scope.node.name].append(scope)
+                self.method_names.update(method.node.name for method in scope.methods)
 
     def lineage(self, scope: ClassScope) -> list[ClassScope]:
         """The class, then its ancestors within the project."""

@@ -218,6 +218,6 @@ def _qualified(space: Namespace, name: str) -> str:
 
 
 def _nearest_function(space: Namespace | None) -> FunctionScope | None:
-    while space and not isinstance(space, FunctionScope):
-        space = space.parent
-    return space
+    if space is None or isinstance(space, FunctionScope):
+        return space
+    return _nearest_function(space.parent)

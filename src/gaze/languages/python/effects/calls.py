@@ -28,7 +28,7 @@ def known_call(step: Step, call: ast.Call) -> Finding | None:
     subject, method = step.values.of(call.func.value), call.func.attr
     if subject.kind is Kind.NATIVE_LIBRARY or imported.startswith(_NATIVE_MODULES):
         return _finding(step, call, Type.CGO_CALL, method)
-    kind = METHODS.get((subject.kind, method)) or METHODS.get((None, method))
+    kind = _type_of_method(step, subject, method)
     if kind is Type.DATABASE_WRITE and method.startswith("execute"):
         kind = _type_of_sql(step, call)
     if kind is None or (kind is Type.RESOURCE_MANAGEMENT and not _is_held(subject)):
@@ -40,7 +40,7 @@ def known_call(step: Step, call: ast.Call) -> Finding | None:
 
 def called_back(step: Step, call: ast.Call) -> Finding | None:
     """A call of a function that the caller passed in, here or to an enclosing function."""
-    if not isinstance(call.func, ast.Name):
+    if not isinstance(call.func, ast.Name) or step.bound_default(call.func):
         return None
     place = step.values.of(call.func).place
     if place is None or place.root not in (Root.ARGUMENT, Root.CLOSURE) or place.name == "cls":
@@ -58,6 +58,15 @@ def entered(step: Step, item: ast.withitem) -> Iterator[Finding]:
     elif kind is Kind.DATABASE and not isinstance(manager, ast.Call):
         reason = "the with block cannot be kept while its transaction is removed"
         yield _unprobed(Type.DATABASE_TRANSACTION, spelled(manager), reason)
+
+
+def _type_of_method(step: Step, subject: Value, method: str) -> Type | None:
+    if subject.kind and (subject.kind, method) in METHODS:
+        return METHODS[subject.kind, method]
+    kind = METHODS.get((None, method))
+    # A project may have a `write_text` of its own, but its `close` still means what it says.
+    is_ambiguous = method in step.values.facts.hierarchy.method_names and subject.kind is None
+    return None if is_ambiguous and kind is not Type.RESOURCE_MANAGEMENT else kind
 
 
 def _is_held(subject: Value) -> bool:

@@ -142,7 +142,9 @@ def kind_of_annotation(node: ast.expr | None, space: Namespace) -> Kind | None:
             except (SyntaxError, ValueError):
                 return None
         case ast.BinOp(left=left, right=right):
-            return kind_of_annotation(left, space) or kind_of_annotation(right, space)
+            options = [each for each in (left, right) if getattr(each, "value", "") is not None]
+            kinds = {kind_of_annotation(each, space) for each in options}
+            return kinds.pop() if len(kinds) == 1 else None
         case ast.Tuple(elts=[first, *_]):
             return kind_of_annotation(first, space)
         case ast.Subscript(value=generic, slice=inner):

@@ -162,7 +162,7 @@ def _extended_in_place(step: Step, target: ast.Name) -> Finding | None:
 
 def _subject(step: Step, call: ast.Call) -> tuple[str, ast.expr, bool] | None:
     """The mutator's name, the object that it changes, and whether that is the first argument."""
-    function = _default_of(step, call.func) or call.func
+    function = step.bound_default(call.func) or call.func
     imported = step.values.of(function).imported
     first = call.args[0] if call.args and not isinstance(call.args[0], ast.Starred) else None
     if imported in _MUTATING_FUNCTIONS and imported and first:
@@ -186,19 +186,6 @@ def _is_class(step: Step, node: ast.expr) -> bool:
         return False
     name = place.dotted.rpartition(".")[2].lstrip("_")
     return place.name.startswith("builtins.") or (name[:1].isupper() and not name.isupper())
-
-
-def _default_of(step: Step, function: ast.expr) -> ast.expr | None:
-    """For speed, some code binds a base class's method as a default: `setitem=dict.__setitem__`."""
-    if not isinstance(function, ast.Name) or function.id not in step.scope.parameters:
-        return None
-    arguments = step.scope.node.args
-    positional = reversed([*arguments.posonlyargs, *arguments.args])
-    pairs = [
-        *zip(positional, reversed(arguments.defaults), strict=False),
-        *zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True),
-    ]
-    return next((default for name, default in pairs if name.arg == function.id), None)
 
 
 def _type_of_change(step: Step, base: Value, member: str, *, rebinds: bool) -> Type | None:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from gaze.languages.python.effects.values import Values
+from gaze.languages.python.functions import is_special
 from gaze.languages.python.outline import FunctionScope
 from gaze.languages.python.source import Located, Source
 from gaze.model.code import Probe
@@ -56,6 +57,19 @@ class Step:
     def is_awaited(self, call: ast.Call) -> bool:
         nodes = self.scope.statements[self.statement]
         return any(isinstance(node, ast.Await) and node.value is call for node in nodes)
+
+    def bound_default(self, function: ast.expr) -> ast.Attribute | None:
+        """Some code binds a base class's method as a default, for speed: `put=dict.__setitem__`."""
+        if not isinstance(function, ast.Name) or function.id not in self.scope.parameters:
+            return None
+        arguments = self.scope.node.args
+        positional = reversed([*arguments.posonlyargs, *arguments.args])
+        pairs = [
+            *zip(positional, reversed(arguments.defaults), strict=False),
+            *zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True),
+        ]
+        default = next((value for name, value in pairs if name.arg == function.id), None)
+        return default if isinstance(default, ast.Attribute) and is_special(default.attr) else None
 
     def replace(self, node: Located, text: str, description: str) -> Probe:
         """Put the expression `text` in the place of `node`, on as many lines."""

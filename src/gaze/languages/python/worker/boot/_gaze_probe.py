@@ -92,9 +92,9 @@ def alter_items(items: Iterable[Any], how: str) -> Generator[Any, Any, Any]:
             resume, argument = iterator.throw, error
 
 
-def emptied(_operand: Any) -> Any:
+def emptied(operand: Any) -> Any:
     """What `+=`, `|=` and `-=` can take without changing anything."""
-    return set() if isinstance(_operand, (set, frozenset)) else ()
+    return set() if isinstance(operand, (set, frozenset)) else ()
 
 
 def other_error(original: Any = None) -> ProbeError:
@@ -112,11 +112,11 @@ def skipped(_function: Any, is_awaited: bool) -> Callable[..., Any]:
     return lambda *_, **__: _ready(None) if is_awaited else None
 
 
-def unwritten(_function: Any, is_awaited: bool) -> Callable[..., Any]:
+def unwritten(function: Any, is_awaited: bool) -> Callable[..., Any]:
     """Writes nothing, but claims to have written everything."""
 
     def write(*arguments: Any, **keywords: Any) -> Any:
-        is_plain = len(arguments) == 1 and getattr(_function, "__name__", "") == "write"
+        is_plain = len(arguments) == 1 and getattr(function, "__name__", "") == "write"
         count = len(arguments[0]) if is_plain and hasattr(arguments[0], "__len__") else None
         return _ready(count) if is_awaited else count
 
@@ -277,8 +277,8 @@ def _nudge(value: Any, depth: int) -> Any:
         return _nudge_collection(list(value), depth)
     twin = _twin(value)
     fields = _fields(twin)
-    for name, field in fields.items():
-        object.__setattr__(twin, name, _nudge_part(field, depth))
+    for name, field in zip(fields, _nudge_parts(list(fields.values()), depth), strict=False):
+        object.__setattr__(twin, name, field)
     return twin if fields else StandIn(value)
 
 
@@ -293,12 +293,18 @@ def _nudge_part(part: Any, depth: int) -> Any:
     return part if isinstance(other, StandIn) else other
 
 
+def _nudge_parts(parts: list[Any], depth: int) -> list[Any]:
+    """At least one part differs: if none can be nudged, the first is replaced or added."""
+    nudged = [_nudge_part(each, depth) for each in parts]
+    if all(old is new for old, new in zip(parts, nudged, strict=True)):
+        nudged[:1] = [Foreign()]
+    return nudged
+
+
 def _nudge_collection(value: Any, depth: int) -> Any:
     is_mapping = isinstance(value, dict)
-    before = list(value.values() if is_mapping else value)
-    after = [_nudge_part(each, depth) for each in before]
-    is_same = all(old is new for old, new in zip(before, after, strict=True))
-    if is_same or (isinstance(value, (set, frozenset)) and set(after) == value):
+    after = _nudge_parts(list(value.values() if is_mapping else value), depth)
+    if isinstance(value, (set, frozenset)) and set(after) == value:
         after[:1] = [Foreign()]
     if is_mapping:
         return _refilled(value, dict(zip(list(value) or ["X"], after, strict=True)))
@@ -331,10 +337,10 @@ def _opposite(value: Any) -> Any:
         if other is not None:
             return other
     twin = _twin(value)
-    fields = _fields(twin)
+    plain = (type(None), int, float, str, bytes, *_COLLECTIONS)
+    fields = {name: field for name, field in _fields(twin).items() if isinstance(field, plain)}
     for name, field in fields.items():
-        if field is None or isinstance(field, (int, float, str, bytes, *_COLLECTIONS)):
-            object.__setattr__(twin, name, alter(field, "opposite"))
+        object.__setattr__(twin, name, alter(field, "opposite"))
     return twin if fields else None
 
 
