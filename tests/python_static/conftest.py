@@ -1,0 +1,41 @@
+import importlib.util
+import sys
+from pathlib import Path
+
+import pytest
+
+import gaze.languages.python
+from gaze.languages.python.analysis import analyze
+from gaze.languages.python.layout import Layout
+from gaze.languages.python.source import SourceCache
+from gaze.model.project import Project
+from gaze.model.settings import Settings
+
+
+@pytest.fixture(scope="session")
+def analysed(tmp_path_factory):
+    """Analyse `shop.py` with the given content, in a project that may have other files."""
+
+    def run(content, others=None, *, settings=None, python=None, with_probes=True):
+        root = tmp_path_factory.mktemp("project")
+        files = {"shop.py": content, **(others or {})}
+        for name, text in files.items():
+            (root / name).write_bytes(text if isinstance(text, bytes) else text.encode())
+        modules = {name: name.removesuffix(".py") for name in files if name.endswith(".py")}
+        layout = Layout(tuple(modules), ("shop.py",), (), (".",), modules)
+        project = Project(root, settings or Settings(), tuple(sorted(files)))
+        return analyze(project, layout, SourceCache(root, python), with_probes)
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def runtime():
+    """The module that probes import, where they can import it."""
+    path = Path(gaze.languages.python.__file__).parent / "worker" / "boot" / "_gaze_probe.py"
+    spec = importlib.util.spec_from_file_location("_gaze_probe", path)
+    module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setitem(sys.modules, "_gaze_probe", module)
+        yield module
