@@ -105,12 +105,15 @@ class Workspace:
                 self._write(path, original, status, status.st_mtime_ns)
 
     def _write(self, path: str, content: bytes, status: os.stat_result, modified: int) -> None:
-        os.chmod(path, status.st_mode | stat.S_IWUSR)
+        is_read_only = not status.st_mode & stat.S_IWUSR
+        if is_read_only:
+            os.chmod(path, status.st_mode | stat.S_IWUSR)
         # Emptying a file first would make some file systems flush it on close.
         with open(path, "r+b") as file:
             file.write(content)
             file.truncate()
-        os.chmod(path, status.st_mode)
+        if is_read_only:
+            os.chmod(path, status.st_mode)
         os.utime(path, ns=(modified, modified))
         self._copy_watch.written()
 

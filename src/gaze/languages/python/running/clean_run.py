@@ -23,7 +23,8 @@ _NO_TESTS_COLLECTED = 5
 class CleanRun(Struct):
     stage: Stage
     """The latest point from which trials can be forked."""
-    skip: frozenset[str]
+    request: Request
+    """What every later request builds on."""
     forward: Record
     backward: Record | None
     needy: list[int]
@@ -73,7 +74,7 @@ class _Attempt:
         needy = [places[failure.position] for failure in failed if failure.position is not None]
         return CleanRun(
             stage,
-            self._request.skip,
+            Request(skip=self._request.skip, lean=self._request.lean),
             record,
             other and _renumbered(other, places),
             needy,
@@ -124,6 +125,9 @@ class _Attempt:
         plain = first if stage is Stage.BARE else client.ask(Stage.BARE, self._request)
         output = client.output(Stage.BARE)
         if _is_green(plain) and not _is_green(client.ask(stage, self._request)):
+            self._request = structs.replace(self._request, lean=False)
+            if _is_green(in_full := client.ask(stage, self._request)):
+                return stage, in_full
             self._note_slow_start("The tests fail in a forked process")
             return Stage.BARE, plain
         if self._lab.project.settings.run.skip_failing:

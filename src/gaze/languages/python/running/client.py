@@ -31,6 +31,7 @@ class Setup(Struct):
     names: Sequence[str] = ()
     """The tests in the order that positions refer to."""
     precompile: Sequence[str] = ()
+    preload: Sequence[str] = ()
 
 
 class Greeting(Struct):
@@ -99,6 +100,7 @@ class Client:
             if stage not in self._briefed:
                 self._briefed.add(stage)
                 message["assertions"] = self._setup.assertions()
+                message["preload"] = list(self._setup.preload)
                 message["precompile"] = list(self._setup.precompile)
         positions = self._positions() if stage is Stage.WARM else None
         if positions and request.tests:

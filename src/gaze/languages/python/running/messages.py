@@ -21,8 +21,10 @@ class Request(Struct, frozen=True, kw_only=True):
     """Positions in the suite, in the order to run them. None is the whole suite."""
     files: tuple[str, ...] | None = None
     """The only test files to collect."""
+    first_passes_alone: bool = False
     skip: frozenset[str] = frozenset()
     goal: Goal = Goal.FAILURE
+    lean: bool = True
     reverse: bool = False
     record: bool = False
     explain: bool = False
@@ -42,6 +44,8 @@ class Failed(Struct):
     denied: str | None = None
     repeated: bool = False
     """It failed again when run a second time."""
+    passes_unedited: bool = False
+    """Between the two failures, it passed with the edit undone."""
     exhausted: bool = False
     """It ran into the cap on memory or file size."""
     contended: bool = False
@@ -69,7 +73,9 @@ class Record(Struct):
 
 
 class Reply(Struct):
-    ending: Literal["finished", "died", "cpu", "clock", "deadlock", "invalid", "needs_import"]
+    ending: Literal[
+        "finished", "died", "cpu", "clock", "deadlock", "loop", "invalid", "needs_import"
+    ]
     name: str = ""
     """The step that was under way at the end."""
     position: int | None = None
@@ -86,4 +92,4 @@ class Reply(Struct):
 
     @property
     def hung(self) -> bool:
-        return self.ending in ("cpu", "clock", "deadlock")
+        return self.ending in ("cpu", "clock", "deadlock", "loop")

@@ -17,8 +17,8 @@ class Scope(Struct, frozen=True):
     """The tests that reach the lines whatever ran before them."""
     reaching: frozenset[int]
     at_import: bool
-    is_complete: bool
-    """No test but the steady ones could see the edit."""
+    sufficient: frozenset[int] | None
+    """If these tests pass, in the suite's order, every test would. None for the whole suite."""
 
     @property
     def is_reached(self) -> bool:
@@ -26,15 +26,17 @@ class Scope(Struct, frozen=True):
 
 
 class Reach:
-    def __init__(self, forward: Record, backward: Record | None, needs: dict[int, str | None]):
-        """`needs` has the tests that fail alone, each with its file if that is all it needs."""
+    def __init__(self, forward: Record, backward: Record | None, needy: frozenset[int]) -> None:
+        """`needy` are the tests that failed backwards, and so may depend on an earlier one."""
         self.names = [name for name, _ in forward.tests]
         self.positions = {name: position for position, name in enumerate(self.names)}
         self.files = [file or "" for _, file in forward.tests]
         self.untraced = frozenset(forward.untraced)
         self._forward = forward
         self._backward = backward
-        self._needs = needs
+        self._needy = needy
+        needy_files = {self.files[test] for test in needy}
+        self._with_needy = frozenset(t for t, file in enumerate(self.files) if file in needy_files)
         self._functions = [name.partition("[")[0] for name in self.names]
         self._lowered = [function.lower() for function in self._functions]
         self._sizes: Counter[int] = Counter()
@@ -51,21 +53,14 @@ class Reach:
         backward = _tests_running(self._backward, file, lines) if self._backward else forward
         at_import = not self._forward.at_import.get(file, frozenset()).isdisjoint(lines)
         reaching = forward | backward
-        is_complete = (
-            not at_import
-            and forward == backward
-            and (self._backward is not None or not reaching)
-            and not self._may_feed_another(reaching)
-        )
-        steady = ((forward & backward) | self.untraced).difference(self._needs)
-        return Scope(steady, reaching, at_import, is_complete)
-
-    def _may_feed_another(self, tests: frozenset[int]) -> bool:
-        return any(
-            test <= needy and file in (None, self.files[test])
-            for needy, file in self._needs.items()
-            for test in tests
-        )
+        steady = ((forward & backward) | self.untraced) - self._needy
+        leaves_state = forward - self._needy != backward - self._needy
+        sufficient: frozenset[int] | None = steady
+        if at_import or leaves_state or (reaching and self._backward is None):
+            sufficient = None
+        elif reaching and self._needy and min(reaching) <= max(self._needy):
+            sufficient = steady | reaching | self._with_needy
+        return Scope(steady, reaching, at_import, sufficient)
 
     def _ranked(self, tests: frozenset[int], file: str, function: str) -> tuple[int, ...]:
         """A test named after the code, which runs little else, is the likeliest to check it."""

@@ -16,6 +16,7 @@ _HANGS = {
     "cpu": "ran far longer than with no edit",
     "clock": "waited far longer than with no edit",
     "deadlock": "deadlocked",
+    "loop": "entered an endless loop",
 }
 
 
@@ -55,7 +56,7 @@ class PlainRunner:
         if reply.ending == "needs_import":
             return self._whole_suite(Stage.EARLY, edit, goal)
         failure = _decisive(reply)
-        if failure and not failure.repeated and (goal is Goal.FAILURE or failure.assertion):
+        if failure and not _is_repeatable(reply, goal):
             again = self._run(stage, edit, goal=goal)
             if failure.name not in (other.name for other in again.failures):
                 return Outcome(Status.ERROR, reason=f"{failure.name} failed once and passed once")
@@ -97,6 +98,7 @@ class FastRunner(PlainRunner):
     def __init__(self, client: Client, known: Knowledge) -> None:
         super().__init__(client, known)
         self._controls: dict[object, bool] = {}
+        self._independent: set[int] = set()
 
     def judge(self, edit: Edit, goal: Goal, function: str, likely: Sequence[str]) -> Outcome:
         reach, scope = self._known.reach, self._scope(edit)
@@ -118,12 +120,20 @@ class FastRunner(PlainRunner):
     ) -> Outcome | None:
         """None if the edit cannot be put into the live functions."""
         if order:
-            reply = self._run(Stage.WARM, edit, goal=goal, tests=order)
+            is_known = order[0] in self._independent
+            reply = self._run(Stage.WARM, edit, goal=goal, tests=order, first_passes_alone=is_known)
             if reply.ending == "needs_import":
                 return None
             outcome = self._trusted(reply, edit, goal, order)
-            if outcome and (scope.is_complete or _settles(outcome, goal)):
+            if outcome and (scope.sufficient == scope.steady or _settles(outcome, goal)):
                 return outcome
+        if scope.sufficient and scope.sufficient != scope.steady:
+            tests = tuple(sorted(scope.sufficient))
+            reply = self._run(Stage.WARM, edit, goal=goal, tests=tests)
+            if reply.ending == "needs_import":
+                return None
+            if reply.passed or (_is_repeatable(reply, goal) and self._passes_unedited(tests=tests)):
+                return self._outcome(reply, edit, tests)
         return self._whole_suite(Stage.WARM, edit, goal)
 
     def _trusted(
@@ -139,10 +149,18 @@ class FastRunner(PlainRunner):
         if failure is None or failure.exhausted or goal is Goal.EVERY:
             ran = order if goal is Goal.EVERY else order[: order.index(position) + 1]
             return self._outcome(reply, edit, ran) if self._passes_unedited(tests=ran) else None
+        is_first = position == order[0]
+        is_innocent = failure.passes_unedited or (is_first and position in self._independent)
+        if failure.repeated and is_innocent:
+            if is_first:
+                self._independent.add(position)
+            stopped = goal is Goal.FAILURE or failure.assertion
+            return self._outcome(
+                reply, edit, order[: order.index(position) + 1] if stopped else order
+            )
         if not self._passes_unedited(tests=(position,)):
             return None
-        if position == order[0] and failure.repeated:
-            return self._outcome(reply, edit, (position,))
+        self._independent.add(position)
         alone = self._run(Stage.WARM, edit, goal=goal, tests=(position,))
         again = _decisive(alone)
         if again is None or bool(again.assertion) != bool(failure.assertion):
@@ -156,15 +174,14 @@ class FastRunner(PlainRunner):
     ) -> Outcome:
         stage = Stage.BARE if self._known.stage is Stage.BARE else Stage.EARLY
         files = self._known.reach.files
-        needed = {files[test] for test in order} if scope.is_complete else set(files)
+        needed = {files[test] for test in scope.sufficient} if scope.sufficient else set(files)
         guess = {files[order[0]]} if order and goal is not Goal.EVERY else needed
         for chosen in (guess, needed) if guess != needed else (needed,):
             if chosen == set(files) or "" in chosen:
                 break
             names = tuple(sorted(chosen))
             reply = self._run(stage, edit, goal=goal, files=names)
-            failure = _decisive(reply)
-            if failure and not failure.repeated and (goal is Goal.FAILURE or failure.assertion):
+            if not _is_repeatable(reply, goal):
                 break
             if not reply.passed and not self._passes_unedited(stage, files=names):
                 break
@@ -184,6 +201,11 @@ class FastRunner(PlainRunner):
 def _decisive(reply: Reply) -> Failed | None:
     asserted = (failure for failure in reply.failures if failure.assertion)
     return next(asserted, reply.failures[0] if reply.failures else None)
+
+
+def _is_repeatable(reply: Reply, goal: Goal) -> bool:
+    failure = _decisive(reply)
+    return failure is None or failure.repeated or goal is Goal.EVERY
 
 
 def _settles(outcome: Outcome, goal: Goal) -> bool:

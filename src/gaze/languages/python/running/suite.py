@@ -6,7 +6,7 @@ from msgspec import structs
 
 from gaze.engine.lab import Lab
 from gaze.engine.suite import Runner
-from gaze.languages.python.running.clean_run import CleanRun, run_clean
+from gaze.languages.python.running.clean_run import run_clean
 from gaze.languages.python.running.client import Client, Setup
 from gaze.languages.python.running.messages import Request, Stage
 from gaze.languages.python.running.reach import Reach
@@ -33,33 +33,20 @@ class PytestSuite:
         self.diagnostics = clean.diagnostics
         test_files = {file for _, file in self.record.tests if file and file.endswith(".py")}
         setup.precompile = sorted(test_files.union(self.record.at_import))
+        setup.preload = self.record.modules
         self._stage = clean.stage
-        self._request = Request(
-            skip=clean.skip,
+        self._request = structs.replace(
+            clean.request,
             cpu_limit=_CPU_SECONDS + _SLOWDOWN * clean.slowest_step,
             clock_limit=_CLOCK_SECONDS + 2 * _SLOWDOWN * clean.slowest_step,
         )
-        self._reach = Reach(clean.forward, clean.backward, self._needs(clean))
+        self._reach = Reach(clean.forward, clean.backward, frozenset(clean.needy))
 
     def _client(self, bench: int) -> Client:
         if bench not in self._clients:
             self._clients[bench] = Client(self._lab.bench(bench), self._setup)
             self._lab.cleanups.callback(self._clients[bench].stop)
         return self._clients[bench]
-
-    def _needs(self, clean: CleanRun) -> dict[int, str | None]:
-        """Of the tests that failed backwards, those that fail alone, and the file they need."""
-        files = [file for _, file in clean.forward.tests]
-        needs: dict[int, str | None] = {}
-        passes_alone: dict[str | None, bool] = {None: False}
-        for test in clean.needy:
-            if self._stage is Stage.WARM and self._passes(tests=(test,)):
-                continue
-            file = files[test]
-            if file not in passes_alone:
-                passes_alone[file] = self._passes(files=(file,))
-            needs[test] = file if passes_alone[file] else None
-        return needs
 
     def _passes(self, **choice: object) -> bool:
         return self._client(0).ask(self._stage, structs.replace(self._request, **choice)).passed

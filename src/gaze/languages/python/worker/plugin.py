@@ -6,7 +6,7 @@ from typing import Any
 
 import pytest
 
-from . import failures, options
+from . import failures, lean, options, speed
 from .channel import Message
 from .stages import Worker
 
@@ -62,11 +62,17 @@ class Plugin:
     def pytest_runtestloop(self, session: pytest.Session) -> bool:
         items = session.items
         tests = [(item.nodeid, self._worker.files.relative(str(item.path))) for item in items]
+        if self._worker.is_silent:
+            speed.silence_reports(session)
+        shortcut = None
+        if not self._worker.is_bare and lean.is_possible(session.config):
+            shortcut = lean.Lean(session.config)
+            session.config.pluginmanager.register(shortcut)
         trial = self._worker.after_collection(tests)
         request = trial.request
+        if shortcut:
+            shortcut.is_on = request["lean"]
         self._report_uncollected([u for u in self._uncollected if u[0] not in request["skip"]])
-        if not request["explain"]:
-            _skip_formatting(session)
         chosen = request["tests"] if request["tests"] is not None else range(len(items))
         positions = [
             position
@@ -74,11 +80,7 @@ class Plugin:
             if tests[position][0] not in request["skip"]
             and (not request["files"] or tests[position][1] in request["files"])
         ]
-        for position, following in zip(positions, [*positions[1:], None], strict=False):
-            if self._run(
-                items[position], position, None if following is None else items[following]
-            ):
-                break
+        self._run_all([(position, items[position]) for position in positions])
         self._worker.after_tests(tests, len(positions))
         return True
 
@@ -93,27 +95,46 @@ class Plugin:
                 trial.report(kind="failure", name=name, position=None, repeated=True, **described)
             trial.finish(status=1)
 
-    def _run(self, item: pytest.Item, position: int, following: pytest.Item | None) -> bool:
-        """Whether the trial has met its goal."""
+    def _run_all(self, tests: list[tuple[int, pytest.Item]]) -> None:
         trial = self._worker.trial
         assert trial
-        request = trial.request
+        goal = trial.request["goal"]
+        decisive = None
+        following = [*(item for _, item in tests[1:]), None]
+        for (position, item), after in zip(tests, following, strict=False):
+            failure = self._run(position, item, after)
+            self._worker.after_test(position)
+            if failure is None:
+                continue
+            trial.report(kind="failure", name=item.nodeid, position=position, **failure)
+            stops = goal == "failure" or (goal == "assertion" and "assertion" in failure)
+            if stops or (goal == "assertion" and decisive is None):
+                decisive = position, item, failure
+            if stops:
+                break
+        if decisive:
+            self._verify(*decisive, is_first=decisive[0] == tests[0][0])
+
+    def _verify(self, position: int, item: pytest.Item, failure: Message, is_first: bool) -> None:
+        """Show that the edit is the cause: the test passes without it, and fails again with it."""
+        trial = self._worker.trial
+        assert trial
+        passes_unedited = False
+        if self._worker.can_undo_edit and not (is_first and trial.request["first_passes_alone"]):
+            with self._worker.edit_undone():
+                passes_unedited = self._run(position, item, None) is None
+        again = self._run(position, item, None)
+        if again is not None and ("assertion" in again) == ("assertion" in failure):
+            trial.report(kind="verified", name=item.nodeid, passes_unedited=passes_unedited)
+
+    def _run(self, position: int, item: pytest.Item, after: pytest.Item | None) -> Message | None:
+        """How the test failed, if it did."""
+        trial = self._worker.trial
+        assert trial
         trial.begin(item.nodeid, position)
-        errors = self._errors_of(item, following)
-        self._worker.after_test(position)
-        if not errors:
-            return False
-        failure = self._describe(errors, request["explain"])
-        failure.update(kind="failure", name=item.nodeid, position=position)
-        goal = request["goal"]
-        trial.report(**failure)
-        if goal == "every" or (goal == "assertion" and "assertion" not in failure):
-            return False
-        # A second run shows up a flaky test, and tears down the fixtures that outlive this one.
-        trial.begin(item.nodeid, position)
-        if self._errors_of(item, None):
-            trial.report(kind="repeated")
-        return True
+        with self._worker.watching():
+            errors = self._errors_of(item, after)
+        return self._describe(errors, trial.request["explain"]) if errors else None
 
     def _errors_of(self, item: pytest.Item, following: pytest.Item | None) -> list[Any]:
         self._errors = []
@@ -128,9 +149,3 @@ class Plugin:
         described = [failures.describe(error, self._worker.files, assertions) for error in errors]
         best = next((each for each in described if "assertion" in each), described[0])
         return best | {"message": failures.summary(errors[0])} if explain else best
-
-
-def _skip_formatting(session: pytest.Session) -> None:
-    """Formatting a traceback costs more than most tests, and nobody will read it."""
-    node: Any = next(kind for kind in type(session).__mro__ if kind.__name__ == "Node")
-    node._repr_failure_py = lambda *_, **__: "failed"

@@ -64,7 +64,8 @@ class Server:
         while request := self._gaze.receive():
             reply = self._prepare(request)
             if reply is None:
-                os.ftruncate(self._log, 0)
+                if os.fstat(self._log).st_size:
+                    os.ftruncate(self._log, 0)
                 reading, writing = os.pipe()
                 # Python reseeds `random` in a fork, which would undo a conftest's seed.
                 random = sys.modules.get("random")
@@ -80,8 +81,8 @@ class Server:
                 os.close(writing)
                 reply = self._watch(pid, Channel(reading), request)
                 os.close(reading)
-                if reply["ending"] != "finished":
-                    for descriptor in captures:
+                for descriptor in captures:
+                    if os.lseek(descriptor, 0, os.SEEK_END):
                         os.ftruncate(descriptor, 0)
                         os.lseek(descriptor, 0, os.SEEK_SET)
             self._gaze.send(reply)
@@ -104,8 +105,14 @@ class Server:
                 if kind == "failure":
                     reply["failures"].append(event)
                     continue
-                if kind == "repeated":
-                    reply["failures"][-1]["repeated"] = True
+                if kind == "verified":
+                    failure = next(
+                        f for f in reversed(reply["failures"]) if f["name"] == event["name"]
+                    )
+                    failure.update(event, repeated=True)
+                    continue
+                if kind == "note":
+                    reply.update(event)
                     continue
                 reply["seconds"][reply.get("position")] = now - began
                 reply.update(event)

@@ -9,14 +9,17 @@ import gc
 import os
 import sys
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib.machinery import SourceFileLoader
 from types import CodeType
 from typing import Any
 
-from . import hazards
+from . import hazards, speed
 from .channel import Channel, Message
 from .children import Inheritance
 from .files import Files
+from .loops import LoopWatch
 from .recording import Recorder
 from .server import Server, Trial
 from .swap import Swapper, Swaps, module_files
@@ -36,13 +39,15 @@ class Worker:
         self._calls: CallTracer | None = None
         self._compiled: dict[tuple[str, bytes], CodeType] = {}
         self._edited: tuple[str, bytes] | None = None
+        self._swapper: Swapper | None = None
         self._swaps: Swaps = []
         self._open_before: set[int] = set()
+        self._loops: LoopWatch | None = None
         self._result: Message = {}
-        self._is_bare = len(channels) == 1
+        self.is_bare = len(channels) == 1
 
     def before_pytest(self) -> None:
-        if self._is_bare:
+        if self.is_bare:
             self._begin_fresh(Server(self._channels[0], self._log, self._prepare_fresh).serve())
 
     def before_conftests(self) -> None:
@@ -71,16 +76,63 @@ class Worker:
         trial.begin("collection")
         if trial.request["record"]:
             self._start_recording()
-        self._start_noting_calls()
-
-    def _start_noting_calls(self) -> None:
-        if self.trial and self.trial.request["note_calls"]:
-            self._calls = CallTracer()
+        self._start_watching(trial)
+        if self._calls:
             self._calls.start()
+
+    def _start_watching(self, trial: Trial) -> None:
+        if trial.request["note_calls"]:
+            self._calls = CallTracer()
+        if trial.request["edit"] and not self.is_bare:
+            self._loops = LoopWatch(
+                on_look=lambda: trial.report(kind="note", **self._entered()),
+                on_endless=lambda: trial.finish(ending="loop", **self._entered()),
+            )
+
+    @contextmanager
+    def watching(self) -> Iterator[None]:
+        """Around each test."""
+        if self._calls:
+            self._calls.start()
+        if self._loops:
+            self._loops.begin_test()
+        yield
+        if self._loops:
+            self._loops.end_test()
+        if self._calls:
+            self._calls.stop()
+
+    @property
+    def is_silent(self) -> bool:
+        return not self.is_bare or not (self.trial and self.trial.request["explain"])
+
+    @property
+    def can_undo_edit(self) -> bool:
+        return bool(self._swaps)
+
+    @contextmanager
+    def edit_undone(self) -> Iterator[None]:
+        self._exchange_code()
+        yield
+        self._exchange_code()
+
+    def _exchange_code(self) -> None:
+        replaced = [(function, function.__code__) for function, _ in self._swaps]
+        for function, code in self._swaps:
+            function.__code__ = code
+        self._swaps = replaced
+
+    def _entered(self) -> Message:
+        if not self._calls or not self._calls.intact:
+            return {"entered": None}
+        return {"entered": self._calls.entered(self.files.root + "/")}
 
     def _learn(self, request: Message) -> Message | None:
         """Take in what a request brings, and return its edit with the file's content."""
         self.assertions = request.pop("assertions", self.assertions)
+        if not self.is_bare and "preload" in request:
+            speed.preload(request.pop("preload"))
+            gc.freeze()
         edit: Message | None = request["edit"]
         if edit:
             with open(f"{self.files.root}/{edit['file']}", "rb") as file:
@@ -131,9 +183,8 @@ class Worker:
         if not self.trial:
             self.trial = self._serve_warm(tests)
             os.chdir(self.files.root)
-            for function, code in self._swaps:
-                function.__code__ = code
-            self._start_noting_calls()
+            self._exchange_code()
+            self._start_watching(self.trial)
         if self._recorder and self.trial.request["record"]:
             self._recorder.begin_tests(with_cold_caches=self.trial.request["reverse"])
         else:
@@ -142,7 +193,8 @@ class Worker:
 
     def _serve_warm(self, tests: list[tuple[str, str | None]]) -> Trial:
         obstacle = hazards.obstacle_to_forking(self._open_before)
-        swapper = Swapper(self.files)
+        # Kept, because freeing it in each child would copy every page that it is on.
+        swapper = self._swapper = Swapper(self.files)
         gc.freeze()
         names = [name for name, _ in tests]
         self._channels[0].send({"names": names, "obstacle": obstacle, **self._result})
@@ -169,13 +221,8 @@ class Worker:
         self._result = {"ran": ran}
         if self._recorder:
             self._result["record"] = self._recorder.result() | {"tests": tests}
-        if self._calls:
-            self._calls.stop()
-            codes = list(self._calls.codes.values())
-            entered = {(self.files.source(code.co_filename), code.co_firstlineno) for code in codes}
-            if self._calls.intact:
-                self._result["entered"] = [pair for pair in entered if pair[0]]
-        if self._is_bare:
+        self._result.update(self._entered())
+        if self.is_bare:
             self.trial.begin("the end of the session")
         else:
             self.trial.finish(status=0, **self._result)

@@ -129,6 +129,11 @@ class CallTracer:
     def start(self) -> None:
         _install(self._on_call)
 
+    def entered(self, root: str) -> list[tuple[str, int]]:
+        """The file name and first line of each function that may be the project's."""
+        places = {(code.co_filename, code.co_firstlineno) for code in list(self.codes.values())}
+        return [place for place in places if place[0].startswith(root) or place[0][:1] not in "/<"]
+
     def stop(self) -> None:
         self.intact &= sys.gettrace() is self._on_call
         sys.settrace(None)
