@@ -98,7 +98,7 @@ FAILS_FROM_ITS_FIFTH_RUN = Scenario(
 
 KINDS_OF_TEST = Scenario(
     {
-        **pytest_options('addopts = "--doctest-modules"'),
+        **pytest_options('addopts = "--doctest-modules -p asyncio"'),
         "shop.py": functions("by_fixture by_parameter by_async by_case by_subtest by_xfail first")
         + 'def by_doctest(n):\n    """\n    >>> by_doctest(1)\n    2\n    """\n    return n + 1\n'
         + functions("second skipped"),
@@ -568,8 +568,8 @@ def with_options(options: str) -> Scenario:
 
 
 OPTIONS = {
-    "coverage": with_options("--cov=shop --cov-report=xml --cov-fail-under=100"),
-    "parallel_and_stop_early": with_options("-n auto -x"),
+    "coverage": with_options("-p pytest_cov --cov=shop --cov-report=xml --cov-fail-under=100"),
+    "parallel_and_stop_early": with_options("-p xdist -n auto -x"),
     "random_order_and_importlib": with_options("-p randomly --import-mode=importlib"),
 }
 

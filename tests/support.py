@@ -18,6 +18,8 @@ from typing import Any
 
 TIMEOUT_SECONDS = 180
 _OUTER_VARIABLES = ("GAZE_", "PYTEST_", "COV_CORE_", "COVERAGE_", "VIRTUAL_ENV", "CONDA_PREFIX")
+# Loading our own pytest plugins would triple the time. A project that wants one says `-p NAME`.
+_NO_PLUGINS = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
 
 
 @dataclass(frozen=True)
@@ -122,7 +124,7 @@ class TinyProject:
         return subprocess.Popen(
             [sys.executable, "-m", "gaze", *map(str, arguments)],
             cwd=self.root / cwd,
-            env=clean_environment({"TMPDIR": str(self.scratch), **(env or {})}),
+            env=clean_environment({"TMPDIR": str(self.scratch), **_NO_PLUGINS, **(env or {})}),
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,

@@ -136,6 +136,14 @@ run_options = _group(
         help="plain edits a copy and starts the tests afresh each time. Default: fast.",
     ),
     setting(
+        "run.cache",
+        "--no-cache",
+        "cache",
+        flag_value=False,
+        default=True,
+        help="Neither reuse nor store verdicts.",
+    ),
+    setting(
         "run.skip_failing",
         "--skip-failing",
         is_flag=True,

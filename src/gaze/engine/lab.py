@@ -8,15 +8,21 @@ import tempfile
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import cache, cached_property
 from pathlib import Path
 from typing import ParamSpec, Self, TypeVar
 
+from msgspec import structs
+
+from gaze import __version__
 from gaze.engine import confinement, origin, tree
+from gaze.engine.fingerprints import content_digests, digest, file_digest
 from gaze.engine.sandbox import Limits, Sandbox
 from gaze.engine.turns import Turns
 from gaze.engine.workspace import Workspace
 from gaze.model.errors import Diagnostic, GazeError
 from gaze.model.project import Project
+from gaze.project.state import state_folder
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -105,6 +111,27 @@ class Lab:
         self._lock.close()
         sys.setswitchinterval(self._switch_interval)
 
+    @cached_property
+    def digests(self) -> dict[str, object]:
+        return content_digests(self.contents)
+
+    def circumstances(self) -> str:
+        """A digest of Gaze itself and of the settings that can change a verdict."""
+        run = structs.replace(self.project.settings.run, jobs=None, python=None)
+        return digest(__version__, run, self.confined, _own_code())
+
+    def cache_file(self, name: str) -> Path | None:
+        """None when the run is to be cold, or the project's folder is read-only."""
+        if not self.project.settings.run.cache or not os.access(self.project.root, os.W_OK):
+            return None
+        folder = state_folder(self.project.root) / "cache"
+        folder.mkdir(exist_ok=True)
+        return folder / name
+
+    def forget_cache(self) -> None:
+        if folder := self.cache_file("."):
+            tree.remove(str(folder))
+
     def bench(self, number: int) -> Bench:
         if number not in self._benches:
             workspace = Workspace(self.folder / str(number), self._place, self._copy)
@@ -122,6 +149,14 @@ class Lab:
 
     def submit(self, work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> Future[T]:
         return self._threads.submit(work, *args, **kwargs)
+
+
+@cache
+def _own_code() -> list[str | None]:
+    """An install from a checkout can change without a new version."""
+    package = Path(__file__).parents[1]
+    parts = [*package.glob("engine/*.py"), *package.glob("languages/**/*.py")]
+    return [file_digest(str(path)) for path in sorted(parts)]
 
 
 def _depth() -> int:

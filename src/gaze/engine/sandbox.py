@@ -5,6 +5,7 @@ import marshal
 import socket
 import subprocess
 import sys
+import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -69,6 +70,14 @@ class Sandbox:
             raise GazeError("the process that supervises the tests was ended; run Gaze again")
         status: int | None = marshal.loads(reply)
         return status
+
+    def run(
+        self, argv: Sequence[str], cwd: Path, env: Mapping[str, str], timeout: float | None
+    ) -> tuple[int | None, float]:
+        """The exit status, as from `wait`, and the seconds that it took."""
+        started = time.monotonic()
+        self.start(argv, cwd, env, timeout)
+        return self.wait(), time.monotonic() - started
 
     def log_tail(self) -> str:
         with self.log.open("rb") as log:

@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 from gaze.engine.lab import Lab
 from gaze.engine.suite import Runner, Suite
 from gaze.model.outcome import Job, Outcome
-from gaze.model.taxonomy import Status
 
 _LONGEST_BATCH = 40
 _MOST_HINTS = 4
@@ -18,13 +17,7 @@ Result = tuple[int, list[Outcome]]
 
 def run_jobs(lab: Lab, suite: Suite, jobs: Sequence[Job]) -> Iterator[Result]:
     """Yield each job's result as it comes."""
-    reachable = []
-    for position, job in enumerate(jobs):
-        if any(map(suite.can_reach, job.edits)):
-            reachable.append(position)
-        else:
-            yield position, [Outcome(Status.NOT_COVERED)]
-    batches = _batches(jobs, reachable)
+    batches = _batches(jobs)
     pending = iter(batches)
     results: queue.SimpleQueue[Result | BaseException] = queue.SimpleQueue()
 
@@ -39,7 +32,7 @@ def run_jobs(lab: Lab, suite: Suite, jobs: Sequence[Job]) -> Iterator[Result]:
             results.put(error)
 
     workers = [lab.submit(work, bench) for bench in range(min(lab.jobs, len(batches)))]
-    for _ in reachable:
+    for _ in jobs:
         result = results.get()
         if isinstance(result, BaseException):
             raise result
@@ -48,14 +41,14 @@ def run_jobs(lab: Lab, suite: Suite, jobs: Sequence[Job]) -> Iterator[Result]:
         worker.result()
 
 
-def _batches(jobs: Sequence[Job], positions: list[int]) -> list[list[int]]:
+def _batches(jobs: Sequence[Job]) -> list[list[int]]:
     """A function's jobs stay together, since the test that catches one often catches the next.
 
     Nothing is learnt across batches, so the result is the same with any number of workers.
     """
     by_function = defaultdict(list)
-    for position in positions:
-        by_function[jobs[position].edits[0].file, jobs[position].function].append(position)
+    for position, job in enumerate(jobs):
+        by_function[job.edits[0].file, job.function].append(position)
     batches = [
         group[start : start + _LONGEST_BATCH]
         for group in by_function.values()

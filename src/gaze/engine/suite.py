@@ -34,5 +34,14 @@ class Suite(Protocol):
     ) -> list[str]:
         """The few tests that aim most directly at these lines, best first."""
 
+    def lines_run_at_start(self) -> Mapping[str, frozenset[int]]:
+        """Lines that ran before any test, and that `Outcome.entered` may therefore leave out."""
+
+    def circumstances(self) -> str:
+        """A digest of what the tests depend on outside the project's files."""
+
+    def reach_digest(self, edit: Edit) -> str:
+        """Changes when other tests come to reach the edit."""
+
     def confirm_clean(self, killers: set[str]) -> None:
         """Raise GazeError unless these tests still pass with no edit."""

@@ -1,11 +1,11 @@
 """What the pipeline needs from a language."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Protocol
 
 from gaze.engine.lab import Lab
 from gaze.engine.suite import Suite
-from gaze.model.code import Analysis, Function
+from gaze.model.code import Analysis, Body, Function
 
 
 class LineCount(NamedTuple):
@@ -20,6 +20,9 @@ class Language(Protocol):
 
     def analyze(self, with_probes: bool) -> Analysis:
         """The measured functions with their classified effects. Runs none of the project."""
+
+    def bodies(self) -> Mapping[str, Sequence[Body]]:
+        """The outermost functions of every source, measured or not."""
 
     def run_suite(self, lab: Lab) -> Suite:
         """Run the tests unedited. Raises GazeError unless they pass."""

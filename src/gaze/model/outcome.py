@@ -34,12 +34,20 @@ class Outcome(Struct, frozen=True, omit_defaults=True):
     failures: tuple[Failure, ...] = ()
     reason: str | None = None
     """Why it is an error or a timeout."""
-    entered: tuple[tuple[str, int], ...] | None = None
-    """File and first line of each function that ran. None when any may have."""
+    entered: tuple[int, ...] | None = None
+    """The marks of the function bodies that ran. None when any may have."""
 
     @property
     def assertion_failure(self) -> Failure | None:
         return next((failure for failure in self.failures if failure.assertion), None)
+
+    def settles(self, goal: Goal) -> bool:
+        """Whether running more tests could add nothing."""
+        if self.status in (Status.TIMEOUT, Status.ERROR):
+            return True
+        if goal is Goal.ASSERTION:
+            return self.assertion_failure is not None
+        return goal is Goal.FAILURE and self.status is Status.KILLED
 
 
 class Job(Struct, frozen=True):

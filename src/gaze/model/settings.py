@@ -62,6 +62,9 @@ class Run(Section, frozen=True):
     jobs: Annotated[int, Meta(ge=1)] | None = None
     runner: Literal["fast", "plain"] = "fast"
     test_args: tuple[str, ...] = ()
+    test_command: str | None = None
+    mutation_timeout: Positive | str | None = None
+    cache: bool = True
     skip_failing: bool = False
     allow_write: tuple[str, ...] = ()
     memory_limit_mb: Annotated[int, Meta(ge=64)] = 4096

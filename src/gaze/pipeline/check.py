@@ -33,7 +33,7 @@ def check_project(project: Project, names: Sequence[str], progress: Progress) ->
             suite = first_suite.result() if language is languages[0] else language.run_suite(lab)
             jobs = probe_jobs(functions)
             progress.start("Breaking effects", len(jobs))
-            results, notes = run_trials(lab, suite, jobs, progress)
+            results, notes = run_trials(lab, language, suite, jobs, progress)
             diagnostics += notes
             counts = language.count_lines(functions, suite)
             sites = site_findings(functions, results, suite)

@@ -7,13 +7,14 @@ from gaze.engine.lab import Lab
 from gaze.engine.suite import Suite
 from gaze.languages.language import LineCount
 from gaze.languages.python.assertion_spans import Span, assertion_spans
+from gaze.languages.python.bodies import outermost_bodies
 from gaze.languages.python.interpreter import find_interpreter
 from gaze.languages.python.layout import find_layout
 from gaze.languages.python.line_coverage import Statements, statement_lines, statements_of_tree
 from gaze.languages.python.running.client import Setup
 from gaze.languages.python.running.suite import PytestSuite
 from gaze.languages.python.source import SourceCache
-from gaze.model.code import Analysis, Function
+from gaze.model.code import Analysis, Body, Function
 from gaze.model.project import Project
 
 
@@ -35,9 +36,18 @@ class Python:
 
         return analyze(self._project, self.layout, self._sources, with_probes)
 
+    def bodies(self) -> dict[str, list[Body]]:
+        parsed = filter(None, map(self._sources.get, self.layout.sources))
+        return {source.file: outermost_bodies(source) for source in parsed}
+
     def run_suite(self, lab: Lab) -> Suite:
-        arguments = self._project.settings.run.test_args
-        return PytestSuite(lab, Setup(self._interpreter, self.layout, arguments, self._assertions))
+        run = self._project.settings.run
+        setup = Setup(self._interpreter, self.layout, run.test_args, self._assertions)
+        if run.test_command:
+            from gaze.languages.python.running.command import CommandSuite
+
+            return CommandSuite(lab, setup, run.test_command)
+        return PytestSuite(lab, setup)
 
     def _assertions(self) -> dict[str, list[Span]]:
         with self._spans_lock:

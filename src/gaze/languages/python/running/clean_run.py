@@ -30,6 +30,7 @@ class CleanRun(Struct):
     needy: list[int]
     """The tests that failed backwards."""
     slowest_step: float
+    needs_one_worker: bool
     diagnostics: list[Diagnostic]
 
 
@@ -40,6 +41,7 @@ class _Attempt:
         self._client = client
         self._request = Request(goal=Goal.EVERY, record=True, explain=True)
         self._diagnostics: list[Diagnostic] = []
+        self._needs_one_worker = False
         self._is_plain = lab.project.settings.run.runner == "plain"
 
     def run(self) -> CleanRun:
@@ -79,6 +81,7 @@ class _Attempt:
             other and _renumbered(other, places),
             needy,
             max(seconds),
+            self._needs_one_worker,
             self._diagnostics,
         )
 
@@ -110,7 +113,7 @@ class _Attempt:
         return backward.result()
 
     def _run_one_at_a_time(self) -> None:
-        self._lab.jobs = 1
+        self._needs_one_worker = True
         message = "The tests listen on a fixed port, so only one worker is used."
         self._diagnostics.append(Diagnostic("one-worker", message))
 
@@ -155,6 +158,12 @@ class _Attempt:
                 f"the tests import {_listed(set(reply.record.bypassed))} from the checkout by its "
                 "absolute path, so they would not see an edit made in a copy; derive the path "
                 "from __file__, or use pytest's pythonpath setting"
+            )
+        if not reply.record.executed and not reply.record.reach:
+            raise GazeError(
+                f"the tests pass without loading any of {_listed(set(self._setup.layout.sources))}"
+                "; they may import another copy. Install the project editable in the tests' "
+                "environment, or name the right sources in paths.sources"
             )
         return reply.record
 

@@ -52,8 +52,8 @@ def environment(bench: Bench, layout: Layout) -> dict[str, str]:
         if folder and not Path(folder, "_gaze_worker.py").exists()
     ]
     roots = [str(copy / folder) for folder in layout.import_roots]
-    inherited.pop(startup.TRACE, None)
-    inherited.pop("PYTEST_CURRENT_TEST", None)
+    for outer in (startup.TRACE, startup.OBSERVE, "PYTEST_CURRENT_TEST"):
+        inherited.pop(outer, None)
     return inherited | {
         "PYTHONPATH": os.pathsep.join([str(_BOOT), *roots, *theirs]),
         "PYTHONDONTWRITEBYTECODE": "1",
@@ -175,6 +175,7 @@ class Client:
             "sources": self._setup.layout.sources,
             # Rewriting assertions only improves their messages, and costs more than the tests.
             "arguments": ["--assert=plain", *self._setup.arguments],
+            "with_marks": self._bench.lab.project.settings.run.cache and Stage.WARM in stages,
             "trace_path": str(self._workspace.folder / "trace"),
         }
         self._send(stages[0], config)

@@ -28,7 +28,6 @@ class Request(Struct, frozen=True, kw_only=True):
     reverse: bool = False
     record: bool = False
     explain: bool = False
-    note_calls: bool = False
     cpu_limit: float | None = None
     """Seconds for each test, as is `clock_limit`."""
     clock_limit: float | None = None
@@ -65,6 +64,8 @@ class Record(Struct):
     untraced: list[int]
     spawning: list[int]
     """The tests that ran the project's code in another process."""
+    is_marked: bool
+    """Every source that ran was compiled with marks."""
     bypassed: list[str]
     variables: list[str]
     libraries: list[str]
@@ -84,7 +85,7 @@ class Reply(Struct):
     seconds: dict[int | None, float] = field(default_factory=dict)
     ran: int = 0
     record: Record | None = None
-    entered: list[tuple[str, int]] | None = None
+    entered: list[int] | None = None
 
     @property
     def passed(self) -> bool:

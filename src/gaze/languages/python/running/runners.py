@@ -18,6 +18,7 @@ _HANGS = {
     "deadlock": "deadlocked",
     "loop": "entered an endless loop",
 }
+_MOST_GUESSED = 5
 
 
 class Knowledge(Struct):
@@ -26,7 +27,8 @@ class Knowledge(Struct):
     stage: Stage
     reach: Reach
     request: Request
-    spawning: frozenset[int]
+    unseen: frozenset[int]
+    """The tests that may enter functions without leaving their marks."""
     turns: Turns
 
 
@@ -63,8 +65,8 @@ class PlainRunner:
         return self._outcome(reply, edit, None)
 
     def _outcome(self, reply: Reply, edit: Edit, tests: Sequence[int] | None) -> Outcome:
-        spawning = self._known.spawning
-        is_seen_whole = spawning.isdisjoint(tests) if tests is not None else not spawning
+        unseen = self._known.unseen
+        is_seen_whole = unseen.isdisjoint(tests) if tests is not None else not unseen
         entered = None
         if reply.entered is not None and is_seen_whole:
             entered = tuple(reply.entered)
@@ -110,9 +112,8 @@ class FastRunner(PlainRunner):
             if outcome:
                 return outcome
         if scope.at_import:
-            order = (*hinted, *order) or reach.ranked(
-                reach.tests_of_file(edit.file), edit.file, function
-            )
+            nearby = reach.ranked(reach.tests_of_file(edit.file), edit.file, function)
+            order = (*hinted, *order, *nearby)
         return self._imported_afresh(edit, goal, scope, order)
 
     def _in_place(
@@ -125,7 +126,7 @@ class FastRunner(PlainRunner):
             if reply.ending == "needs_import":
                 return None
             outcome = self._trusted(reply, edit, goal, order)
-            if outcome and (scope.sufficient == scope.steady or _settles(outcome, goal)):
+            if outcome and (scope.sufficient == scope.steady or outcome.settles(goal)):
                 return outcome
         if scope.sufficient and scope.sufficient != scope.steady:
             tests = tuple(sorted(scope.sufficient))
@@ -175,8 +176,13 @@ class FastRunner(PlainRunner):
         stage = Stage.BARE if self._known.stage is Stage.BARE else Stage.EARLY
         files = self._known.reach.files
         needed = {files[test] for test in scope.sufficient} if scope.sufficient else set(files)
-        guess = {files[order[0]]} if order and goal is not Goal.EVERY else needed
-        for chosen in (guess, needed) if guess != needed else (needed,):
+        ranked = [] if goal is Goal.EVERY else list(dict.fromkeys(files[test] for test in order))
+        # Collecting costs most, so a guess is worth making only if it leaves out most files.
+        guesses = [
+            {*ranked[:1]},
+            {*ranked[1:_MOST_GUESSED]} if len(needed) > 2 * _MOST_GUESSED else set(),
+        ]
+        for chosen in [*(guess for guess in guesses if guess and guess != needed), needed]:
             if chosen == set(files) or "" in chosen:
                 break
             names = tuple(sorted(chosen))
@@ -187,14 +193,16 @@ class FastRunner(PlainRunner):
                 break
             tests = [test for test, file in enumerate(files) if file in chosen]
             outcome = self._outcome(reply, edit, tests)
-            if chosen == needed or _settles(outcome, goal):
+            # A file that cannot be collected stops pytest before any test runs.
+            is_uncollected = any(failure.position is None for failure in reply.failures)
+            if chosen == needed or is_uncollected or outcome.settles(goal):
                 return outcome
         return self._whole_suite(stage, edit, goal)
 
     def _passes_unedited(self, stage: Stage = Stage.WARM, **choice: tuple[object, ...]) -> bool:
         key = (stage, *choice.values())
         if key not in self._controls:
-            self._controls[key] = self._run(stage, None, note_calls=False, **choice).passed
+            self._controls[key] = self._run(stage, None, total_limit=None, **choice).passed
         return self._controls[key]
 
 
@@ -206,12 +214,3 @@ def _decisive(reply: Reply) -> Failed | None:
 def _is_repeatable(reply: Reply, goal: Goal) -> bool:
     failure = _decisive(reply)
     return failure is None or failure.repeated or goal is Goal.EVERY
-
-
-def _settles(outcome: Outcome, goal: Goal) -> bool:
-    """Whether running more tests could add nothing."""
-    if outcome.status is Status.TIMEOUT:
-        return True
-    if goal is Goal.ASSERTION:
-        return outcome.assertion_failure is not None
-    return goal is Goal.FAILURE and outcome.status is Status.KILLED

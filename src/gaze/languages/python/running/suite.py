@@ -4,11 +4,13 @@ from collections.abc import Mapping
 
 from msgspec import structs
 
+from gaze.engine.fingerprints import digest
 from gaze.engine.lab import Lab
 from gaze.engine.suite import Runner
+from gaze.languages.python.running import memory
 from gaze.languages.python.running.clean_run import run_clean
 from gaze.languages.python.running.client import Client, Setup
-from gaze.languages.python.running.messages import Request, Stage
+from gaze.languages.python.running.messages import Stage
 from gaze.languages.python.running.reach import Reach
 from gaze.languages.python.running.runners import FastRunner, Knowledge, PlainRunner
 from gaze.model.code import Edit
@@ -28,15 +30,22 @@ class PytestSuite:
         self._clients: dict[int, Client] = {}
         self._runners: dict[int, Runner] = {}
         self._is_plain = lab.project.settings.run.runner == "plain"
-        clean = run_clean(lab, setup, self._client)
+        clean = memory.recall(lab, setup)
+        if clean is None:
+            clean = run_clean(lab, setup, self._client)
+            memory.remember(lab, setup, clean)
+        if clean.needs_one_worker:
+            lab.jobs = 1
         self.record = clean.forward
         self.diagnostics = clean.diagnostics
         test_files = {file for _, file in self.record.tests if file and file.endswith(".py")}
         setup.precompile = sorted(test_files.union(self.record.at_import))
+        setup.names = [name for name, _ in self.record.tests]
         setup.preload = self.record.modules
         self._stage = clean.stage
         self._request = structs.replace(
             clean.request,
+            total_limit=float(cap) if (cap := lab.project.settings.run.mutation_timeout) else None,
             cpu_limit=_CPU_SECONDS + _SLOWDOWN * clean.slowest_step,
             clock_limit=_CLOCK_SECONDS + 2 * _SLOWDOWN * clean.slowest_step,
         )
@@ -49,12 +58,20 @@ class PytestSuite:
         return self._clients[bench]
 
     def _passes(self, **choice: object) -> bool:
-        return self._client(0).ask(self._stage, structs.replace(self._request, **choice)).passed
+        return (
+            self._client(0)
+            .ask(self._stage, structs.replace(self._request, total_limit=None, **choice))
+            .passed
+        )
 
     def runner(self, bench: int) -> Runner:
         if bench not in self._runners:
-            spawning = frozenset(self.record.spawning)
-            known = Knowledge(self._stage, self._reach, self._request, spawning, self._lab.turns)
+            unseen = (
+                self.record.spawning if self.record.is_marked else range(len(self.record.tests))
+            )
+            known = Knowledge(
+                self._stage, self._reach, self._request, frozenset(unseen), self._lab.turns
+            )
             kind = PlainRunner if self._is_plain else FastRunner
             self._runners[bench] = kind(self._client(bench), known)
         return self._runners[bench]
@@ -76,6 +93,18 @@ class PytestSuite:
         ranked = self._reach.ranked(tests, file, function)
         return [self._reach.names[test] for test in ranked[:_MOST_SUGGESTED]]
 
+    def lines_run_at_start(self) -> Mapping[str, frozenset[int]]:
+        return self.record.at_import
+
+    def circumstances(self) -> str:
+        return digest(
+            memory.circumstances(self._lab, self._setup, self.record), sorted(self._request.skip)
+        )
+
+    def reach_digest(self, edit: Edit) -> str:
+        scope = self._reach.scope(edit.file, edit.first_line, edit.last_line)
+        return digest(scope.is_reached, scope.sufficient and sorted(scope.sufficient))
+
     def confirm_clean(self, killers: set[str]) -> None:
         if not killers:
             return
@@ -83,7 +112,7 @@ class PytestSuite:
         tests = tuple(sorted(positions[name] for name in killers if name in positions))
         if self._stage is Stage.WARM and self._passes(tests=tests):
             return
-        request = structs.replace(self._request, goal=Goal.EVERY, explain=True)
+        request = structs.replace(self._request, goal=Goal.EVERY, total_limit=None)
         reply = self._client(0).ask(self._stage, request)
         if reply.failures or reply.ending != "finished":
             names = ", ".join(failure.name for failure in reply.failures) or reply.name

@@ -4,8 +4,6 @@ import errno
 import sys
 from typing import Any
 
-import pytest
-
 from .channel import Message
 from .files import Files
 
@@ -66,12 +64,10 @@ def _locate(error: BaseException, files: Files, assertions: Assertions) -> Messa
             frames.append((file, traceback.tb_lineno or 0))
         traceback = traceback.tb_next
     # An `assert` in the product is a crash like any other, and so is a plugin's time limit.
-    compared = (
-        isinstance(error, AssertionError | pytest.fail.Exception)
-        and bool(frames)
-        and frames[-1][0] not in files.sources
-        and not (isinstance(error, pytest.fail.Exception) and str(error).startswith("Timeout"))
-    )
+    pytest: Any = sys.modules.get("pytest")
+    is_fail = pytest and isinstance(error, pytest.fail.Exception)
+    is_check = isinstance(error, AssertionError) or (is_fail and str(error)[:7] != "Timeout")
+    compared = bool(is_check and frames and frames[-1][0] not in files.sources)
     for file, line in reversed(frames):
         enclosing = [span for span in assertions.get(file, ()) if span[0] <= line <= span[1]]
         if enclosing:

@@ -1,6 +1,7 @@
 """Maps the file names that code carries to the project's files."""
 
 import os
+import sys
 
 from .channel import Message
 from .startup import COPY, ORIGIN
@@ -34,3 +35,20 @@ class Files:
         if real.startswith(self._origin + "/") and real[len(self._origin) + 1 :] in self.sources:
             self.bypassed.add(real[len(self._origin) + 1 :])
         return None
+
+
+def module_files() -> list[str]:
+    # Read from the namespace, because asking a lazy module for an attribute would import it.
+    modules = [module for module in list(sys.modules.values()) if type(module) is type(sys)]
+    paths = (module.__dict__.get("__file__") for module in modules)
+    return [path for path in paths if isinstance(path, str)]
+
+
+def outside_libraries(files: Files) -> list[str]:
+    """The real paths of the imported modules that are neither the project's nor Python's own."""
+    standard = os.path.dirname(os.__file__) + "/"
+    return sorted(
+        os.path.realpath(path)
+        for path in module_files()
+        if "site-packages" in path or not (path.startswith(standard) or files.relative(path))
+    )

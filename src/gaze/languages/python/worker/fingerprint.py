@@ -1,4 +1,4 @@
-"""Describes everything that a running loop could read, without running any of the project's code."""
+"""Describes everything that a running loop could read, running none of the project's code."""
 
 import collections
 import datetime

@@ -12,6 +12,7 @@ from collections.abc import Callable
 from types import FrameType
 from typing import Any
 
+from . import marks
 from .fingerprint import Opaque, fingerprint
 
 _FIRST_LOOK_SECONDS = 0.02
@@ -26,8 +27,7 @@ class LoopWatch:
 
     _setitimer = staticmethod(signal.setitimer)
 
-    def __init__(self, on_look: Callable[[], None], on_endless: Callable[[], None]) -> None:
-        self._on_look = on_look
+    def __init__(self, on_endless: Callable[[], None]) -> None:
         self._on_endless = on_endless
         self._delay = _FIRST_LOOK_SECONDS
         self._look: _Look | None = None
@@ -46,7 +46,6 @@ class LoopWatch:
         try:
             self._delay *= 3
             self._setitimer(signal.ITIMER_VIRTUAL, self._delay)
-            self._on_look()
             # Another thread or an alarm could still end the loop.
             is_alone = threading.active_count() == 1 and not signal.getitimer(signal.ITIMER_REAL)[0]
             if is_alone and not (self._look and self._look.is_on):
@@ -82,9 +81,7 @@ class _Look:
         self._positions.clear()
         self._states.clear()
 
-    def _trace(self, frame: FrameType, event: str, argument: object) -> Any:
-        if event == "call" and self._earlier_tracer:
-            self._earlier_tracer(frame, event, argument)
+    def _trace(self, frame: FrameType, event: str, _argument: object) -> Any:
         if not self.is_on:
             frame.f_trace = None
             return None
@@ -110,6 +107,7 @@ class _Look:
             if "__import__" in code.co_names or _IMPORT in code.co_code[::2]:
                 self._scopes[id(sys.modules)] = sys.modules
             self._names.update(code.co_names, (c for c in code.co_consts if type(c) is str))
+            self._names.discard(marks.NAME)
             self._scopes[id(frame.f_globals)] = frame.f_globals
         went_back = position <= self._positions.get(frame, -1)
         self._positions[frame] = position

@@ -9,8 +9,7 @@ from typing import Any
 
 from .channel import Message
 from .children import Inheritance
-from .files import Files
-from .swap import module_files
+from .files import Files, outside_libraries
 from .tracing import LineTracer, read_trace, trace_to_file
 
 Lines = dict[str, set[int]]
@@ -96,24 +95,18 @@ class Recorder:
                 lines.setdefault(file, set()).update(numbers)
         return lines
 
-    def result(self) -> Message:
+    def result(self, marked: set[str]) -> Message:
         self.tracer.stop()
-        standard = os.path.dirname(os.__file__) + "/"
-        outside = [
-            path
-            for path in module_files()
-            if "site-packages" in path
-            or not (path.startswith(standard) or self._files.relative(path))
-        ]
         return {
             "at_import": self.at_import,
             "executed": self._executed,
             "reach": {file: list(groups.items()) for file, groups in self._reach.items()},
             "untraced": self._untraced,
             "spawning": self._spawning,
+            "is_marked": marked.issuperset(self._executed),
             "bypassed": sorted(self._files.bypassed),
             "variables": sorted(self._variables),
-            "libraries": sorted(outside),
+            "libraries": outside_libraries(self._files),
             "search_path": [
                 folder for folder in sys.path if not folder.startswith(self._files.root)
             ],

@@ -11,6 +11,7 @@ from collections.abc import Callable
 
 from . import hazards
 from .channel import Channel, Message
+from .marks import Marks
 
 _PR_SET_CHILD_SUBREAPER = 36
 _GLANCE_SECONDS = 0.05
@@ -50,10 +51,13 @@ class Server:
     # A conftest may freeze the clock for the whole session.
     _clock = staticmethod(time.monotonic)
 
-    def __init__(self, gaze: Channel, log: int, prepare: Prepare, spared: int = 0) -> None:
+    def __init__(
+        self, gaze: Channel, log: int, prepare: Prepare, marks: Marks | None, spared: int = 0
+    ) -> None:
         self._gaze = gaze
         self._log = log
         self._prepare = prepare
+        self._marks = marks
         self._spared = spared
 
     def serve(self) -> Trial:
@@ -81,6 +85,7 @@ class Server:
                 os.close(writing)
                 reply = self._watch(pid, Channel(reading), request)
                 os.close(reading)
+                reply["entered"] = self._marks and self._marks.take()
                 for descriptor in captures:
                     if os.lseek(descriptor, 0, os.SEEK_END):
                         os.ftruncate(descriptor, 0)
@@ -110,9 +115,6 @@ class Server:
                         f for f in reversed(reply["failures"]) if f["name"] == event["name"]
                     )
                     failure.update(event, repeated=True)
-                    continue
-                if kind == "note":
-                    reply.update(event)
                     continue
                 reply["seconds"][reply.get("position")] = now - began
                 reply.update(event)

@@ -11,19 +11,18 @@ import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from importlib.machinery import SourceFileLoader
-from types import CodeType
 from typing import Any
 
 from . import hazards, speed
 from .channel import Channel, Message
 from .children import Inheritance
-from .files import Files
+from .compiler import Compiler
+from .files import Files, module_files
 from .loops import LoopWatch
+from .marks import Marks
 from .recording import Recorder
 from .server import Server, Trial
-from .swap import Swapper, Swaps, module_files
-from .tracing import CallTracer
+from .swap import Swapper, Swaps
 
 
 class Worker:
@@ -36,9 +35,8 @@ class Worker:
         self._log = os.dup(1)
         self._inheritance = Inheritance()
         self._recorder: Recorder | None = None
-        self._calls: CallTracer | None = None
-        self._compiled: dict[tuple[str, bytes], CodeType] = {}
-        self._edited: tuple[str, bytes] | None = None
+        self._compiler = Compiler(self.files, self.config["with_marks"])
+        self._marks = Marks() if self.config["with_marks"] else None
         self._swapper: Swapper | None = None
         self._swaps: Swaps = []
         self._open_before: set[int] = set()
@@ -48,13 +46,16 @@ class Worker:
 
     def before_pytest(self) -> None:
         if self.is_bare:
-            self._begin_fresh(Server(self._channels[0], self._log, self._prepare_fresh).serve())
+            self._begin_fresh(
+                Server(self._channels[0], self._log, self._prepare_fresh, None).serve()
+            )
 
     def before_conftests(self) -> None:
         if self.trial:
             return
         warm, early = self._channels
         self._open_before = set(hazards.descriptors())
+        self._compiler.take_over_imports()
         pid = os.fork()
         if not pid:
             os.close(early.descriptor)
@@ -62,9 +63,10 @@ class Worker:
             self._start_recording()
             return
         os.close(warm.descriptor)
-        self._reuse_compiled_code()
         gc.freeze()
-        self._begin_fresh(Server(early, self._log, self._prepare_early, spared=pid).serve())
+        self._begin_fresh(
+            Server(early, self._log, self._prepare_early, self._marks, spared=pid).serve()
+        )
 
     def _start_recording(self) -> None:
         self._recorder = Recorder(self.files, self._inheritance, self.config["trace_path"])
@@ -77,30 +79,19 @@ class Worker:
         if trial.request["record"]:
             self._start_recording()
         self._start_watching(trial)
-        if self._calls:
-            self._calls.start()
 
     def _start_watching(self, trial: Trial) -> None:
-        if trial.request["note_calls"]:
-            self._calls = CallTracer()
         if trial.request["edit"] and not self.is_bare:
-            self._loops = LoopWatch(
-                on_look=lambda: trial.report(kind="note", **self._entered()),
-                on_endless=lambda: trial.finish(ending="loop", **self._entered()),
-            )
+            self._loops = LoopWatch(on_endless=lambda: trial.finish(ending="loop"))
 
     @contextmanager
     def watching(self) -> Iterator[None]:
         """Around each test."""
-        if self._calls:
-            self._calls.start()
         if self._loops:
             self._loops.begin_test()
         yield
         if self._loops:
             self._loops.end_test()
-        if self._calls:
-            self._calls.stop()
 
     @property
     def is_silent(self) -> bool:
@@ -122,11 +113,6 @@ class Worker:
             function.__code__ = code
         self._swaps = replaced
 
-    def _entered(self) -> Message:
-        if not self._calls or not self._calls.intact:
-            return {"entered": None}
-        return {"entered": self._calls.entered(self.files.root + "/")}
-
     def _learn(self, request: Message) -> Message | None:
         """Take in what a request brings, and return its edit with the file's content."""
         self.assertions = request.pop("assertions", self.assertions)
@@ -144,37 +130,18 @@ class Worker:
 
     def _prepare_fresh(self, request: Message) -> Message | None:
         edit = self._learn(request)
-        if edit:
-            if self._edited:
-                del self._compiled[self._edited]
-                self._edited = None
-            key = (f"{self.files.root}/{edit['file']}", edit["content"])
-            try:
-                self._compiled[key] = _compile(*key)
-            except (SyntaxError, ValueError) as error:
-                return {"ending": "invalid", "name": str(error)}
-            self._edited = key
+        try:
+            if edit:
+                self._compiler.compile_edited(edit["file"], edit["content"])
+        except (SyntaxError, ValueError) as error:
+            return {"ending": "invalid", "name": str(error)}
         return None
 
     def _prepare_early(self, request: Message) -> Message | None:
-        edited = request["edit"] and request["edit"]["file"]
         for file in request.pop("precompile", ()):
-            path = f"{self.files.root}/{file}"
-            if file != edited:
-                with open(path, "rb") as source:
-                    content = source.read()
-                self._compiled[path, content] = _compile(path, content)
+            if file != request["edit"]["file"]:
+                self._compiler.precompile(file)
         return self._prepare_fresh(request)
-
-    def _reuse_compiled_code(self) -> None:
-        """No bytecode is written, so without this each trial would compile the project again."""
-        compile_source, compiled = SourceFileLoader.source_to_code, self._compiled
-
-        def source_to_code(loader: Any, data: Any, path: Any, *args: Any, **options: Any) -> Any:
-            known = compiled.get((path, data)) if isinstance(data, bytes) else None
-            return known or compile_source(loader, data, path, *args, **options)
-
-        SourceFileLoader.source_to_code = source_to_code  # type: ignore[method-assign,assignment]
 
     def after_collection(self, tests: list[tuple[str, str | None]]) -> Trial:
         if self._recorder:
@@ -194,7 +161,7 @@ class Worker:
     def _serve_warm(self, tests: list[tuple[str, str | None]]) -> Trial:
         obstacle = hazards.obstacle_to_forking(self._open_before)
         # Kept, because freeing it in each child would copy every page that it is on.
-        swapper = self._swapper = Swapper(self.files)
+        swapper = self._swapper = Swapper(self.files, self._compiler.marked)
         gc.freeze()
         names = [name for name, _ in tests]
         self._channels[0].send({"names": names, "obstacle": obstacle, **self._result})
@@ -210,7 +177,7 @@ class Worker:
             self._swaps = swaps or []
             return {"ending": "needs_import"} if swaps is None else None
 
-        return Server(self._channels[0], self._log, prepare).serve()
+        return Server(self._channels[0], self._log, prepare, self._marks).serve()
 
     def after_test(self, position: int) -> None:
         if self._recorder:
@@ -220,8 +187,7 @@ class Worker:
         assert self.trial
         self._result = {"ran": ran}
         if self._recorder:
-            self._result["record"] = self._recorder.result() | {"tests": tests}
-        self._result.update(self._entered())
+            self._result["record"] = self._recorder.result(self._compiler.marked) | {"tests": tests}
         if self.is_bare:
             self.trial.begin("the end of the session")
         else:
@@ -233,9 +199,3 @@ class Worker:
         if self.trial:
             self.trial.finish(status=status, **self._result)
         os._exit(status)
-
-
-def _compile(path: str, content: bytes) -> CodeType:
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        return compile(content, path, "exec", dont_inherit=True)

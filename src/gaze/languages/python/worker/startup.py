@@ -7,11 +7,17 @@ import sys
 ORIGIN, COPY = "_GAZE_ORIGIN", "_GAZE_COPY"
 # Set during a traced run: the file to which other processes append the lines that they run.
 TRACE = "_GAZE_TRACE"
+# Set under a test command: the folder through which its failures are reported.
+OBSERVE = "_GAZE_OBSERVE"
 
 
 def prepare_process() -> None:
     if ORIGIN in os.environ:
         _redirect_editable_installs(os.environ[ORIGIN], os.environ[COPY])
+    if OBSERVE in os.environ:
+        from .observer import observe
+
+        observe()
     if TRACE in os.environ:
         from .tracing import trace_to_file
 

@@ -8,17 +8,16 @@ import __future__
 
 import ast
 import gc
-import sys
 from collections.abc import Iterator
 from importlib.util import decode_source
 from types import AsyncGeneratorType, CodeType, CoroutineType, FunctionType, GeneratorType
 from typing import Any, NamedTuple
 
 from .channel import Message
-from .files import Files
+from .files import Files, module_files
+from .marks import Definition, add_marks, first_line, outside_functions
 
 Swaps = list[tuple[FunctionType, CodeType]]
-Definition = ast.FunctionDef | ast.AsyncFunctionDef
 
 _SUSPENDED = {GeneratorType: "gi_code", CoroutineType: "cr_code", AsyncGeneratorType: "ag_code"}
 # Generator, coroutine and async generator.
@@ -35,23 +34,18 @@ class _Unit(NamedTuple):
 
 
 class _Module:
-    def __init__(self, content: bytes) -> None:
-        self.content = content
+    def __init__(self, content: bytes, marked_as: str | None) -> None:
+        self._marked_as = marked_as
         self.lines = decode_source(content).split("\n")
         self.units: list[_Unit] = []
         self.imported: set[str] = set()
         self.original_codes: dict[_Unit, list[CodeType]] = {}
-        pending: list[tuple[Any, tuple[str, ...]]] = [(ast.parse(content), ())]
-        while pending:
-            node, classes = pending.pop()
+        for node, classes in outside_functions(ast.parse(content)):
             if isinstance(node, Definition):
                 last = node.end_lineno or node.lineno
-                self.units.append(_Unit(_first_line(node), node.body[0].lineno, last, classes))
+                self.units.append(_Unit(first_line(node), node.body[0].lineno, last, classes))
             elif isinstance(node, ast.alias) and not classes and node.name != "*":
                 self.imported.add(node.asname or node.name.partition(".")[0])
-            elif not isinstance(node, ast.expr):
-                inner = (*classes, node.name) if isinstance(node, ast.ClassDef) else classes
-                pending.extend((child, inner) for child in ast.iter_child_nodes(node))
         self._imports = ast.parse("import " + ", ".join(self.imported | {"__gaze"})).body
 
     def parse(self, unit: _Unit, lines: list[str]) -> ast.Module:
@@ -66,11 +60,8 @@ class _Module:
             holder: Any = ast.parse(f"class {name}: pass").body[0]
             holder.body, body = body, [holder]
         # The compiler treats a call on an imported name differently from any other.
-        return ast.Module([*self._imports, *body], [])
-
-
-def _first_line(definition: Definition) -> int:
-    return min(node.lineno for node in (definition, *definition.decorator_list))
+        tree = ast.Module([*self._imports, *body], [])
+        return add_marks(tree, self._marked_as) if self._marked_as else tree
 
 
 def _codes(code: CodeType) -> Iterator[CodeType]:
@@ -81,8 +72,8 @@ def _codes(code: CodeType) -> Iterator[CodeType]:
 
 
 class Swapper:
-    def __init__(self, files: Files) -> None:
-        self._files = files
+    def __init__(self, files: Files, marked: set[str]) -> None:
+        self._marked = marked
         self._modules: dict[str, _Module] = {}
         self._functions: dict[str | None, list[FunctionType]] = {}
         self._suspended: dict[str | None, list[CodeType]] = {}
@@ -111,7 +102,7 @@ class Swapper:
     def _compile(self, edit: Message) -> Swaps | None:
         file = edit["file"]
         if file not in self._modules:
-            self._modules[file] = _Module(edit["original"])
+            self._modules[file] = _Module(edit["original"], file if file in self._marked else None)
         module = self._modules[file]
         units = (unit for unit in module.units if unit.body <= edit["line"] <= unit.last)
         unit = next(units, None)
@@ -134,13 +125,6 @@ class Swapper:
         if swaps and all(_fits(function.__code__, code) for function, code in swaps):
             return swaps
         return None
-
-
-def module_files() -> list[str]:
-    # Read from the namespace, because asking a lazy module for an attribute would import it.
-    modules = [module for module in list(sys.modules.values()) if type(module) is type(sys)]
-    paths = (module.__dict__.get("__file__") for module in modules)
-    return [path for path in paths if isinstance(path, str)]
 
 
 def _compiled(tree: ast.Module, like: CodeType) -> list[CodeType]:
@@ -173,7 +157,7 @@ def _keep_closures(tree: ast.Module, swaps: Swaps) -> bool:
     if not any(lost.values()):
         return False
     for node in ast.walk(tree):
-        if isinstance(node, Definition) and (names := lost.get((node.name, _first_line(node)))):
+        if isinstance(node, Definition) and (names := lost.get((node.name, first_line(node)))):
             node.body.append(ast.copy_location(ast.Nonlocal(sorted(names)), node.body[-1]))
     return True
 

@@ -110,30 +110,3 @@ def read_trace(content: bytes) -> dict[str, set[int]]:
         if line.isdigit():
             lines.setdefault(filename, set()).add(int(line))
     return lines
-
-
-class CallTracer:
-    """Records only which functions are entered, which is what a stored verdict depends on."""
-
-    def __init__(self) -> None:
-        self.codes: dict[int, Any] = {}
-        self.intact = True
-        codes = self.codes
-
-        def on_call(frame: FrameType, _event: str, _argument: object) -> None:
-            code = frame.f_code
-            codes[id(code)] = code
-
-        self._on_call = on_call
-
-    def start(self) -> None:
-        _install(self._on_call)
-
-    def entered(self, root: str) -> list[tuple[str, int]]:
-        """The file name and first line of each function that may be the project's."""
-        places = {(code.co_filename, code.co_firstlineno) for code in list(self.codes.values())}
-        return [place for place in places if place[0].startswith(root) or place[0][:1] not in "/<"]
-
-    def stop(self) -> None:
-        self.intact &= sys.gettrace() is self._on_call
-        sys.settrace(None)
