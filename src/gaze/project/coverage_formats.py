@@ -1,0 +1,182 @@
+"""Parses the coverage files of other tools. Each parser raises ValueError on a damaged one."""
+
+import codecs
+import re
+from collections import defaultdict
+from collections.abc import Callable
+from contextlib import closing
+from typing import NamedTuple
+
+import msgspec
+
+_GO_BLOCK = re.compile(r"(.+):(\d+)\.(\d+),(\d+)\.(\d+)\s+(\d+)\s+(\d+)")
+_GO_MODE = re.compile(r"mode: *(set|count|atomic)")
+_LCOV_LINE = re.compile(r"DA:(\d+),(-?\d+)(?:,(\S+))?")
+_LCOV_OTHER = re.compile(r"[A-Z]+:|#")
+
+
+class Block(NamedTuple):
+    """A run of Go statements. Columns count bytes from 1, and the end is exclusive."""
+
+    first_line: int
+    first_column: int
+    last_line: int
+    end_column: int
+    statements: int
+    executed: bool
+
+
+class Record(msgspec.Struct):
+    """What a coverage file says of one path."""
+
+    executed: set[int] = msgspec.field(default_factory=set)
+    measured: set[int] | None = msgspec.field(default_factory=set)
+    """The lines that could have run, where the format says."""
+    blocks: tuple[Block, ...] = ()
+    checksums: dict[int, str] = msgspec.field(default_factory=dict)
+    folders: tuple[str, ...] = ()
+    """A relative path starts at one of these, where the format names any."""
+
+    def count(self, line: int, hits: int) -> None:
+        if self.measured is not None:
+            self.measured.add(line)
+        if hits > 0:
+            self.executed.add(line)
+
+
+Records = dict[str, Record]
+
+
+class Format(NamedTuple):
+    name: str
+    opening: bytes
+    parse: Callable[[bytes], Records]
+
+
+class _JsonFile(msgspec.Struct):
+    executed_lines: set[int]
+    missing_lines: set[int]
+
+
+class _JsonReport(msgspec.Struct):
+    files: dict[str, _JsonFile]
+
+
+def _json_report(content: bytes) -> Records:
+    return {
+        path: Record(file.executed_lines, file.executed_lines | file.missing_lines)
+        for path, file in msgspec.json.decode(content, type=_JsonReport).files.items()
+    }
+
+
+def _data_file(content: bytes) -> Records:
+    import sqlite3
+
+    from coverage.numbits import numbits_to_nums
+
+    # From memory, because CoverageData opens its file for writing.
+    with closing(sqlite3.connect(":memory:")) as database:
+        try:
+            database.deserialize(content)
+            paths = dict(database.execute("select id, path from file"))
+            lines: dict[int, set[int]] = {file: set() for file in paths}
+            for file, bits in database.execute("select distinct file_id, numbits from line_bits"):
+                lines[file].update(numbits_to_nums(bits))
+            for file, *ends in database.execute("select distinct file_id, fromno, tono from arc"):
+                lines[file].update(ends)
+            # Lines below 1 stand for entering and leaving a piece of code.
+            return {
+                str(paths[file]): Record({line for line in found if line > 0}, None)
+                for file, found in lines.items()
+            }
+        except (sqlite3.Error, KeyError, TypeError) as error:
+            raise ValueError(error) from error
+
+
+def _lcov(content: bytes) -> Records:
+    records: Records = defaultdict(Record)
+    record = None
+    for number, line in _numbered_lines(content):
+        if record is not None and (hit := _LCOV_LINE.fullmatch(line)):
+            record.count(int(hit[1]), int(hit[2]))
+            if hit[3]:
+                record.checksums[int(hit[1])] = hit[3]
+        elif line.startswith("SF:") and record is None:
+            record = records[line[3:].strip()]
+        elif line == "end_of_record":
+            record = None
+        elif line.startswith(("DA:", "SF:")) or not _LCOV_OTHER.match(line):
+            raise _unexpected(number, line)
+    if record is not None:
+        raise ValueError("it stops before end_of_record")
+    return records
+
+
+def _cobertura(content: bytes) -> Records:
+    from xml.etree.ElementTree import ParseError, TreeBuilder
+    from xml.parsers import expat
+
+    def refuse_entity(name: str, *_: object) -> None:
+        raise ValueError(f"it declares the entity {name}, and entities are not expanded")
+
+    builder, parser = TreeBuilder(), expat.ParserCreate()
+    parser.StartElementHandler, parser.EndElementHandler = builder.start, builder.end
+    parser.CharacterDataHandler, parser.EntityDeclHandler = builder.data, refuse_entity
+    try:
+        parser.Parse(content, True)
+        report = builder.close()
+    except (expat.ExpatError, ParseError, LookupError) as error:
+        raise ValueError(error) from error
+    if report.tag != "coverage" or report.find("packages") is None:
+        raise ValueError("it has no <packages> inside <coverage>")
+    folders = tuple(filter(None, ((each.text or "").strip() for each in report.iter("source"))))
+    records: Records = defaultdict(lambda: Record(folders=folders))
+    try:
+        for element in report.iter("class"):
+            record = records[element.attrib["filename"]]
+            for line in element.iter("line"):
+                record.count(int(line.attrib["number"]), int(line.attrib["hits"]))
+    except KeyError as error:
+        raise ValueError(f"an element lacks its {error} attribute") from error
+    return records
+
+
+def _go_profile(content: bytes) -> Records:
+    # With -coverpkg, each test binary repeats every block.
+    ran: dict[str, dict[tuple[int, ...], bool]] = defaultdict(dict)
+    for number, line in _numbered_lines(content):
+        if found := _GO_BLOCK.fullmatch(line):
+            blocks, place = ran[found[1]], tuple(map(int, found.group(2, 3, 4, 5, 6)))
+            blocks[place] = blocks.get(place, False) or int(found[7]) > 0
+        elif not _GO_MODE.fullmatch(line):
+            raise _unexpected(number, line)
+    return {
+        path: Record(blocks=tuple(Block._make((*at, hit)) for at, hit in sorted(blocks.items())))
+        for path, blocks in ran.items()
+    }
+
+
+def _numbered_lines(content: bytes) -> list[tuple[int, str]]:
+    lines = map(str.strip, content.decode().splitlines())
+    return [(number, line) for number, line in enumerate(lines, 1) if line]
+
+
+def _unexpected(number: int, line: str) -> ValueError:
+    return ValueError(f"line {number} is {line[:60]!r}")
+
+
+FORMATS = (
+    Format("coverage.py data file", rb"SQLite format 3\0", _data_file),
+    Format("coverage.py JSON report", rb"\{", _json_report),
+    Format("Cobertura XML report", rb"<", _cobertura),
+    Format("LCOV report", rb"(?:#.*+\s++)*+(TN|SF):", _lcov),
+    Format("Go cover profile", rb"mode:", _go_profile),
+)
+
+
+def without_preamble(content: bytes) -> bytes:
+    return content.removeprefix(codecs.BOM_UTF8).lstrip()
+
+
+def format_of(content: bytes) -> Format | None:
+    return next((each for each in FORMATS if re.match(each.opening, content)), None)
