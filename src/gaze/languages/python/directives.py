@@ -39,6 +39,9 @@ class Directives:
         found = _read(source) if "gaze:" in source.text else ()
         self._narrowest_first = sorted(found, key=lambda each: each.last_line - each.first_line)
 
+    def __iter__(self) -> Iterator[Directive]:
+        return iter(self._narrowest_first)
+
     def ignores(self, first_line: int, last_line: int, operator: str | None = None) -> bool:
         """Whether these lines are ignored altogether, or for the mutation `operator`."""
         return any(

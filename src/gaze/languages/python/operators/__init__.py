@@ -1,0 +1,1 @@
+"""Python's mutation operators, one module for each family."""
