@@ -1,4 +1,8 @@
-"""Gaze as a library. The commands do their work through these functions."""
+"""Gaze as a library. The commands do their work through these functions.
+
+`settings` overrides the project's by dotted key, such as `{"run.jobs": 2}`. Each function raises
+`GazeError` when it cannot measure; a failed gate is part of the report.
+"""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -6,13 +10,18 @@ from pathlib import Path
 
 from msgspec import structs
 
+from gaze.model.mutation_report import Estimate, MutationReport, Report
 from gaze.model.progress import Progress, SilentProgress
 from gaze.model.project import Project
 from gaze.model.report import CheckReport
+from gaze.model.scope import Selection, Shard
+from gaze.pipeline.stored import changed_since, keep, latest_result, source_digests
 from gaze.project.discovery import open_project
+from gaze.project.results import read_result
 from gaze.project.settings import override
 
 PathArguments = Sequence[str | os.PathLike[str]]
+Overrides = Mapping[str, object] | None
 
 
 def check(
@@ -20,19 +29,100 @@ def check(
     *,
     config: Path | None = None,
     functions: Sequence[str] = (),
-    settings: Mapping[str, object] | None = None,
+    diff: str | None = None,
+    shard: str | None = None,
+    settings: Overrides = None,
     progress: Progress | None = None,
 ) -> CheckReport:
-    """Prove which effects the tests check, and score and gate the result.
-
-    `settings` overrides the project's by dotted key, such as `{"run.jobs": 2}`. Raises
-    `GazeError` when it cannot measure; a failed gate is part of the report.
-    """
+    """Prove which effects the tests check, and score, gate and store the result."""
     from gaze.pipeline.check import check_project
 
-    return check_project(_open(paths, config, settings), functions, progress or SilentProgress())
+    selection = _selection(functions, diff, shard, settings)
+    project = _open(paths, config, settings)
+    sources = source_digests(project.root, project.files)
+    report = check_project(project, selection, sources, progress or SilentProgress())
+    return keep(project.root, report, sources)
 
 
-def _open(paths: PathArguments, config: Path | None, flags: Mapping[str, object] | None) -> Project:
+def mutate(
+    paths: PathArguments = (),
+    *,
+    config: Path | None = None,
+    functions: Sequence[str] = (),
+    ids: Sequence[str] = (),
+    diff: str | None = None,
+    shard: str | None = None,
+    coverage_profile: Path | None = None,
+    settings: Overrides = None,
+    progress: Progress | None = None,
+) -> MutationReport:
+    """Run the tests against each mutant, and score, gate and store the result."""
+    from gaze.pipeline.mutate import mutate_project
+
+    selection = _selection(functions, diff, shard, settings, ids, coverage_profile)
+    project = _open(paths, config, settings)
+    sources = source_digests(project.root, project.files)
+    report = mutate_project(project, selection, sources, progress or SilentProgress())
+    return keep(project.root, report, sources)
+
+
+def estimate(
+    paths: PathArguments = (),
+    *,
+    config: Path | None = None,
+    functions: Sequence[str] = (),
+    ids: Sequence[str] = (),
+    diff: str | None = None,
+    shard: str | None = None,
+    coverage_profile: Path | None = None,
+    settings: Overrides = None,
+) -> Estimate:
+    """Count the mutants that `mutate` would report. Runs no tests."""
+    from gaze.pipeline.mutate import estimate_project
+
+    selection = _selection(functions, diff, shard, settings, ids, coverage_profile)
+    project = _open(paths, config, settings)
+    return estimate_project(project, selection, source_digests(project.root, project.files))
+
+
+def view(file: Path | None = None) -> tuple[Report, list[str]]:
+    """A stored or saved report, by default the latest, and the files that have changed since."""
+    project = open_project()
+    result = read_result(file) if file else latest_result(project)
+    return result.report, changed_since(project, result)
+
+
+def merge(
+    paths: PathArguments = (), *, config: Path | None = None, settings: Overrides = None
+) -> Report:
+    """Join the shards in these files and folders, or the stored ones; gate and store the whole."""
+    from gaze.pipeline.merge import find_shards, merge_shards, require_fitting_gates
+
+    project = _open((), config, settings)
+    shards = find_shards(project.root, [Path(path) for path in paths])
+    report = merge_shards(shards, project.settings)
+    require_fitting_gates(report, settings or {})
+    return keep(project.root, report, shards[0].sources)
+
+
+def _open(paths: PathArguments, config: Path | None, flags: Overrides) -> Project:
     project = open_project([os.fspath(path) for path in paths], config)
     return structs.replace(project, settings=override(project.settings, flags or {}))
+
+
+def _selection(
+    functions: Sequence[str],
+    diff: str | None,
+    shard: str | None,
+    flags: Overrides,
+    ids: Sequence[str] = (),
+    coverage_profile: Path | None = None,
+) -> Selection:
+    return Selection(
+        functions=tuple(functions),
+        ids=tuple(ids),
+        diff=diff,
+        shard=None if shard is None else Shard.parse(shard),
+        coverage_profile=coverage_profile,
+        overridden=frozenset(flags or ()),
+    )

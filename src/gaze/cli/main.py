@@ -15,6 +15,9 @@ from gaze.model.exit_status import ExitStatus
 # Each is `command` in the module of its name. The help stands here so that listing is quick.
 _COMMANDS = {
     "check": "Prove which effects the tests check, and rank the gaps.",
+    "mutate": "Change the code in small ways, and show what no test notices.",
+    "view": "Print stored results.",
+    "merge": "Join the shards of a run, and apply the gates.",
 }
 
 

@@ -86,6 +86,31 @@ def _group(*options: Callable[[Any], Any]) -> Callable[[Callback], Callback]:
     return decorate
 
 
+def report_options(
+    *, verbose: str, top: str, verbose_flags: tuple[str, ...] = ()
+) -> Callable[[Callback], Callback]:
+    """`verbose` and `top` are the help of those options."""
+    return _group(
+        click.option(
+            "--format",
+            "output_format",
+            type=click.Choice(["text", "json"]),
+            default="text",
+            help="The form of the report. Default: text.",
+        ),
+        click.option("-v", "--verbose", *verbose_flags, "verbose", is_flag=True, help=verbose),
+        click.option(
+            "--top", metavar="N", type=click.IntRange(min=0), default=5, help=f"{top} Default: 5."
+        ),
+    )
+
+
+config_option = _group(
+    click.option(
+        "--config", metavar="FILE", type=absolute_path, help="Read the settings from this file."
+    )
+)
+
 selection_options = _group(
     click.option(
         "-f",
@@ -105,11 +130,16 @@ selection_options = _group(
         help="Leave out files whose path from the project root matches. Repeatable.",
     ),
     click.option(
-        "--config",
-        metavar="FILE",
-        type=absolute_path,
-        help="Read the settings from this file.",
+        "--diff",
+        metavar="REF",
+        help="Only what changed since this git commit or branch, uncommitted work included.",
     ),
+    click.option(
+        "--shard",
+        metavar="I/N",
+        help="Only part I of N, counted from 0. gaze merge joins the parts and applies the gates.",
+    ),
+    config_option,
 )
 
 run_options = _group(
@@ -134,6 +164,12 @@ run_options = _group(
         "--runner",
         type=click.Choice(["fast", "plain"]),
         help="plain edits a copy and starts the tests afresh each time. Default: fast.",
+    ),
+    setting(
+        "run.test_command",
+        "--test-command",
+        metavar="COMMAND",
+        help="Run the tests with this command, such as 'python -m unittest', and not pytest.",
     ),
     setting(
         "run.cache",
@@ -180,6 +216,30 @@ gate_options = _group(
         metavar="N",
         type=click.IntRange(min=0),
         help="Fail if more functions reach the GazeCRAP threshold. 0 allows none.",
+    ),
+)
+
+mutation_gate_options = _group(
+    setting(
+        "gates.threshold_total",
+        "--threshold-total",
+        metavar="PERCENT",
+        type=Number(0, 100),
+        help="Fail if the mutation score is lower.",
+    ),
+    setting(
+        "gates.threshold_file",
+        "--threshold-file",
+        metavar="PERCENT",
+        type=Number(0, 100),
+        help="Fail if the mutation score of any file is lower.",
+    ),
+    setting(
+        "gates.threshold_max_survivors",
+        "--threshold-max-survivors",
+        metavar="N",
+        type=click.IntRange(min=0),
+        help="Fail if more mutants survive or are not covered. 0 allows none.",
     ),
 )
 

@@ -1,11 +1,23 @@
 """Which languages a project holds."""
 
-from gaze.languages.language import Language
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
 from gaze.model.errors import GazeError
 from gaze.model.project import Project
 
+if TYPE_CHECKING:
+    from gaze.languages.language import Language
 
-def languages_of(project: Project) -> list[Language]:
+_SOURCE_SUFFIXES = (".py",)
+
+
+def source_files(files: Iterable[str]) -> list[str]:
+    """The code and tests of any language among the files."""
+    return sorted(file for file in files if file.endswith(_SOURCE_SUFFIXES))
+
+
+def languages_of(project: Project) -> "list[Language]":
     """Those that have something to measure. A language is imported only if its files are there."""
     languages: list[Language] = []
     if any(file.endswith(".py") for file in project.files):

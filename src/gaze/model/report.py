@@ -3,6 +3,7 @@
 None means not measured or not applicable. docs/json.md describes every field.
 """
 
+from collections.abc import Iterable
 from enum import StrEnum
 
 from msgspec import Struct
@@ -10,6 +11,7 @@ from msgspec import Struct
 from gaze.model.code import Signal
 from gaze.model.errors import Diagnostic
 from gaze.model.exit_status import ExitStatus
+from gaze.model.scope import WHOLE, Scope
 from gaze.model.taxonomy import EffectType, Evidence, Label, Quadrant, Strategy, Verdict
 
 
@@ -114,12 +116,17 @@ class CheckReport(Struct, frozen=True, kw_only=True):
     summary: Summary
     gates: tuple[GateResult, ...]
     diagnostics: tuple[Diagnostic, ...]
+    scope: Scope = WHOLE
 
     @property
     def exit_status(self) -> ExitStatus:
-        statuses = {gate.status for gate in self.gates}
-        if GateStatus.UNMEASURED in statuses:
-            return ExitStatus.NOT_MEASURED
-        if GateStatus.FAILED in statuses:
-            return ExitStatus.GATE_FAILED
-        return ExitStatus.PASSED
+        return exit_status_of(self.gates)
+
+
+def exit_status_of(gates: Iterable[GateResult]) -> ExitStatus:
+    statuses = {gate.status for gate in gates}
+    if GateStatus.UNMEASURED in statuses:
+        return ExitStatus.NOT_MEASURED
+    if GateStatus.FAILED in statuses:
+        return ExitStatus.GATE_FAILED
+    return ExitStatus.PASSED

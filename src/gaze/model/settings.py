@@ -55,6 +55,14 @@ class Gates(Section, frozen=True):
     min_contract_coverage: Percent | None = None
     max_crapload: Count | None = None
     max_gaze_crapload: Count | None = None
+    threshold_total: Percent | None = None
+    threshold_file: Percent | None = None
+    threshold_max_survivors: Count | None = None
+
+
+class Mutate(Section, frozen=True):
+    mutagens: tuple[str, ...] = ()
+    """The operators to use; with none, all."""
 
 
 class Run(Section, frozen=True):
@@ -73,6 +81,7 @@ class Run(Section, frozen=True):
 class Settings(Section, frozen=True):
     paths: Paths = field(default_factory=Paths)
     run: Run = field(default_factory=Run)
+    mutate: Mutate = field(default_factory=Mutate)
     gates: Gates = field(default_factory=Gates)
     scoring: Scoring = field(default_factory=Scoring)
     classification: ClassificationSettings = field(default_factory=ClassificationSettings)

@@ -8,32 +8,41 @@ from typing import TypeVar
 from gaze.model.errors import Diagnostic
 from gaze.model.finding import FunctionFinding
 from gaze.model.report import CheckReport, EffectReport, FunctionReport, Summary
+from gaze.model.scope import WHOLE, Scope
 from gaze.model.settings import Scoring, Settings
 from gaze.model.taxonomy import Label, Quadrant, Strategy, Verdict
 from gaze.score import contract, risk
 from gaze.score.figures import Share, rounded, rounded_percent
 from gaze.score.gates import apply_gates
+from gaze.score.notes import ordered_notes
 
 Member = TypeVar("Member", bound=Enum)
 
 
 def build_report(
-    findings: list[FunctionFinding], diagnostics: list[Diagnostic], settings: Settings
+    findings: list[FunctionFinding],
+    diagnostics: list[Diagnostic],
+    settings: Settings,
+    scope: Scope = WHOLE,
+) -> CheckReport:
+    functions = [_report_function(finding, settings.scoring) for finding in findings]
+    return report_of_functions(functions, diagnostics, settings, scope)
+
+
+def report_of_functions(
+    scored: list[FunctionReport], diagnostics: list[Diagnostic], settings: Settings, scope: Scope
 ) -> CheckReport:
     """The order of the report does not depend on the order of the arguments."""
-    functions = sorted(
-        (_report_function(finding, settings.scoring) for finding in findings),
-        key=lambda function: (function.file, function.line, function.name),
-    )
-    notes = sorted(
-        set(diagnostics), key=lambda d: (d.file or "", d.line or 0, d.code, d.message, d.unmeasured)
-    )
+    functions = sorted(scored, key=lambda function: (function.file, function.line, function.name))
     summary = _summarise(functions, settings)
+    has_gates = bool(apply_gates(settings.gates, functions, summary, ()))
+    notes = ordered_notes(diagnostics, scope, has_gates=has_gates)
     return CheckReport(
         functions=tuple(functions),
         summary=summary,
-        gates=apply_gates(settings.gates, functions, summary, notes),
-        diagnostics=tuple(notes),
+        gates=apply_gates(settings.gates, functions, summary, notes) if scope.is_gated else (),
+        diagnostics=notes,
+        scope=scope,
     )
 
 

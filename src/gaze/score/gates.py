@@ -14,7 +14,9 @@ def apply_gates(
     diagnostics: Sequence[Diagnostic],
 ) -> tuple[GateResult, ...]:
     """Judge every gate that is set. The summary's figures are not rounded across a limit."""
-    left_out = _why_code_was_left_out(functions, diagnostics)
+    left_out = why_code_was_left_out(diagnostics) or (
+        None if functions else "no function was found"
+    )
     no_lines = left_out or _name_unmeasured([f for f in functions if f.crap is None])
     no_contract = left_out or _why_no_contract(functions, summary)
     results = []
@@ -38,33 +40,33 @@ def apply_gates(
 def _coverage_gate(summary: Summary, limit: float, obstacle: str | None) -> GateResult:
     name, actual = "min_contract_coverage", summary.contract_coverage
     if obstacle or actual is None:
-        return _unmeasured(name, "contract coverage", limit, obstacle)
+        return unmeasured(name, "contract coverage", limit, obstacle)
     passed = actual >= limit
     relation = "meets" if passed else "is below"
     message = f"contract coverage {actual:.15g}% {relation} the minimum of {limit:.15g}%"
     if summary.unknown and not passed:
         message += f" ({summary.unknown} unknown, counted as not checked)"
-    return _judged(name, limit, actual, passed, message)
+    return judged(name, limit, actual, passed, message)
 
 
 def _load_gate(
     name: str, title: str, load: int | None, limit: int, obstacle: str | None
 ) -> GateResult:
     if obstacle or load is None:
-        return _unmeasured(name, title, limit, obstacle)
+        return unmeasured(name, title, limit, obstacle)
     passed = load <= limit
     relation = "is within" if passed else "is above"
-    return _judged(name, limit, load, passed, f"{title} {load} {relation} the maximum of {limit}")
+    return judged(name, limit, load, passed, f"{title} {load} {relation} the maximum of {limit}")
 
 
-def _judged(name: str, limit: float, actual: float, passed: bool, message: str) -> GateResult:
+def judged(name: str, limit: float, actual: float, passed: bool, message: str) -> GateResult:
     status = GateStatus.PASSED if passed else GateStatus.FAILED
     return GateResult(
         name=name, limit=float(limit), actual=float(actual), status=status, message=message
     )
 
 
-def _unmeasured(name: str, title: str, limit: float, obstacle: str | None) -> GateResult:
+def unmeasured(name: str, title: str, limit: float, obstacle: str | None) -> GateResult:
     return GateResult(
         name=name,
         limit=float(limit),
@@ -74,14 +76,12 @@ def _unmeasured(name: str, title: str, limit: float, obstacle: str | None) -> Ga
     )
 
 
-def _why_code_was_left_out(
-    functions: Sequence[FunctionReport], diagnostics: Sequence[Diagnostic]
-) -> str | None:
+def why_code_was_left_out(diagnostics: Sequence[Diagnostic]) -> str | None:
     blocking = [diagnostic for diagnostic in diagnostics if diagnostic.unmeasured]
     if blocking:
         first = blocking[0]
         return f"{first.file or 'some code'} was not measured ({first.code}{_more(blocking)})"
-    return None if functions else "no function was found"
+    return None
 
 
 def _why_no_contract(functions: Sequence[FunctionReport], summary: Summary) -> str | None:

@@ -8,6 +8,7 @@ from gaze.model.report import CheckReport, GateResult, GateStatus
 from gaze.output.terminal import wrap
 from gaze.output.text.detail import function_detail
 from gaze.output.text.gaps import gap_list
+from gaze.output.text.scope import scope_lines
 from gaze.output.text.totals import quadrants, risky_functions, totals
 from gaze.score.gaps import ranked_gaps
 
@@ -20,6 +21,8 @@ _GATE_LABELS = {
 
 def render_check(report: CheckReport, *, top: int, verbose: bool = False, width: int = 80) -> str:
     """The report with its `top` gaps, or all for 0. It is styled; `terminal.write` undoes that."""
+    if report.scope.nothing_changed:
+        return join_sections([scope_lines(report.scope)])
     summary = report.summary
     # The details come first, so that the totals are what stays on the screen.
     sections = [function_detail(f, summary, width) for f in report.functions] if verbose else []
@@ -28,8 +31,13 @@ def render_check(report: CheckReport, *, top: int, verbose: bool = False, width:
         quadrants(summary),
         risky_functions(report, (top + 1) // 2 or None),
         gap_list(ranked_gaps(report), summary, top or None, width),
+        scope_lines(report.scope),
         gate_lines(report.gates, width),
     ]
+    return join_sections(sections)
+
+
+def join_sections(sections: Sequence[list[str]]) -> str:
     return "\n\n".join("\n".join(section) for section in sections if section) + "\n"
 
 

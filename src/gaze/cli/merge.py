@@ -1,0 +1,42 @@
+"""`gaze merge`."""
+
+from pathlib import Path
+
+import click
+
+from gaze.cli import options
+
+
+@click.command("merge")
+@click.argument("paths", nargs=-1, metavar="[FILE|FOLDER...]", type=options.absolute_path)
+@options.report_options(
+    verbose="Show every mutant, or every function and effect.",
+    top="Show this many gaps, or functions with survivors; 0 shows all.",
+)
+@options.config_option
+@options.gate_options
+@options.mutation_gate_options
+@click.pass_context
+def command(
+    ctx: click.Context,
+    paths: tuple[str, ...],
+    output_format: str,
+    verbose: bool,
+    top: int,
+    config: str | None,
+) -> None:
+    """Join the shards of one run of gaze check or gaze mutate, and apply the gates.
+
+    A shard is a file from .gaze/results, or a report saved from --format=json. The default is
+    the stored shards of the run that was split last. Nothing is deleted.
+
+    Exit status: 0 passed, 1 a gate failed, 2 a shard is missing, repeated or from another run.
+    """
+    # Imported here so that help and usage errors come at once.
+    from gaze import api
+    from gaze.cli.printing import print_report
+
+    settings = options.given_settings(ctx)
+    report = api.merge(paths, config=Path(config) if config else None, settings=settings)
+    print_report(report, output_format, top=top, verbose=verbose)
+    ctx.exit(report.exit_status)

@@ -1,0 +1,38 @@
+"""`gaze view`."""
+
+from pathlib import Path
+
+import click
+
+from gaze.cli import options
+
+
+@click.command("view")
+@click.argument("file", required=False, type=options.absolute_path)
+@options.report_options(
+    verbose="Show every mutant, or every function and effect.",
+    top="Show this many gaps, or functions with survivors; 0 shows all.",
+    verbose_flags=("--all",),
+)
+def command(file: str | None, output_format: str, verbose: bool, top: int) -> None:
+    """Print the results of an earlier gaze check or gaze mutate, and run nothing.
+
+    FILE is one from .gaze/results, or a report saved from --format=json. The default is the
+    latest stored one.
+
+    Exit status: 0 printed, whatever its gates said; 2 there is nothing that can be read.
+    """
+    # Imported here so that help and usage errors come at once.
+    from gaze import api
+    from gaze.cli.printing import print_report
+    from gaze.model.errors import Diagnostic
+    from gaze.output import terminal
+    from gaze.output.diagnostics import render_diagnostics
+
+    report, changed = api.view(Path(file) if file else None)
+    print_report(report, output_format, top=0 if verbose else top, verbose=verbose)
+    if changed:
+        others = f" and {len(changed) - 1} more" if changed[1:] else ""
+        message = f"{changed[0]}{others} changed since these results; run the command again"
+        note = Diagnostic("stale-results", message)
+        terminal.write(render_diagnostics([note], everything=True), err=True)

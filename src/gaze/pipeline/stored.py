@@ -1,0 +1,49 @@
+"""Keeps a report for later, and tells whether the project has moved on since."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import TypeVar
+
+from msgspec import structs
+
+from gaze.engine.fingerprints import file_digest
+from gaze.languages.detection import source_files
+from gaze.model.errors import Diagnostic, GazeError
+from gaze.model.mutation_report import Report
+from gaze.model.project import Project
+from gaze.project.results import StoredResult, read_result, store_result, stored_files
+
+AnyReport = TypeVar("AnyReport", bound=Report)
+
+
+def source_digests(root: Path, files: Iterable[str]) -> dict[str, str]:
+    """Of the sources and tests among the files."""
+    digests = {file: file_digest(str(root / file)) for file in source_files(files)}
+    return {file: digest for file, digest in digests.items() if digest}
+
+
+def keep(root: Path, report: AnyReport, sources: Mapping[str, str] | None) -> AnyReport:
+    """Store the report. Where that cannot be done, the report says so and is none the worse."""
+    try:
+        store_result(root, report, sources)
+    except (GazeError, OSError):
+        note = Diagnostic("not-stored", "the results were not stored, as .gaze cannot be written")
+        return structs.replace(report, diagnostics=(*report.diagnostics, note))
+    return report
+
+
+def latest_result(project: Project) -> StoredResult:
+    for path in stored_files(project.root):
+        return read_result(path)
+    raise GazeError(
+        f"no results are stored in {project.root}; run gaze check or gaze mutate, or name a file"
+    )
+
+
+def changed_since(project: Project, result: StoredResult) -> list[str]:
+    """The sources and tests that were edited, added or removed after the result was measured."""
+    then = result.sources
+    if then is None:
+        return []
+    now = source_digests(project.root, {*project.files, *then})
+    return sorted(file for file in {*now, *then} if now.get(file) != then.get(file))

@@ -1,0 +1,86 @@
+"""Reports kept in `.gaze/results`, and reports that the user saved."""
+
+import json
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import msgspec
+
+from gaze.model.errors import GazeError
+from gaze.model.mutation_report import MutationReport, Report
+from gaze.model.report import CheckReport
+from gaze.project.state import state_folder, write_atomically
+
+_FORMAT_VERSION = 1
+_SCHEMA_VERSION = 1
+_KINDS: dict[str, type[Report]] = {"check": CheckReport, "mutate": MutationReport}
+
+
+class StoredResult(NamedTuple):
+    path: Path
+    report: Report
+    sources: Mapping[str, str] | None
+    """The digest of each source and test when it was measured. A saved report has none."""
+
+
+def kind_of(report: Report) -> str:
+    """The command that makes it."""
+    return next(name for name, kind in _KINDS.items() if isinstance(report, kind))
+
+
+def store_result(root: Path, report: Report, sources: Mapping[str, str] | None) -> None:
+    """A part of a run has a name of its own, and so never replaces the last whole one."""
+    name = kind_of(report)
+    if shard := report.scope.shard:
+        name += f"-shard-{shard.index}-of-{shard.count}"
+    elif report.scope.narrowed_by:
+        name += "-narrowed"
+    envelope = {
+        "format_version": _FORMAT_VERSION,
+        "kind": kind_of(report),
+        "sources": sources,
+        "report": msgspec.to_builtins(report),
+    }
+    # msgspec cannot encode a file name that is not UTF-8.
+    write_atomically(state_folder(root) / "results" / f"{name}.json", json.dumps(envelope).encode())
+
+
+def stored_files(root: Path, pattern: str = "*") -> list[Path]:
+    """The latest first."""
+    paths: Iterable[Path] = (root / ".gaze" / "results").glob(f"{pattern}.json")
+    return sorted(paths, key=lambda path: (path.stat().st_mtime_ns, path), reverse=True)
+
+
+def read_result(path: Path) -> StoredResult:
+    try:
+        return _decode(path, json.loads(path.read_bytes()))
+    except OSError as error:
+        raise GazeError(f"cannot read {path}: {error.strerror}") from error
+    except (ValueError, RecursionError) as error:
+        raise GazeError(
+            f"{path} is damaged, or is not a report of gaze check or gaze mutate ({error}); "
+            "run the command again"
+        ) from error
+
+
+def _decode(path: Path, document: object) -> StoredResult:
+    outer = msgspec.convert(document, dict[str, Any])
+    report, sources = outer, None
+    if "format_version" in outer:
+        _require_version(path, outer["format_version"], _FORMAT_VERSION)
+        report = msgspec.convert(outer.get("report"), dict[str, Any])
+        sources = msgspec.convert(outer.get("sources"), dict[str, str] | None)
+    _require_version(path, report.get("schema_version"), _SCHEMA_VERSION)
+    kind = _KINDS["mutate" if "mutants" in report else "check"]
+    return StoredResult(path, msgspec.convert(report, kind), sources)
+
+
+def _require_version(path: Path, found: object, known: int) -> None:
+    if isinstance(found, int) and found > known:
+        raise GazeError(
+            f"{path} has format {found}, from a newer Gaze; this one reads format {known}. "
+            "Upgrade Gaze, or run the command again"
+        )
+    if found != known:
+        raise ValueError("it has no known version")
