@@ -6,6 +6,7 @@ from typing import NamedTuple, Protocol
 from gaze.engine.lab import Lab
 from gaze.engine.suite import Suite
 from gaze.model.code import Analysis, Body, Function
+from gaze.model.mutant import Mutations
 
 
 class LineCount(NamedTuple):
@@ -20,6 +21,9 @@ class Language(Protocol):
 
     def analyze(self, with_probes: bool) -> Analysis:
         """The measured functions with their classified effects. Runs none of the project."""
+
+    def mutants(self, operators: frozenset[str] | None) -> Mutations:
+        """The measured files' mutants under these operators, or under all. Runs nothing."""
 
     def bodies(self) -> Mapping[str, Sequence[Body]]:
         """The outermost functions of every source, measured or not."""

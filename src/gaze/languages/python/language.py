@@ -15,6 +15,7 @@ from gaze.languages.python.running.client import Setup
 from gaze.languages.python.running.suite import PytestSuite
 from gaze.languages.python.source import SourceCache
 from gaze.model.code import Analysis, Body, Function
+from gaze.model.mutant import Mutations
 from gaze.model.project import Project
 
 
@@ -35,6 +36,11 @@ class Python:
         from gaze.languages.python.analysis import analyze
 
         return analyze(self._project, self.layout, self._sources, with_probes)
+
+    def mutants(self, operators: frozenset[str] | None) -> Mutations:
+        from gaze.languages.python.operators.generate import mutants
+
+        return mutants(self._project, self.layout, self._sources, operators)
 
     def bodies(self) -> dict[str, list[Body]]:
         parsed = filter(None, map(self._sources.get, self.layout.sources))
