@@ -12,6 +12,17 @@ _ARITHMETIC = {"+": "-", "-": "+", "*": "/", "/": "*", "//": "/", "%": "//", "**
 _BITWISE = {"&": "|", "|": "&", "^": "&", "<<": ">>", ">>": "<<"}
 _NEUTRAL_OPERAND = {"+": 0, "-": 0, "<<": 0, ">>": 0, "**": 1}
 """With these on its right, the operator and its replacement both do nothing."""
+_NEEDS_AN_OBJECT: dict[type[ast.AST], tuple[str, ...]] = {
+    ast.Attribute: ("value",),
+    ast.Subscript: ("value",),
+    ast.Starred: ("value",),
+    ast.Call: ("func",),
+    ast.For: ("iter",),
+    ast.comprehension: ("iter",),
+    ast.withitem: ("context_expr",),
+    ast.BinOp: ("left", "right"),
+    ast.AugAssign: ("target",),
+}
 _SIGNS = {ast.Not: "not", ast.USub: "-", ast.UAdd: "+", ast.Invert: "~"}
 
 
@@ -96,8 +107,19 @@ def _first_value(spot: Spot, node: ast.Assign | ast.AnnAssign) -> Iterator[Chang
     if value is None or isinstance(value, ast.Constant) or name is None or len(targets) > 1:
         return
     is_read_local = spot.function and spot.space.mentions[name]
-    if is_read_local and spot.is_first_binding(node) and spot.can_lose(value):
+    is_first = is_read_local and spot.is_first_binding(node)
+    if is_first and spot.can_lose(value) and not _is_dereferenced(name, spot):
         yield spot.text.replace(value, "None", f"assigns `None` to `{name}`")
+
+
+def _is_dereferenced(name: str, spot: Spot) -> bool:
+    """Then `None` could only crash."""
+    return any(
+        getattr(getattr(node, part), "id", None) == name
+        for nodes in spot.space.statements.values()
+        for node in nodes
+        for part in _NEEDS_AN_OBJECT.get(type(node), ())
+    )
 
 
 ASSIGNMENT = Operator(

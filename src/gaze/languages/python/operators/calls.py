@@ -1,6 +1,7 @@
 """Operators that change what goes into a call and what comes out."""
 
 import ast
+import builtins
 import re
 from collections.abc import Iterator
 
@@ -8,6 +9,7 @@ from gaze.languages.python.operators.definition import Operator
 from gaze.languages.python.operators.spot import Spot, is_none
 from gaze.languages.python.operators.text import Change, Text
 
+_BUILTINS = frozenset(f"builtins.{name}" for name in dir(builtins))
 _COMMA = re.compile(rb"(?:[\s\\]|#[^\r\n]*[\r\n])*,[ \t]*")
 _LINE_END = re.compile(rb"\r\n?|\n")
 
@@ -37,7 +39,7 @@ def _with_separator(text: Text, node: ast.keyword) -> tuple[int, int]:
 
 def _positional(spot: Spot, node: ast.Call) -> Iterator[Change]:
     # `len(None)` and its like could only crash.
-    if (spot.space.resolve(node.func) or "").startswith("builtins."):
+    if spot.space.resolve(node.func) in _BUILTINS:
         return
     receiver = spot.function.receiver if spot.function else None
     for argument in node.args:

@@ -45,15 +45,19 @@ def mutants(
 
 def _chosen(walk: Walk, directives: Directives, selected: frozenset[str]) -> Iterator[Mutant]:
     file, ids = walk.text.source.file, MutantIds()
+    has_directives = any(directives)
     seen: set[tuple[int, int, bytes]] = set()
     for proposal in sorted(walk.proposals, key=lambda each: each.change.start):
         (start, end, text, description), operator, function, lines = proposal
         # Given before choosing, so that ignoring one mutant renames no other.
-        mutant_id = ids.next(file, function, operator, walk.text.raw[start:end], text)
+        old = walk.text.raw[start:end]
+        mutant_id = ids.next(file, function, operator, old, text)
         line = walk.text.line_at(start)
-        is_wanted = operator in selected and not _is_ignored(proposal, line, directives)
-        if is_wanted and (start, end, text) not in seen:
-            seen.add((start, end, text))
+        is_ignored = has_directives and _is_ignored(proposal, line, directives)
+        # Forcing `not True` to `True` is the same edit as dropping the `not`.
+        essence = (start, end - len(text), b"") if old.endswith(text) else (start, end, text)
+        if operator in selected and not is_ignored and essence not in seen:
+            seen.add(essence)
             edit = Edit(file, start, end, text, *lines)
             yield Mutant(mutant_id, "python", file, line, function, operator, description, edit)
 

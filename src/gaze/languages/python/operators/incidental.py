@@ -102,8 +102,8 @@ class Incidental:
 
 
 def _worded_arguments(call: ast.Call) -> Iterator[ast.AST]:
-    # By convention the message comes first, whatever builds it.
-    yield from call.args[:1]
+    # By convention the message comes first, whatever builds it. A number there is a status.
+    yield from (each for each in call.args[:1] if not isinstance(getattr(each, "value", ""), int))
     yield from filter(_is_text, call.args[1:])
     for keyword in call.keywords:
         if keyword.arg in ("message", "msg") or _is_text(keyword.value):

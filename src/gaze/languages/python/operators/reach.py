@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Iterable, Iterator
+from functools import cache
 
 from gaze.languages.python.operators.declarative import is_type, typing_name
 from gaze.languages.python.operators.spot import Spot
@@ -14,7 +15,11 @@ _UNMUTATED_FIELDS = frozenset(
     {"annotation", "returns", "type_params", "bases", "ctx", "op", "ops"}
 )
 # Before Python 3.12, positions inside a formatted string are unreliable.
-_LEAVES = frozenset({"Name", "Constant", "JoinedStr", "TemplateStr"})
+_LEAVES = frozenset({"Constant", "JoinedStr", "TemplateStr"})
+_BLOCKS = ("body", "orelse", "finalbody")
+_CLAUSES = frozenset({ast.ExceptHandler, ast.match_case})
+_MAY_BE_TYPES = frozenset({ast.Subscript, ast.Call, ast.BinOp})
+_MAY_HAVE_FIXED_PARTS = frozenset({ast.Call, ast.keyword, ast.MatchMapping, ast.MatchValue})
 _CODEC_KEYWORDS = ("encoding", "errors")
 
 
@@ -22,24 +27,28 @@ def mutable_nodes(spot: Spot) -> Iterator[tuple[ast.AST, Lines]]:
     """Outermost first. Fills `spot.parents` and `spot.exempt` on the way."""
     pending: list[tuple[ast.AST, Lines]] = [(spot.statement, statement_lines(spot.statement))]
     for node, lines in pending:
-        if node in spot.exempt or is_type(node, spot.space):
+        kind = type(node)
+        if node in spot.exempt or (kind in _MAY_BE_TYPES and is_type(node, spot.space)):
             continue
-        lines = _clause_lines(node) or lines
-        spot.exempt.update(_fixed_parts(node, spot))
+        if kind in _CLAUSES:
+            lines = _clause_lines(node) or lines
+        elif kind in _MAY_HAVE_FIXED_PARTS:
+            spot.exempt.update(_fixed_parts(node, spot))
         yield node, lines
-        if type(node).__name__ not in _LEAVES:
-            for child in _children(node):
-                spot.parents[child] = node
-                pending.append((child, lines))
-
-
-def _children(node: ast.AST) -> Iterator[ast.AST]:
-    for name in node._fields:
-        if name not in _UNMUTATED_FIELDS:
+        for name in _mutable_fields(kind.__name__, kind._fields):
             value = getattr(node, name, None)
-            for child in value if isinstance(value, list) else (value,):
-                if isinstance(child, ast.AST) and not isinstance(child, ast.stmt):
-                    yield child
+            for child in value if type(value) is list else (value,):
+                if isinstance(child, ast.AST) and type(child) is not ast.Name:
+                    spot.parents[child] = node
+                    pending.append((child, lines))
+
+
+@cache
+def _mutable_fields(kind: str, fields: tuple[str, ...]) -> tuple[str, ...]:
+    if kind in _LEAVES:
+        return ()
+    blocks = () if kind in ("Lambda", "IfExp") else _BLOCKS
+    return tuple(name for name in fields if name not in (*_UNMUTATED_FIELDS, *blocks))
 
 
 def _clause_lines(node: ast.AST) -> Lines | None:

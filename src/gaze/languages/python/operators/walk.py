@@ -80,7 +80,7 @@ class Walk:
         if scope := self._scopes.get(spot.statement):
             self.proposals += self._proposals(spot, scope.name)
             is_function = isinstance(scope, FunctionScope)
-            self._block(body, scope, set(getattr(scope, "parameters", ())), is_function, None)
+            self._block(body, scope, _parameters(scope), is_function, None)
 
     def _statement(self, spot: Spot) -> None:
         statement, space = spot.statement, spot.space
@@ -107,3 +107,10 @@ class Walk:
 
 def _is_before_else(block: list[ast.stmt], statement: ast.stmt) -> bool:
     return isinstance(statement, ast.Try) and block is statement.body and bool(statement.orelse)
+
+
+def _parameters(scope: Namespace) -> set[str]:
+    if not isinstance(scope, FunctionScope):
+        return set()
+    starred = (scope.node.args.vararg, scope.node.args.kwarg)
+    return {*scope.parameters, *(each.arg for each in starred if each)}
