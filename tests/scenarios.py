@@ -20,6 +20,8 @@ class Scenario:
     folder: str = "project"
     measured: frozenset[str] = frozenset({"shop.py"})
     """The files whose functions are reported."""
+    without_arithmetic: frozenset[str] = frozenset()
+    """The keys of `verdicts` whose functions have no arithmetic to mutate."""
 
     def verdicts_in(self, report: Result) -> dict[str, str]:
         found = {}
@@ -513,6 +515,9 @@ DELICATE_SYNTAX = Scenario(
         **checked("steps stream:AsyncGeneratorYield Base.size Box.size"),
         **dict.fromkeys(["annotated", "steps:GeneratorYield", "Box.ignored"], UNCHECKED),
     },
+    without_arithmetic=frozenset(
+        ["steps", "steps:GeneratorYield", "stream:AsyncGeneratorYield", "Base.size"]
+    ),
 )
 
 SRC_LAYOUT = laid_out(

@@ -46,6 +46,11 @@ def write_files(root: Path, files: Files) -> None:
             path.write_text(dedent(content).removeprefix("\n"), encoding="utf-8")
 
 
+def git(root: Path, *arguments: str) -> None:
+    identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com"]
+    subprocess.run(["git", *identity, *arguments], cwd=root, check=True, capture_output=True)
+
+
 def clean_environment(extra: Mapping[str, str] | None = None) -> dict[str, str]:
     """Our environment, without what this test run or the developer's shell put there."""
     kept = {k: v for k, v in os.environ.items() if not k.startswith(_OUTER_VARIABLES)}

@@ -2,12 +2,12 @@
 
 import signal
 import sys
-import time
 from contextlib import suppress
 from pathlib import Path
 
 import pytest
 import scenarios
+from commands import eventually
 from support import finish, write_files
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs Landlock and /proc")
@@ -24,42 +24,37 @@ def processes_in(project):
     return found
 
 
-def eventually(condition, seconds=30):
-    deadline = time.monotonic() + seconds
-    while not condition():
-        if time.monotonic() > deadline:
-            return False
-        time.sleep(0.02)
-    return True
-
-
 @both_runners
-def test_a_child_left_by_a_test_is_ended(make_project, runner):
+def test_a_child_left_by_a_test_is_ended(make_project, command, runner):
     scenario = scenarios.LEAVES_A_CHILD
     project = make_project(scenario.files)
-    assert scenario.verdicts_in(project.check(runner)) == scenario.verdicts
+    assert command.found(scenario, command.run(project, runner)) == command.expected(scenario)
     assert eventually(lambda: not processes_in(project), seconds=5)
     assert list(project.scratch.glob("gaze-*")) == []
 
 
-def test_a_test_that_calls_gaze_does_not_recurse_for_ever(make_project):
+def test_a_test_that_calls_gaze_does_not_recurse_for_ever(make_project, command):
     scenario = scenarios.CALLS_GAZE
-    assert scenario.verdicts_in(make_project(scenario.files).check()) == scenario.verdicts
+    assert command.found(scenario, command.run(make_project(scenario.files))) == command.expected(
+        scenario
+    )
 
 
 @pytest.mark.parametrize(
     ("name", "statuses"),
     [("SIGINT", {130}), ("SIGTERM", {130, 143, -15}), ("SIGKILL", {-9})],
 )
-def test_a_signal_leaves_no_damage_and_the_next_run_works(make_project, tmp_path, name, statuses):
+def test_a_signal_leaves_no_damage_and_the_next_run_works(
+    make_project, command, tmp_path, name, statuses
+):
     scenario = scenarios.PAUSES_UNDER_AN_EDIT
     project = make_project(scenario.files)
     before = project.snapshot()
     paused = tmp_path / "signals/paused"
     paused.parent.mkdir()
 
-    process = project.start(
-        "check", "--allow-write", paused.parent, env={"PAUSED_FILE": str(paused)}
+    process = command.start(
+        project, "--allow-write", paused.parent, env={"PAUSED_FILE": str(paused)}
     )
     eventually(lambda: paused.exists() or process.poll() is not None, seconds=90)
     process.send_signal(signal.Signals[name])
@@ -70,52 +65,56 @@ def test_a_signal_leaves_no_damage_and_the_next_run_works(make_project, tmp_path
     assert "Traceback" not in result.stderr
     assert eventually(lambda: not processes_in(project), seconds=10)
     assert project.snapshot() == before
-    assert scenario.verdicts_in(project.check()) == scenario.verdicts
+    assert command.found(scenario, command.run(project)) == command.expected(scenario)
     assert list(project.scratch.glob("gaze-*")) == []
 
 
-def test_two_runs_at_once_both_get_the_right_verdicts(make_project):
+def test_two_runs_at_once_both_get_the_right_verdicts(make_project, command):
     scenario = scenarios.SIMPLE
     project = make_project(scenario.files)
-    processes = [project.start("check", "--format=json") for _ in range(2)]
+    processes = [command.start(project) for _ in range(2)]
     for result in [finish(process) for process in processes]:
         assert result.status == 0, str(result)
-        assert scenario.verdicts_in(result) == scenario.verdicts
+        assert command.found(scenario, result) == command.expected(scenario)
 
 
 @both_runners
-def test_an_edit_cannot_empty_the_project_or_the_home_folder(make_project, tmp_path, runner):
+def test_an_edit_cannot_empty_the_project_or_the_home_folder(
+    make_project, command, tmp_path, runner
+):
     scenario = scenarios.EMPTIES_THE_WRONG_FOLDER
     project = make_project(scenario.files)
     before = project.snapshot()
     write_files(tmp_path / "home", {"letter.doomed": "kept"})
-    report = project.check(runner, "-j", "1", env={"HOME": str(tmp_path / "home")})
+    report = command.run(project, runner, "-j", "1", env={"HOME": str(tmp_path / "home")})
     assert (tmp_path / "home/letter.doomed").read_text() == "kept"
     assert project.snapshot() == before
-    assert scenario.verdicts_in(report) == scenario.verdicts
+    assert command.found(scenario, report) == command.expected(scenario)
 
 
 @both_runners
-def test_an_edit_cannot_delete_a_file_outside_the_scratch_space(make_project, tmp_path, runner):
+def test_an_edit_cannot_delete_a_file_outside_the_scratch_space(
+    make_project, command, tmp_path, runner
+):
     write_files(tmp_path / "outside", {"file": "kept"})
     project = make_project(scenarios.DELETES_OUTSIDE_WHEN_WRONG.files)
-    report = project.check(runner, env={"OUTSIDE_FILE": str(tmp_path / "outside/file")})
+    report = command.run(project, runner, env={"OUTSIDE_FILE": str(tmp_path / "outside/file")})
     assert (tmp_path / "outside/file").read_text() == "kept"
-    assert report.verdict("ignored") != "checked"
+    assert "checked" not in command.verdicts(report)["ignored"].split()
 
 
-def test_a_denied_write_is_explained_and_can_be_allowed(make_project, tmp_path):
+def test_a_denied_write_is_explained_and_can_be_allowed(make_project, command, tmp_path):
     scenario = scenarios.WRITES_OUTSIDE
     project = make_project(scenario.files)
     file = tmp_path / "outside/file"
     file.parent.mkdir()
     env = {"OUTSIDE_FILE": str(file)}
 
-    denied = project.check(status=2, env=env)
+    denied = command.run(project, status=2, env=env)
     assert str(file) in denied.stderr
     assert "allow_write" in denied.stderr
     assert not file.exists()
 
-    allowed = project.check("--allow-write", file.parent, env=env)
-    assert scenario.verdicts_in(allowed) == scenario.verdicts
+    allowed = command.run(project, "--allow-write", file.parent, env=env)
+    assert command.found(scenario, allowed) == command.expected(scenario)
     assert file.read_text() == "written"

@@ -15,27 +15,27 @@ RUNS = [(name, "fast") for name in scenarios.SELF_CONTAINED] + [(n, "plain") for
 
 
 @pytest.mark.parametrize(("name", "runner"), RUNS)
-def test_verdicts_are_right_and_no_file_changes(make_project, name, runner):
+def test_verdicts_are_right_and_no_file_changes(make_project, command, name, runner):
     scenario = scenarios.SELF_CONTAINED[name]
     project = make_project(scenario.files, scenario.folder)
     before = project.snapshot()
-    report = project.check(f"--runner={runner}")
-    assert scenario.verdicts_in(report) == scenario.verdicts
-    assert report.files == scenario.measured
+    report = command.run(project, f"--runner={runner}")
+    assert command.found(scenario, report) == command.expected(scenario)
+    assert command.files(report) == scenario.measured
     assert project.snapshot() == before
 
 
 @pytest.mark.parametrize("runner", ["fast", "plain"])
-def test_stale_bytecode_does_not_hide_an_edit(make_project, runner):
+def test_stale_bytecode_does_not_hide_an_edit(make_project, command, runner):
     project = make_project(scenarios.SIMPLE.files)
     never_stale = py_compile.PycInvalidationMode.UNCHECKED_HASH
     py_compile.compile(str(project.root / "shop.py"), invalidation_mode=never_stale, doraise=True)
-    report = project.check(f"--runner={runner}")
-    assert scenarios.SIMPLE.verdicts_in(report) == scenarios.SIMPLE.verdicts
+    report = command.run(project, f"--runner={runner}")
+    assert command.found(scenarios.SIMPLE, report) == command.expected(scenarios.SIMPLE)
 
 
 @pytest.mark.parametrize("runner", ["fast", "plain"])
-def test_an_editable_install_does_not_hide_an_edit(make_project, runner):
+def test_an_editable_install_does_not_hide_an_edit(make_project, command, runner):
     scenario = scenarios.SRC_LAYOUT
     project = make_project(scenario.files)
     environment = project.root / ".venv"
@@ -44,14 +44,16 @@ def test_an_editable_install_does_not_hide_an_edit(make_project, runner):
     # The project as pip links it, then our own packages for the sake of pytest.
     folders = [str(project.root / "src"), *site.getsitepackages()]
     (packages / "editable.pth").write_text("\n".join(folders))
-    assert scenario.verdicts_in(project.check(f"--runner={runner}")) == scenario.verdicts
+    assert command.found(scenario, command.run(project, f"--runner={runner}")) == command.expected(
+        scenario
+    )
 
 
 @pytest.mark.parametrize("workers", ["1", "8"])
-def test_a_slow_moment_is_not_taken_for_a_hang(make_project, workers):
+def test_a_slow_moment_is_not_taken_for_a_hang(make_project, command, workers):
     scenario = scenarios.UNEVEN_TIMING
-    report = make_project(scenario.files).check("-j", workers)
-    assert scenario.verdicts_in(report) == scenario.verdicts
+    report = command.run(make_project(scenario.files), "-j", workers)
+    assert command.found(scenario, report) == command.expected(scenario)
 
 
 def test_the_example_shop_has_full_line_coverage_and_real_gaps(make_project):

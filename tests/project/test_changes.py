@@ -1,10 +1,9 @@
 """What counts as changed since a git ref, and what cannot be told."""
 
 import os
-import subprocess
 
 import pytest
-from support import write_files
+from support import git, write_files
 
 from gaze.model.errors import GazeError
 from gaze.project.changes import changes_since
@@ -12,11 +11,6 @@ from gaze.project.changes import changes_since
 LINES = [f"line_{n} = {n}\n".encode() for n in range(1, 21)]
 TEXT = b"".join(LINES)
 EDITED = TEXT.replace(b"line_5 ", b"five ")
-
-
-def git(root, *arguments):
-    identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com"]
-    subprocess.run(["git", *identity, *arguments], cwd=root, check=True, capture_output=True)
 
 
 def commit(root, files):
