@@ -37,8 +37,11 @@ def test_an_endless_loop_and_a_deadlock_time_out(make_project):
                 n = n - 1
             return n
 
+        def capacity(n):
+            return n + 1
+
         def enter_twice(n):
-            seats = threading.Semaphore(n + 1)
+            seats = threading.Semaphore(capacity(n))
             return seats.acquire() and seats.acquire()
     """
     tests = """
@@ -52,7 +55,7 @@ def test_an_endless_loop_and_a_deadlock_time_out(make_project):
     """
     report = MUTATE.run(make_project({"shop.py": shop, "test_shop.py": tests}))
     assert outcomes(report)["n = n + 1"][0] == "timeout"
-    assert statuses(report)["enter_twice"] == {"timeout"}
+    assert statuses(report)["capacity"] == {"timeout"}
     assert report.json["summary"]["score"] == 0
 
 
