@@ -6,6 +6,7 @@ from typing import NamedTuple, Protocol
 from gaze.engine.lab import Lab
 from gaze.engine.suite import Suite
 from gaze.model.code import Analysis, Body, Function
+from gaze.model.inference import Inference
 from gaze.model.mutant import Mutations
 
 
@@ -24,6 +25,9 @@ class Language(Protocol):
 
     def mutants(self, operators: frozenset[str] | None) -> Mutations:
         """The measured files' mutants under these operators, or under all. Runs nothing."""
+
+    def infer(self, functions: Sequence[Function]) -> Inference:
+        """Map the tests' assertions to effects of `functions`. Runs none of the project."""
 
     def bodies(self) -> Mapping[str, Sequence[Body]]:
         """The outermost functions of every source, measured or not."""
