@@ -89,7 +89,9 @@ class Cache:
     def store(self, job: Job, outcomes: Sequence[Outcome]) -> None:
         lines = []
         for edit, outcome in zip(job.edits, outcomes, strict=False):
-            if outcome.status is Status.ERROR and outcome.entered is None:
+            if not outcome.is_storable or (
+                outcome.status is Status.ERROR and outcome.entered is None
+            ):
                 continue
             entered = outcome.entered
             needs = [_EVERYTHING] if entered is None else self._prints.bodies_marked(entered)

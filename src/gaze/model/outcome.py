@@ -36,10 +36,23 @@ class Outcome(Struct, frozen=True, omit_defaults=True):
     """Why it is an error or a timeout."""
     entered: tuple[int, ...] | None = None
     """The marks of the function bodies that ran. None when any may have."""
+    is_storable: bool = True
+    """False when it depended on something that the cache does not watch."""
+
+    @classmethod
+    def of_failures(
+        cls, failures: tuple[Failure, ...], entered: tuple[int, ...] | None = None
+    ) -> "Outcome":
+        """A failure that confinement caused is no kill: by hand, the write would have worked."""
+        ordered = tuple(sorted(failures, key=lambda failure: failure.denied is not None))
+        if not ordered[0].denied:
+            return cls(Status.KILLED, ordered, entered=entered)
+        reason = f"{ordered[0].test} was denied a write to {ordered[0].denied}"
+        return cls(Status.ERROR, ordered, reason, entered)
 
     @property
     def assertion_failure(self) -> Failure | None:
-        return next((failure for failure in self.failures if failure.assertion), None)
+        return next((each for each in self.failures if each.assertion and not each.denied), None)
 
     def settles(self, goal: Goal) -> bool:
         """Whether running more tests could add nothing."""

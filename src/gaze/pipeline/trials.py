@@ -61,6 +61,6 @@ def _denied_writes(jobs: Sequence[Job], results: list[list[Outcome]]) -> list[Di
         )
         for job, outcomes in zip(jobs, results, strict=True)
         for edit, outcome in zip(job.edits, outcomes, strict=False)
-        for failure in outcome.failures[:1]
+        for failure in outcome.failures[-1:]
         if failure.denied
     ]

@@ -32,6 +32,7 @@ class Setup(Struct):
     """The tests in the order that positions refer to."""
     precompile: Sequence[str] = ()
     preload: Sequence[str] = ()
+    inputs: Sequence[str] = ()
 
 
 class Greeting(Struct):
@@ -101,6 +102,7 @@ class Client:
                 self._briefed.add(stage)
                 message["assertions"] = self._setup.assertions()
                 message["preload"] = list(self._setup.preload)
+                message["foreseen"] = list(self._setup.inputs)
                 message["precompile"] = list(self._setup.precompile)
         positions = self._positions() if stage is Stage.WARM else None
         if positions and request.tests:
@@ -176,6 +178,7 @@ class Client:
             # Rewriting assertions only improves their messages, and costs more than the tests.
             "arguments": ["--assert=plain", *self._setup.arguments],
             "with_marks": self._bench.lab.project.settings.run.cache and Stage.WARM in stages,
+            "scratch": str(self._workspace.folder),
             "trace_path": str(self._workspace.folder / "trace"),
         }
         self._send(stages[0], config)

@@ -59,6 +59,7 @@ class CommandRunner:
         config = {
             "sources": self._setup.layout.sources,
             "assertions": self._setup.assertions() if edit else {},
+            "scratch": str(workspace.folder),
             "goal": goal.value,
         }
         with workspace.prepared(workspace.pristine, edit):
@@ -103,7 +104,7 @@ class CommandRunner:
             failures = (
                 Failure(f.name or command, f.assertion, f.by_crash, f.denied) for f in failed
             )
-            return Outcome(Status.KILLED, tuple(failures))
+            return Outcome.of_failures(tuple(failures))
         if run.status is None or run.failures():
             return Outcome(Status.TIMEOUT, reason="the command ran into a limit on time or memory")
         if run.status in _CANNOT_START or goal is not Goal.FAILURE:

@@ -31,7 +31,8 @@ class _Stored(Struct):
 
 def circumstances(lab: Lab, setup: Setup, record: Record) -> str:
     """A digest of what the tests depend on outside the project's files."""
-    return surroundings(lab, setup, record.variables, record.libraries, record.search_path)
+    variables = [name[1:] for name in record.inputs if name.startswith("$")]
+    return surroundings(lab, setup, variables, record.libraries, record.search_path)
 
 
 def surroundings(
@@ -45,12 +46,12 @@ def surroundings(
         os.path.realpath(setup.python),
         [(name, os.environ.get(name)) for name in sorted(names)],
         [file_digest(library) for library in libraries],
-        [_installed(folder) for folder in path if "site-packages" in folder],
+        [_installed(folder) for folder in path],
     )
 
 
 def _installed(folder: str) -> list[str]:
-    return sorted(each.name for each in Path(folder).glob("[!_]*"))
+    return sorted(each.name for each in Path(folder).glob("*.*-info"))
 
 
 def recall(lab: Lab, setup: Setup) -> CleanRun | None:

@@ -25,6 +25,7 @@ class Request(Struct, frozen=True, kw_only=True):
     skip: frozenset[str] = frozenset()
     goal: Goal = Goal.FAILURE
     lean: bool = True
+    skip_waits: bool = True
     reverse: bool = False
     record: bool = False
     explain: bool = False
@@ -67,7 +68,8 @@ class Record(Struct):
     is_marked: bool
     """Every source that ran was compiled with marks."""
     bypassed: list[str]
-    variables: list[str]
+    inputs: list[str]
+    """The modules, and as `$NAME` the environment variables, that were asked for."""
     libraries: list[str]
     search_path: list[str]
     modules: list[str]
@@ -75,7 +77,15 @@ class Record(Struct):
 
 class Reply(Struct):
     ending: Literal[
-        "finished", "died", "cpu", "clock", "deadlock", "loop", "invalid", "needs_import"
+        "finished",
+        "died",
+        "cpu",
+        "clock",
+        "deadlock",
+        "loop",
+        "invalid",
+        "needs_import",
+        "needs_real_time",
     ]
     name: str = ""
     """The step that was under way at the end."""

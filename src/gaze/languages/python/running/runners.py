@@ -8,6 +8,7 @@ from gaze.engine.turns import Turns
 from gaze.languages.python.running.client import Client
 from gaze.languages.python.running.messages import Failed, Reply, Request, Stage
 from gaze.languages.python.running.reach import Reach, Scope
+from gaze.languages.python.worker.marks import UNFORESEEN
 from gaze.model.code import Edit
 from gaze.model.outcome import Failure, Goal, Outcome
 from gaze.model.taxonomy import Status
@@ -47,6 +48,9 @@ class PlainRunner:
         request = structs.replace(self._known.request, **choices)
         with self._known.turns.together():
             reply = self._client.ask(stage, request, edit)
+            if reply.ending == "needs_real_time":
+                request = structs.replace(request, skip_waits=False)
+                reply = self._client.ask(stage, request, edit)
         # A busy machine or another worker's use of a port is no fault of the edit.
         if reply.ending == "clock" or any(failure.contended for failure in reply.failures):
             with self._known.turns.alone():
@@ -65,6 +69,10 @@ class PlainRunner:
         return self._outcome(reply, edit, None)
 
     def _outcome(self, reply: Reply, edit: Edit, tests: Sequence[int] | None) -> Outcome:
+        is_storable = UNFORESEEN not in (reply.entered or ())
+        return structs.replace(self._judged(reply, edit, tests), is_storable=is_storable)
+
+    def _judged(self, reply: Reply, edit: Edit, tests: Sequence[int] | None) -> Outcome:
         unseen = self._known.unseen
         is_seen_whole = unseen.isdisjoint(tests) if tests is not None else not unseen
         entered = None
@@ -76,7 +84,7 @@ class PlainRunner:
             if not failure.exhausted
         )
         if failures:
-            return Outcome(Status.KILLED, failures, entered=entered)
+            return Outcome.of_failures(failures, entered)
         if reply.failures:
             reason = f"{reply.failures[0].name} ran into the cap on memory or file size"
             return Outcome(Status.TIMEOUT, reason=reason, entered=entered)
@@ -145,7 +153,7 @@ class FastRunner(PlainRunner):
             return self._outcome(reply, edit, order)
         failure = _decisive(reply)
         position = (failure or reply).position
-        if position is None:
+        if position is None or (failure is None and reply.failures):
             return None
         if failure is None or failure.exhausted or goal is Goal.EVERY:
             ran = order if goal is Goal.EVERY else order[: order.index(position) + 1]
@@ -207,8 +215,9 @@ class FastRunner(PlainRunner):
 
 
 def _decisive(reply: Reply) -> Failed | None:
-    asserted = (failure for failure in reply.failures if failure.assertion)
-    return next(asserted, reply.failures[0] if reply.failures else None)
+    genuine = [failure for failure in reply.failures if not failure.denied]
+    asserted = (failure for failure in genuine if failure.assertion)
+    return next(asserted, genuine[0] if genuine else None)
 
 
 def _is_repeatable(reply: Reply, goal: Goal) -> bool:

@@ -41,6 +41,7 @@ class PytestSuite:
         test_files = {file for _, file in self.record.tests if file and file.endswith(".py")}
         setup.precompile = sorted(test_files.union(self.record.at_import))
         setup.names = [name for name, _ in self.record.tests]
+        setup.inputs = self.record.inputs
         setup.preload = self.record.modules
         self._stage = clean.stage
         self._request = structs.replace(

@@ -25,7 +25,7 @@ def describe(error: BaseException | None, files: Files, assertions: Assertions) 
             described["contended"] = True
         if isinstance(cause, OSError) and cause.errno in _DENIALS:
             path = cause.filename2 or cause.filename
-            if path and str(path).startswith("/") and not str(path).startswith(files.root):
+            if path and str(path).startswith("/") and not str(path).startswith(files.scratch):
                 described["denied"] = str(path)
     return described
 

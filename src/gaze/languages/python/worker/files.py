@@ -10,6 +10,7 @@ from .startup import COPY, ORIGIN
 class Files:
     def __init__(self, config: Message) -> None:
         self.root = os.environ[COPY]
+        self.scratch: str = config["scratch"]
         self.sources = frozenset(config["sources"])
         self.bypassed: set[str] = set()
         """Sources that were loaded from the user's checkout, where no edit is made."""

@@ -4,6 +4,7 @@ import fcntl
 import os
 import stat
 import threading
+from collections.abc import Container
 
 # futex(2), by machine.
 _FUTEX = {"x86_64": "202", "aarch64": "98"}.get(os.uname().machine)
@@ -66,23 +67,33 @@ def has_ended(pid: int) -> bool:
     return _read(f"/proc/{pid}/stat").rpartition(") ")[2].startswith("Z")
 
 
-def lock_waits(pid: int) -> list[str] | None:
+def lock_waits(pid: int, timed: Container[int] = (), but: int = 0) -> list[str] | None:
     """If every thread waits for a lock with no time limit, how often each has been scheduled.
 
-    The same answer twice proves a deadlock: no thread ran in between, so none ever will.
+    The same answer twice proves a deadlock: no thread ran in between, so none ever will. The
+    threads in `timed` may have a time limit, and the thread `but` may do anything.
     """
     if not _FUTEX or not os.path.isdir(f"/proc/{pid}/task") or _may_be_signalled(pid):
         return None
     switches = []
-    for thread in os.listdir(f"/proc/{pid}/task"):
+    for thread in map(int, os.listdir(f"/proc/{pid}/task")):
         folder = f"/proc/{pid}/task/{thread}"
+        if _read(f"{folder}/children"):
+            return None
+        if thread == but:
+            continue
         call = _read(f"{folder}/syscall").split()
-        if len(call) < 5 or call[0] != _FUTEX or call[4] != "0x0":
+        if len(call) < 5 or call[0] != _FUTEX or not int(call[2], 16) & _FUTEX_PRIVATE_FLAG:
             return None
-        if not int(call[2], 16) & _FUTEX_PRIVATE_FLAG or _read(f"{folder}/children"):
-            return None
-        switches.append(_read(f"{folder}/status").partition("voluntary_ctxt_switches")[2])
+        if thread not in timed:
+            if call[4] != "0x0":
+                return None
+            switches.append(_read(f"{folder}/status").partition("voluntary_ctxt_switches")[2])
     return switches
+
+
+def others_blocked(timed: Container[int]) -> list[str] | None:
+    return lock_waits(os.getpid(), timed, but=threading.get_native_id())
 
 
 def _may_be_signalled(pid: int) -> bool:

@@ -13,6 +13,8 @@ from typing import Any
 
 NAME = "__gaze_entered__"
 _SLOTS = 1 << 16
+UNFORESEEN = _SLOTS
+"""The mark of a trial that read a variable or a module that the clean run did not."""
 
 Definition = ast.FunctionDef | ast.AsyncFunctionDef
 
@@ -52,8 +54,11 @@ def add_marks(tree: ast.Module, file: str) -> ast.Module:
 
 class Marks:
     def __init__(self) -> None:
-        self._memory = mmap.mmap(-1, _SLOTS)
+        self._memory = mmap.mmap(-1, _SLOTS + 1)
         setattr(builtins, NAME, self._memory)
+
+    def note_unforeseen(self) -> None:
+        self._memory[UNFORESEEN] = 1
 
     def take(self) -> list[int]:
         """The marks that were set since the last call."""

@@ -107,6 +107,9 @@ class Plugin:
             if failure is None:
                 continue
             trial.report(kind="failure", name=item.nodeid, position=position, **failure)
+            if "denied" in failure:
+                # By hand the write would have worked, so another test must decide.
+                continue
             stops = goal == "failure" or (goal == "assertion" and "assertion" in failure)
             if stops or (goal == "assertion" and decisive is None):
                 decisive = position, item, failure

@@ -28,32 +28,15 @@ class Recorder:
         self._untraced: list[int] = []
         self._spawning: list[int] = []
         self._caches: list[Any] = []
-        self._variables: set[str] = set()
-        self._stop_watching_environment = self._watch_environment()
-
-    def _watch_environment(self) -> Any:
-        kind, variables = type(os.environ), self._variables
-        read = kind.__getitem__
-
-        def noting_read(environment: Any, name: Any) -> Any:
-            if isinstance(name, str):
-                variables.add(name)
-            return read(environment, name)
-
-        kind.__getitem__ = noting_read  # type: ignore[method-assign]
-        return lambda: setattr(kind, "__getitem__", read)
-
-    def abandon(self) -> None:
-        self.tracer.stop()
-        self._stop_watching_environment()
+        self.inputs: set[str] = set()
 
     def end_import(self) -> None:
+        self.tracer.stop()
         for file, lines in self._by_source(self.tracer.take()).items():
             self.at_import.setdefault(file, set()).update(lines)
             self._executed.setdefault(file, set()).update(lines)
 
     def begin_tests(self, with_cold_caches: bool) -> None:
-        self._watch_environment()
         self._inheritance.trace_to(self._trace_path)
         os.register_at_fork(
             after_in_child=lambda: trace_to_file(self._trace_path, self._files.root)
@@ -105,7 +88,7 @@ class Recorder:
             "spawning": self._spawning,
             "is_marked": marked.issuperset(self._executed),
             "bypassed": sorted(self._files.bypassed),
-            "variables": sorted(self._variables),
+            "inputs": sorted(self.inputs),
             "libraries": outside_libraries(self._files),
             "search_path": [
                 folder for folder in sys.path if not folder.startswith(self._files.root)

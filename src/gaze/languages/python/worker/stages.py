@@ -18,11 +18,13 @@ from .channel import Channel, Message
 from .children import Inheritance
 from .compiler import Compiler
 from .files import Files, module_files
+from .inputs import Inputs
 from .loops import LoopWatch
 from .marks import Marks
 from .recording import Recorder
 from .server import Server, Trial
 from .swap import Swapper, Swaps
+from .waits import Waits
 
 
 class Worker:
@@ -41,10 +43,19 @@ class Worker:
         self._swaps: Swaps = []
         self._open_before: set[int] = set()
         self._loops: LoopWatch | None = None
+        self._waits: Waits | None = None
+        self._foreseen: frozenset[str] = frozenset()
         self._result: Message = {}
         self.is_bare = len(channels) == 1
 
+    def _note_input(self, name: str) -> None:
+        if self._recorder:
+            self._recorder.inputs.add(name)
+        elif self._marks and self._loops and name not in self._foreseen:
+            self._marks.note_unforeseen()
+
     def before_pytest(self) -> None:
+        Inputs(self._note_input)
         if self.is_bare:
             self._begin_fresh(
                 Server(self._channels[0], self._log, self._prepare_fresh, None).serve()
@@ -83,6 +94,8 @@ class Worker:
     def _start_watching(self, trial: Trial) -> None:
         if trial.request["edit"] and not self.is_bare:
             self._loops = LoopWatch(on_endless=lambda: trial.finish(ending="loop"))
+            if trial.request["skip_waits"]:
+                self._waits = Waits(give_up=lambda ending: trial.finish(ending=ending))
 
     @contextmanager
     def watching(self) -> Iterator[None]:
@@ -92,6 +105,8 @@ class Worker:
         yield
         if self._loops:
             self._loops.end_test()
+        if self._waits:
+            self._waits.end_test()
 
     @property
     def is_silent(self) -> bool:
@@ -117,6 +132,7 @@ class Worker:
         """Take in what a request brings, and return its edit with the file's content."""
         self.assertions = request.pop("assertions", self.assertions)
         if not self.is_bare and "preload" in request:
+            self._foreseen = frozenset(request.pop("foreseen"))
             speed.preload(request.pop("preload"))
             gc.freeze()
         edit: Message | None = request["edit"]
@@ -145,7 +161,6 @@ class Worker:
 
     def after_collection(self, tests: list[tuple[str, str | None]]) -> Trial:
         if self._recorder:
-            self._recorder.abandon()
             self._recorder.end_import()
         if not self.trial:
             self.trial = self._serve_warm(tests)
