@@ -44,6 +44,25 @@ def check(
     return keep(project.root, report, sources)
 
 
+def check_static(
+    paths: PathArguments = (),
+    *,
+    config: Path | None = None,
+    functions: Sequence[str] = (),
+    diff: str | None = None,
+    shard: str | None = None,
+    settings: Overrides = None,
+) -> CheckReport:
+    """As `check`, with verdicts inferred from syntax. Runs none of the project."""
+    from gaze.pipeline.static import check_statically, refuse_run_flags
+
+    refuse_run_flags(settings or (), "remove --static")
+    selection = structs.replace(_selection(functions, diff, shard, settings), static=True)
+    project = _open(paths, config, settings)
+    sources = source_digests(project.root, project.files)
+    return keep(project.root, check_statically(project, selection, sources), sources)
+
+
 def mutate(
     paths: PathArguments = (),
     *,

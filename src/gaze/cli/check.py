@@ -13,6 +13,9 @@ from gaze.cli import options
     verbose="Show every function and effect, why it has its label and what proved it.",
     top="Show this many gaps in the text report; 0 shows all.",
 )
+@click.option(
+    "--static", is_flag=True, help="Infer the verdicts from syntax, and run none of the project."
+)
 @options.selection_options
 @options.run_options
 @options.gate_options
@@ -24,6 +27,7 @@ def command(
     output_format: str,
     verbose: bool,
     top: int,
+    static: bool,
     functions: tuple[str, ...],
     diff: str | None,
     shard: str | None,
@@ -41,15 +45,21 @@ def command(
     from gaze.cli.printing import print_report
     from gaze.output.progress import terminal_progress
 
-    with terminal_progress() as progress:
-        report = api.check(
-            paths,
-            config=Path(config) if config else None,
-            functions=functions,
-            diff=diff,
-            shard=shard,
-            settings=options.given_settings(ctx),
-            progress=progress,
+    file, settings = Path(config) if config else None, options.given_settings(ctx)
+    if static:
+        report = api.check_static(
+            paths, config=file, functions=functions, diff=diff, shard=shard, settings=settings
         )
+    else:
+        with terminal_progress() as progress:
+            report = api.check(
+                paths,
+                config=file,
+                functions=functions,
+                diff=diff,
+                shard=shard,
+                settings=settings,
+                progress=progress,
+            )
     print_report(report, output_format, top=top, verbose=verbose)
     ctx.exit(report.exit_status)

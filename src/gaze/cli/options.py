@@ -195,14 +195,29 @@ run_options = _group(
     ),
 )
 
-gate_options = _group(
+contract_coverage_gate = _group(
     setting(
         "gates.min_contract_coverage",
         "--min-contract-coverage",
         metavar="PERCENT",
         type=Number(0, 100),
         help="Fail if the project's contract coverage is lower.",
-    ),
+    )
+)
+
+
+def over_specification_gate(meaning_of_zero: str) -> Callable[[Callback], Callback]:
+    return setting(
+        "gates.max_over_specification",
+        "--max-over-specification",
+        metavar="N",
+        type=click.IntRange(min=0),
+        help=f"Fail if more assertions check only incidental effects. {meaning_of_zero}",
+    )
+
+
+gate_options = _group(
+    contract_coverage_gate,
     setting(
         "gates.max_crapload",
         "--max-crapload",
@@ -217,6 +232,7 @@ gate_options = _group(
         type=click.IntRange(min=0),
         help="Fail if more functions reach the GazeCRAP threshold. 0 allows none.",
     ),
+    over_specification_gate("0 allows none."),
 )
 
 mutation_gate_options = _group(

@@ -1,24 +1,13 @@
 """Digests of the parts of a project on which a verdict can depend."""
 
-import hashlib
 import stat
 from bisect import bisect_right
 from collections.abc import Iterable, Mapping, Sequence
 
 from gaze.engine.tree import Snapshot
 from gaze.model.code import Body, Edit
-
-
-def digest(*parts: object) -> str:
-    return hashlib.sha256(repr(parts).encode(errors="backslashreplace")).hexdigest()[:32]
-
-
-def file_digest(path: str) -> str | None:
-    try:
-        with open(path, "rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()[:32]
-    except OSError:
-        return None
+from gaze.project.digests import digest as digest
+from gaze.project.digests import file_digest as file_digest
 
 
 def content_digests(contents: Snapshot) -> dict[str, object]:

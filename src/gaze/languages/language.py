@@ -1,13 +1,15 @@
 """What the pipeline needs from a language."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
-from gaze.engine.lab import Lab
-from gaze.engine.suite import Suite
 from gaze.model.code import Analysis, Body, Function
 from gaze.model.inference import Inference
 from gaze.model.mutant import Mutations
+
+if TYPE_CHECKING:
+    from gaze.engine.lab import Lab
+    from gaze.engine.suite import Suite
 
 
 class LineCount(NamedTuple):
@@ -32,11 +34,11 @@ class Language(Protocol):
     def bodies(self) -> Mapping[str, Sequence[Body]]:
         """The outermost functions of every source, measured or not."""
 
-    def run_suite(self, lab: Lab) -> Suite:
+    def run_suite(self, lab: "Lab") -> "Suite":
         """Run the tests unedited. Raises GazeError unless they pass."""
 
     def prepare(self, functions: Sequence[Function]) -> None:
         """Do now, while the tests run, whatever the later steps need that needs no tests."""
 
-    def count_lines(self, functions: Sequence[Function], suite: Suite) -> list[LineCount | None]:
+    def count_lines(self, functions: Sequence[Function], suite: "Suite") -> list[LineCount | None]:
         """Each function's line coverage, or None where it cannot be measured."""

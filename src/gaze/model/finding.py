@@ -10,7 +10,7 @@ class SiteFinding(Struct, frozen=True):
     verdict: Verdict
     evidence: Evidence
     reason: str | None = None
-    """Why the verdict is `unknown`."""
+    """Why the verdict is `unknown`, or why an unchecked site has no probe."""
     checked_by: tuple[str, ...] = ()
     assertion: str | None = None
     """Where the test failed, as `file:line`."""

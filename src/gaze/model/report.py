@@ -11,6 +11,7 @@ from msgspec import Struct
 from gaze.model.code import Signal
 from gaze.model.errors import Diagnostic
 from gaze.model.exit_status import ExitStatus
+from gaze.model.over_specification import NOT_MEASURED, OverSpecification
 from gaze.model.scope import WHOLE, Scope
 from gaze.model.taxonomy import EffectType, Evidence, Label, Quadrant, Strategy, Verdict
 
@@ -114,6 +115,7 @@ class CheckReport(Struct, frozen=True, kw_only=True):
     schema_version: int = 1
     functions: tuple[FunctionReport, ...]
     summary: Summary
+    over_specification: OverSpecification = NOT_MEASURED
     gates: tuple[GateResult, ...]
     diagnostics: tuple[Diagnostic, ...]
     scope: Scope = WHOLE

@@ -41,6 +41,10 @@ class Selection(Struct, frozen=True, kw_only=True):
     diff: str | None = None
     shard: Shard | None = None
     coverage_profile: Path | None = None
+    static: bool = False
+    """Infer the verdicts, and run nothing."""
+    public_only: bool = False
+    """Leave out private functions, unless they are named."""
     overridden: frozenset[str] = frozenset()
     """The keys of the settings that were given for this run alone."""
 
@@ -62,6 +66,8 @@ class Scope(Struct, frozen=True, kw_only=True):
     nothing_changed: bool = False
     """`--diff` found nothing to measure, so no test ran and no gate applies."""
     shard: ShardStamp | None = None
+    static: bool = False
+    """No test ran: every verdict is inferred."""
 
     @property
     def is_gated(self) -> bool:

@@ -55,6 +55,7 @@ class Gates(Section, frozen=True):
     min_contract_coverage: Percent | None = None
     max_crapload: Count | None = None
     max_gaze_crapload: Count | None = None
+    max_over_specification: Count | None = None
     threshold_total: Percent | None = None
     threshold_file: Percent | None = None
     threshold_max_survivors: Count | None = None

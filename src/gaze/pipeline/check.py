@@ -1,64 +1,105 @@
 """`gaze check`: analyse, prove, score, gate."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from gaze.engine.lab import Lab
+from gaze.engine.suite import Suite
 from gaze.languages.detection import languages_of
-from gaze.model.code import Function
-from gaze.model.errors import GazeError
+from gaze.languages.language import Language
+from gaze.model.errors import Diagnostic
 from gaze.model.finding import FunctionFinding
+from gaze.model.outcome import Job, Outcome
+from gaze.model.over_specification import OverSpecification
 from gaze.model.progress import Progress
 from gaze.model.project import Project
 from gaze.model.report import CheckReport
 from gaze.model.scope import Selection
-from gaze.pipeline.narrowing import Narrowing
-from gaze.pipeline.proof import probe_jobs, site_findings
-from gaze.pipeline.selection import select_functions
+from gaze.pipeline.fragility import prove_over_specification
+from gaze.pipeline.proof import needs_inference, probe_jobs, site_findings
+from gaze.pipeline.subjects import Subjects, find_subjects
 from gaze.pipeline.suites import Suites
 from gaze.pipeline.trials import run_trials
 from gaze.score.assemble import build_report
+from gaze.score.inferred import InferredVerdicts
+from gaze.score.over_specification import pooled
 
 
 def check_project(
     project: Project, selection: Selection, sources: Mapping[str, str], progress: Progress
 ) -> CheckReport:
-    settings = project.settings
-    languages = languages_of(project)
-    narrowing = Narrowing(project, selection, sources)
+    return prove(project, languages_of(project), selection, sources, progress)[1]
+
+
+def prove(
+    project: Project,
+    languages: Sequence[Language],
+    selection: Selection,
+    sources: Mapping[str, str],
+    progress: Progress,
+) -> tuple[Subjects, CheckReport]:
     findings: list[FunctionFinding] = []
+    fragile: list[OverSpecification] = []
+    diagnostics: list[Diagnostic] = []
     with Lab(project) as lab:
         suites = Suites(lab, languages, selection, progress)
-        analyses = [language.analyze(with_probes=True) for language in languages]
-        diagnostics = narrowing.relevant(d for each in analyses for d in each.diagnostics)
-        named = select_functions([f for a in analyses for f in a.functions], selection.functions)
-        chosen = [f for f in named if narrowing.keeps_lines(f.file, f.line, f.end_line)]
-        scope = narrowing.scope(
-            [(_identity(f), settings.scoring, settings.classification.thresholds) for f in chosen],
-            diagnostics,
-        )
-        if not chosen and not scope.nothing_changed:
-            raise GazeError(
-                "found no functions to measure; "
-                "name the sources on the command line or in paths.sources"
-            )
-        own = [function for function in chosen if narrowing.in_shard(_identity(function))]
+        subjects = find_subjects(project, languages, selection, sources)
         for language in languages:
-            functions = [function for function in own if function.language == language.name]
-            if not functions:
+            part = subjects.of(language)
+            if not part.own:
                 continue
-            language.prepare(functions)
-            suite = suites.of(language)
-            jobs = probe_jobs(functions)
-            progress.start("Breaking effects", len(jobs))
-            results, notes = run_trials(lab, language, suite, jobs, progress)
-            diagnostics += notes + lab.diagnostics
-            counts = language.count_lines(functions, suite)
-            sites = site_findings(functions, results, suite)
-            for function, count, found in zip(functions, counts, sites, strict=True):
-                statements, executed = count or (None, None)
-                findings.append(FunctionFinding(function, statements, executed, found))
-    return build_report(findings, diagnostics, settings, scope)
+            language.prepare(part.own)
+            proof = _Proof(lab, language, suites.of(language), progress)
+            found = proof.findings(part)
+            findings += found
+            fragile.append(proof.over_specification(part, found))
+            diagnostics += proof.diagnostics + lab.diagnostics
+    return subjects, build_report(
+        findings,
+        subjects.diagnostics + diagnostics,
+        project.settings,
+        subjects.scope,
+        pooled(fragile, overlapping=False),
+    )
 
 
-def _identity(function: Function) -> str:
-    return f"{function.file}:{function.name}"
+class _Proof:
+    """The probing of one language's functions."""
+
+    def __init__(self, lab: Lab, language: Language, suite: Suite, progress: Progress) -> None:
+        self._lab = lab
+        self._language = language
+        self._suite = suite
+        self._progress = progress
+        self.diagnostics: list[Diagnostic] = []
+
+    def findings(self, subjects: Subjects) -> list[FunctionFinding]:
+        functions, language, suite = subjects.own, self._language, self._suite
+        unprobed = [function for function in functions if needs_inference(function, suite)]
+        unprobed = unprobed if hasattr(language, "infer") else []
+        # The tests are read while the probes run.
+        reading = self._lab.submit(language.infer, unprobed) if unprobed else None
+        results = self._run("Breaking effects", probe_jobs(functions))
+        inferred = InferredVerdicts(reading.result()) if reading else None
+        counts = language.count_lines(functions, suite)
+        sites = site_findings(functions, results, suite, inferred)
+        return [
+            FunctionFinding(function, *(count or (None, None)), found)
+            for function, count, found in zip(functions, counts, sites, strict=True)
+        ]
+
+    def over_specification(
+        self, subjects: Subjects, findings: Sequence[FunctionFinding]
+    ) -> OverSpecification:
+        return prove_over_specification(
+            subjects,
+            findings,
+            self._suite,
+            lambda jobs: self._run("Finding fragile assertions", jobs),
+            asked=self._lab.project.settings.gates.max_over_specification is not None,
+        )
+
+    def _run(self, stage: str, jobs: Sequence[Job]) -> list[list[Outcome]]:
+        self._progress.start(stage, len(jobs))
+        results, notes = run_trials(self._lab, self._language, self._suite, jobs, self._progress)
+        self.diagnostics += notes
+        return results

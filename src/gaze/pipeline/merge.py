@@ -13,6 +13,7 @@ from gaze.model.settings import Scoring, Settings
 from gaze.project.results import StoredResult, kind_of, read_result, stored_files
 from gaze.score.assemble import report_of_functions
 from gaze.score.mutation import MUTATION_GATES, build_mutation_report
+from gaze.score.over_specification import pooled
 
 _MISSING_NAMED = 5
 
@@ -41,11 +42,13 @@ def merge_shards(shards: Sequence[StoredResult], settings: Settings) -> Report:
     if isinstance(first, MutationReport):
         mutants = [m for each in reports if isinstance(each, MutationReport) for m in each.mutants]
         return build_mutation_report(mutants, diagnostics, settings.gates, scope)
-    functions = [f for each in reports if isinstance(each, CheckReport) for f in each.functions]
+    checks = [each for each in reports if isinstance(each, CheckReport)]
+    functions = [function for each in checks for function in each.functions]
+    fragile = pooled([each.over_specification for each in checks], overlapping=True)
     # The functions were scored by the shards, under their thresholds.
     scoring = Scoring(first.summary.crap_threshold, first.summary.gaze_crap_threshold)
     settings = structs.replace(settings, scoring=scoring)
-    return report_of_functions(functions, diagnostics, settings, scope)
+    return report_of_functions(functions, diagnostics, settings, scope, fragile)
 
 
 def require_fitting_gates(report: Report, flags: Iterable[str]) -> None:
@@ -97,6 +100,8 @@ def _difference(one: StoredResult, other: StoredResult) -> str | None:
     ours, theirs = _stamp(one), _stamp(other)
     if kind_of(one.report) != kind_of(other.report):
         return "one is from gaze check and the other from gaze mutate"
+    if one.report.scope.static != other.report.scope.static:
+        return "only one is from --static"
     if ours.count != theirs.count:
         return f"one is among {ours.count} shards and the other among {theirs.count}"
     if ours.sources != theirs.sources:

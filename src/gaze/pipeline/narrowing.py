@@ -4,10 +4,10 @@ import shlex
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 
-from gaze.engine.fingerprints import digest
 from gaze.model.errors import Diagnostic, GazeError
 from gaze.model.project import Project
 from gaze.model.scope import Scope, Selection, ShardStamp
+from gaze.project.digests import digest
 
 
 class Narrowing:
@@ -51,6 +51,7 @@ class Narrowing:
             narrowed_by=self._arguments(),
             nothing_changed=self._changes is not None and not chosen,
             shard=stamp,
+            static=self._selection.static,
         )
 
     def _arguments(self) -> tuple[str, ...]:

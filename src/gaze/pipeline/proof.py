@@ -7,6 +7,7 @@ from gaze.model.code import Edit, Function, Site
 from gaze.model.finding import SiteFinding
 from gaze.model.outcome import Goal, Job, Outcome
 from gaze.model.taxonomy import Evidence, Status, Verdict
+from gaze.score.inferred import InferredVerdicts
 
 
 def probe_jobs(functions: Sequence[Function]) -> list[Job]:
@@ -20,27 +21,51 @@ def probe_jobs(functions: Sequence[Function]) -> list[Job]:
     ]
 
 
+def needs_inference(function: Function, suite: Suite) -> bool:
+    """Whether the tests run a site of it that no probe can break."""
+    sites = (site for effect in function.effects for site in effect.sites)
+    return any(not site.probes and _is_run(function, site, suite) for site in sites)
+
+
 def site_findings(
-    functions: Sequence[Function], results: Sequence[list[Outcome]], suite: Suite
+    functions: Sequence[Function],
+    results: Sequence[list[Outcome]],
+    suite: Suite,
+    inferred: InferredVerdicts | None,
 ) -> list[list[list[SiteFinding]]]:
     """By function, effect and site. `results` answer `probe_jobs`, in order."""
     pending = iter(results)
+
+    def finding(function: Function, effect: int, site: Site) -> SiteFinding:
+        if site.probes:
+            return _proved(function, site, next(pending), suite)
+        if not _is_run(function, site, suite):
+            return SiteFinding(Verdict.NOT_RUN, Evidence.PROVED)
+        tests = _tests_reaching(function, site, suite)
+        missed = SiteFinding(
+            Verdict.UNCHECKED, Evidence.INFERRED, site.no_probe_reason, reached_by=tests
+        )
+        return (inferred and inferred.checked(function, effect, site.line)) or missed
+
     return [
         [
-            [
-                _finding(function, site, next(pending) if site.probes else None, suite)
-                for site in effect.sites
-            ]
-            for effect in function.effects
+            [finding(function, position, site) for site in effect.sites]
+            for position, effect in enumerate(function.effects)
         ]
         for function in functions
     ]
 
 
-def _finding(
-    function: Function, site: Site, outcomes: list[Outcome] | None, suite: Suite
-) -> SiteFinding:
-    if outcomes and (failure := outcomes[-1].assertion_failure):
+def _is_run(function: Function, site: Site, suite: Suite) -> bool:
+    return suite.is_reached(Edit(function.file, 0, 0, b"", site.line, site.last_line))
+
+
+def _tests_reaching(function: Function, site: Site, suite: Suite) -> tuple[str, ...]:
+    return tuple(suite.tests_reaching(function.file, site.line, site.last_line, function.name))
+
+
+def _proved(function: Function, site: Site, outcomes: list[Outcome], suite: Suite) -> SiteFinding:
+    if failure := outcomes[-1].assertion_failure:
         return SiteFinding(
             Verdict.CHECKED,
             Evidence.PROVED,
@@ -49,16 +74,9 @@ def _finding(
             by_crash=failure.by_crash,
             probe=site.probes[len(outcomes) - 1].description,
         )
-    reached_by = suite.tests_reaching(function.file, site.line, site.last_line, function.name)
-    if outcomes is None:
-        place = Edit(function.file, 0, 0, b"", site.line, site.last_line)
-        is_run = suite.is_reached(place)
-        verdict, reason = (
-            (Verdict.UNKNOWN, site.no_probe_reason) if is_run else (Verdict.NOT_RUN, None)
-        )
-    else:
-        verdict, reason = _uncaught(outcomes)
-    return SiteFinding(verdict, Evidence.PROVED, reason, reached_by=tuple(reached_by))
+    verdict, reason = _uncaught(outcomes)
+    tests = _tests_reaching(function, site, suite)
+    return SiteFinding(verdict, Evidence.PROVED, reason, reached_by=tests)
 
 
 def _uncaught(outcomes: list[Outcome]) -> tuple[Verdict, str | None]:

@@ -6,11 +6,11 @@ from typing import TypeVar
 
 from msgspec import structs
 
-from gaze.engine.fingerprints import file_digest
 from gaze.languages.detection import source_files
 from gaze.model.errors import Diagnostic, GazeError
 from gaze.model.mutation_report import Report
 from gaze.model.project import Project
+from gaze.project.digests import file_digest
 from gaze.project.results import StoredResult, read_result, store_result, stored_files
 
 AnyReport = TypeVar("AnyReport", bound=Report)

@@ -36,6 +36,8 @@ def store_result(root: Path, report: Report, sources: Mapping[str, str] | None) 
         name += f"-shard-{shard.index}-of-{shard.count}"
     elif report.scope.narrowed_by:
         name += "-narrowed"
+    if report.scope.static and not shard:
+        name += "-static"
     envelope = {
         "format_version": _FORMAT_VERSION,
         "kind": kind_of(report),

@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from gaze.model.errors import Diagnostic
 from gaze.model.finding import FunctionFinding
+from gaze.model.over_specification import NOT_MEASURED, OverSpecification
 from gaze.model.report import CheckReport, EffectReport, FunctionReport, Summary
 from gaze.model.scope import WHOLE, Scope
 from gaze.model.settings import Scoring, Settings
@@ -24,23 +25,30 @@ def build_report(
     diagnostics: list[Diagnostic],
     settings: Settings,
     scope: Scope = WHOLE,
+    fragile: OverSpecification = NOT_MEASURED,
 ) -> CheckReport:
     functions = [_report_function(finding, settings.scoring) for finding in findings]
-    return report_of_functions(functions, diagnostics, settings, scope)
+    return report_of_functions(functions, diagnostics, settings, scope, fragile)
 
 
 def report_of_functions(
-    scored: list[FunctionReport], diagnostics: list[Diagnostic], settings: Settings, scope: Scope
+    scored: list[FunctionReport],
+    diagnostics: list[Diagnostic],
+    settings: Settings,
+    scope: Scope,
+    fragile: OverSpecification,
 ) -> CheckReport:
     """The order of the report does not depend on the order of the arguments."""
     functions = sorted(scored, key=lambda function: (function.file, function.line, function.name))
     summary = _summarise(functions, settings)
-    has_gates = bool(apply_gates(settings.gates, functions, summary, ()))
+    has_gates = bool(apply_gates(settings.gates, functions, summary, (), fragile))
     notes = ordered_notes(diagnostics, scope, has_gates=has_gates)
+    gates = apply_gates(settings.gates, functions, summary, notes, fragile)
     return CheckReport(
         functions=tuple(functions),
         summary=summary,
-        gates=apply_gates(settings.gates, functions, summary, notes) if scope.is_gated else (),
+        over_specification=fragile,
+        gates=gates if scope.is_gated else (),
         diagnostics=notes,
         scope=scope,
     )

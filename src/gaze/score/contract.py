@@ -7,6 +7,7 @@ from msgspec.structs import asdict
 
 from gaze.model.code import Effect, Function
 from gaze.model.finding import SiteFinding
+from gaze.model.inference import FunctionRef
 from gaze.model.report import CoverageReason, EffectReport, SiteReport
 from gaze.model.taxonomy import Evidence, Label, Verdict
 from gaze.score.figures import Share
@@ -18,6 +19,14 @@ def effect_id(function: Function, effect: Effect) -> str:
     """An id that outlives edits which only move the effect."""
     key = "\0".join((function.file, function.name, effect.type, effect.target))
     return "se-" + hashlib.sha256(key.encode("utf-8", "surrogatepass")).hexdigest()[:8]
+
+
+def reference(function: Function) -> FunctionRef:
+    return FunctionRef(function.file, function.name)
+
+
+def label_of(effect: Effect) -> Label | None:
+    return effect.classification.label if effect.classification else None
 
 
 def report_effect(

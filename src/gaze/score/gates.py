@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from gaze.model.errors import Diagnostic
+from gaze.model.over_specification import OverSpecification
 from gaze.model.report import CoverageReason, FunctionReport, GateResult, GateStatus, Summary
 from gaze.model.settings import Gates
 
@@ -12,6 +13,7 @@ def apply_gates(
     functions: Sequence[FunctionReport],
     summary: Summary,
     diagnostics: Sequence[Diagnostic],
+    fragile: OverSpecification,
 ) -> tuple[GateResult, ...]:
     """Judge every gate that is set. The summary's figures are not rounded across a limit."""
     left_out = why_code_was_left_out(diagnostics) or (
@@ -30,6 +32,13 @@ def apply_gates(
             summary.gaze_crapload,
             gates.max_gaze_crapload,
             no_contract,
+        ),
+        (
+            "max_over_specification",
+            "over-specification",
+            fragile.count,
+            gates.max_over_specification,
+            left_out or fragile.reason,
         ),
     ):
         if limit is not None:

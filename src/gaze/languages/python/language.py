@@ -2,21 +2,22 @@
 
 import threading
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
-from gaze.engine.lab import Lab
-from gaze.engine.suite import Suite
 from gaze.languages.language import LineCount
 from gaze.languages.python.assertion_spans import Span, assertion_spans
 from gaze.languages.python.bodies import outermost_bodies
 from gaze.languages.python.interpreter import find_interpreter
 from gaze.languages.python.layout import find_layout
 from gaze.languages.python.line_coverage import Statements, statement_lines, statements_of_tree
-from gaze.languages.python.running.client import Setup
-from gaze.languages.python.running.suite import PytestSuite
 from gaze.languages.python.source import SourceCache
 from gaze.model.code import Analysis, Body, Function
 from gaze.model.mutant import Mutations
 from gaze.model.project import Project
+
+if TYPE_CHECKING:
+    from gaze.engine.lab import Lab
+    from gaze.engine.suite import Suite
 
 
 class Python:
@@ -46,7 +47,10 @@ class Python:
         parsed = filter(None, map(self._sources.get, self.layout.sources))
         return {source.file: outermost_bodies(source) for source in parsed}
 
-    def run_suite(self, lab: Lab) -> Suite:
+    def run_suite(self, lab: "Lab") -> "Suite":
+        from gaze.languages.python.running.client import Setup
+        from gaze.languages.python.running.suite import PytestSuite
+
         run = self._project.settings.run
         setup = Setup(self._interpreter, self.layout, run.test_args, self._assertions)
         if run.test_command:
@@ -72,7 +76,7 @@ class Python:
             if source:
                 self._statements[file] = counted.get(file) or statements_of_tree(source.tree)
 
-    def count_lines(self, functions: Sequence[Function], suite: Suite) -> list[LineCount | None]:
+    def count_lines(self, functions: Sequence[Function], suite: "Suite") -> list[LineCount | None]:
         self.prepare(functions)
         traced = suite.executed_lines()
         executed = {

@@ -7,6 +7,7 @@ from click import style
 from gaze.model.report import CheckReport, GateResult, GateStatus
 from gaze.output.terminal import wrap
 from gaze.output.text.detail import function_detail
+from gaze.output.text.fragile import fragile_assertions
 from gaze.output.text.gaps import gap_list
 from gaze.output.text.scope import scope_lines
 from gaze.output.text.totals import quadrants, risky_functions, totals
@@ -31,6 +32,7 @@ def render_check(report: CheckReport, *, top: int, verbose: bool = False, width:
         quadrants(summary),
         risky_functions(report, (top + 1) // 2 or None),
         gap_list(ranked_gaps(report), summary, top or None, width),
+        fragile_assertions(report.over_specification, (top + 1) // 2 or None, width),
         scope_lines(report.scope),
         gate_lines(report.gates, width),
     ]

@@ -69,9 +69,10 @@ def _finding(gap: Gap, verdict: Verdict) -> str:
         if len(gap.others) > _NAMED_OTHERS:
             others.append(f"has {words.count(len(gap.others) - _NAMED_OTHERS, 'more effect')}")
         return f"no test runs this function, which also {'; '.join(others)}"
-    finding = site.reason or words.VERDICTS[verdict]
-    inferred = site.evidence is Evidence.INFERRED and verdict is not Verdict.UNKNOWN
-    return f"{finding} (inferred)" if inferred else finding
+    if site.evidence is not Evidence.INFERRED or verdict is Verdict.UNKNOWN:
+        return site.reason or words.VERDICTS[verdict]
+    cause = f": {site.reason}" if site.reason else ""
+    return f"{words.VERDICTS[verdict]} (inferred{cause})"
 
 
 def _other_sites(gap: Gap) -> str:

@@ -15,4 +15,6 @@ def scope_lines(scope: Scope) -> list[str]:
     lines = [style(line, fg="yellow") for line in lines]
     if scope.nothing_changed:
         lines.append("Nothing changed that Gaze measures, so no tests ran and no gate applies.")
+    elif scope.static:
+        lines.append("Inferred from syntax: no test ran. A plain gaze check proves the verdicts.")
     return lines

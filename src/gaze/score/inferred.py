@@ -1,0 +1,75 @@
+"""From what the tests appear to check to the verdict of each site."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from heapq import nsmallest
+
+from gaze.model.code import Function
+from gaze.model.finding import SiteFinding
+from gaze.model.inference import Assertion, FunctionRef, Inference, TestCase
+from gaze.model.taxonomy import Evidence, Verdict
+from gaze.score.contract import reference
+from gaze.score.over_specification import Observation
+
+_TESTS_TO_EXTEND = 3
+
+
+def place_of(assertion: Assertion) -> str:
+    return f"{assertion.file}:{assertion.line}"
+
+
+class InferredVerdicts:
+    """An inference, by function and site. A skipped test reaches and checks nothing."""
+
+    def __init__(self, inference: Inference) -> None:
+        self._tests = [test for test in inference.tests if not test.skipped]
+        self._reaching: defaultdict[FunctionRef, list[TestCase]] = defaultdict(list)
+        self._aiming: defaultdict[FunctionRef, list[tuple[int, str]]] = defaultdict(list)
+        self._surest: dict[tuple[FunctionRef, int, int], tuple[int, str, str]] = {}
+        for test in sorted(self._tests, key=lambda test: (len(test.reaches), test.id)):
+            for rank, target in enumerate(test.targets):
+                self._aiming[target].append((rank, test.id))
+            for function in test.reaches:
+                if len(reaching := self._reaching[function]) < _TESTS_TO_EXTEND:
+                    reaching.append(test)
+            for assertion in test.assertions:
+                for credit in assertion.credits:
+                    found = -credit.confidence, test.id, place_of(assertion)
+                    for line in credit.lines:
+                        site = credit.function, credit.effect, line
+                        self._surest[site] = min(found, self._surest.get(site, found))
+
+    def checked(self, function: Function, effect: int, line: int) -> SiteFinding | None:
+        """The finding of a site that an assertion is credited with."""
+        if surest := self._surest.get((reference(function), effect, line)):
+            _, test, place = surest
+            return SiteFinding(
+                Verdict.CHECKED, Evidence.INFERRED, checked_by=(test,), assertion=place
+            )
+        return None
+
+    def findings(self, function: Function) -> list[list[SiteFinding]]:
+        """By effect and site."""
+        tests = self._tests_to_extend(reference(function))
+        verdict = Verdict.UNCHECKED if tests else Verdict.NOT_RUN
+        missed = SiteFinding(verdict, Evidence.INFERRED, reached_by=tests)
+        return [
+            [self.checked(function, position, site.line) or missed for site in effect.sites]
+            for position, effect in enumerate(function.effects)
+        ]
+
+    def observations(self, functions: Sequence[Function]) -> Iterator[Observation]:
+        known = {reference(function): function for function in functions}
+        for test in self._tests:
+            for assertion in test.assertions:
+                place = place_of(assertion)
+                for credit in assertion.credits:
+                    if function := known.get(credit.function):
+                        effect = function.effects[credit.effect]
+                        yield Observation(place, test.id, function, effect, Evidence.INFERRED)
+
+    def _tests_to_extend(self, function: FunctionRef) -> tuple[str, ...]:
+        """Those that call it themselves, then those that run the least else."""
+        direct = [test for _, test in nsmallest(_TESTS_TO_EXTEND, self._aiming.get(function, ()))]
+        others = [test.id for test in self._reaching.get(function, ())]
+        return tuple(dict.fromkeys(direct + others))[:_TESTS_TO_EXTEND]
