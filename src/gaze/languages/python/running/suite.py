@@ -38,8 +38,7 @@ class PytestSuite:
             lab.jobs = 1
         self.record = clean.forward
         self.diagnostics = clean.diagnostics
-        test_files = {file for _, file in self.record.tests if file and file.endswith(".py")}
-        setup.precompile = sorted(test_files.union(self.record.at_import))
+        setup.precompile = sorted({*setup.layout.tests, *self.record.at_import})
         setup.names = [name for name, _ in self.record.tests]
         setup.inputs = self.record.inputs
         setup.preload = self.record.modules

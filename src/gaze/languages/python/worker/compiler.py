@@ -1,6 +1,7 @@
 """Compiles the project's files as they are imported, and keeps the code for later forks."""
 
 import ast
+import contextlib
 import warnings
 from importlib.machinery import SourceFileLoader
 from types import CodeType
@@ -34,7 +35,8 @@ class Compiler:
     def precompile(self, file: str) -> None:
         """No bytecode is written, so without this each fresh import would compile it again."""
         path = f"{self._files.root}/{file}"
-        with open(path, "rb") as source:
+        # A file among the tests may be broken on purpose, and never imported.
+        with contextlib.suppress(SyntaxError, ValueError, OSError), open(path, "rb") as source:
             self._keep(path, source.read())
 
     def compile_edited(self, file: str, content: bytes) -> None:

@@ -1,0 +1,122 @@
+"""Each shortcut of the fast runner steps aside where it could change a verdict."""
+
+import socket
+
+import pytest
+
+ADD = "def add(a, b):\n    return a + b\n"
+
+
+def mutants(project, *arguments):
+    result = project.gaze("mutate", "--format=json", "--mutagens=arithmetic", *arguments)
+    assert result.status == 0, str(result)
+    return result.json
+
+
+def outcomes(report):
+    return {mutant["function"]: mutant["status"] for mutant in report["mutants"]}
+
+
+def codes(report):
+    return {diagnostic["code"] for diagnostic in report["diagnostics"]}
+
+
+def test_a_long_timeout_is_skipped_but_a_clock_still_sees_it_pass(make_project):
+    project = make_project(
+        {
+            "shop.py": ADD + ADD.replace("add", "timed"),
+            "test_shop.py": """
+                import threading, time
+                import shop
+
+                def test_gives_up_after_a_minute():
+                    done = threading.Event()
+                    threading.Thread(target=lambda: shop.add(2, 1) == 3 and done.set()).start()
+                    assert done.wait(60)
+
+                def test_waits_as_long_as_it_is_told():
+                    seconds = 0 if shop.timed(2, 1) == 3 else 0.6
+                    start = time.monotonic()
+                    threading.Event().wait(seconds)
+                    assert time.monotonic() - start >= seconds
+            """,
+        }
+    )
+    assert outcomes(mutants(project)) == {"add": "killed", "timed": "survived"}
+
+
+@pytest.mark.parametrize(
+    "loop",
+    [
+        "end = time.process_time() + 0.3\nwhile time.process_time() < end: pass",
+        "steps = iter([None] * 5_000_000)\nwhile next(steps, 1) is None: pass",
+        "while Counter.step() < 1_000_000: pass",
+    ],
+    ids=["clock", "iterator", "class attribute"],
+)
+def test_a_loop_whose_progress_is_not_in_its_locals_is_not_taken_for_endless(make_project, loop):
+    body = "".join(f"        {line}\n" for line in loop.splitlines())
+    counter = (
+        "class Counter:\n    count = 0\n    @classmethod\n"
+        "    def step(cls):\n        cls.count += 1\n        return cls.count\n"
+    )
+    test = f"import time, shop\n{counter}def test_it():\n    if shop.add(2, 1) != 3:\n{body}"
+    project = make_project({"shop.py": ADD, "test_shop.py": test})
+    assert outcomes(mutants(project)) == {"add": "survived"}
+
+
+@pytest.mark.parametrize(
+    ("conftest", "test"),
+    [
+        (
+            "",
+            "def test_it(request):\n"
+            "    log = request.getfixturevalue('caplog')\n"
+            "    logging.warning('%s', shop.add(2, 1))\n"
+            "    assert log.messages == ['3']\n",
+        ),
+        (
+            "import pytest\n"
+            "@pytest.hookimpl(wrapper=True)\n"
+            "def pytest_runtest_makereport(item):\n"
+            "    report = yield\n"
+            "    if getattr(item, 'total', 3) != 3: report.outcome = 'failed'\n"
+            "    return report\n",
+            "def test_it(request):\n    request.node.total = shop.add(2, 1)\n",
+        ),
+    ],
+    ids=["a fixture asked for late", "a hook that fails a report"],
+)
+def test_pytest_takes_its_usual_steps_where_they_matter(make_project, conftest, test):
+    files = {
+        "shop.py": ADD,
+        "conftest.py": conftest,
+        "test_shop.py": "import logging, shop\n" + test,
+    }
+    report = mutants(make_project(files))
+    assert outcomes(report) == {"add": "killed"}
+    assert not codes(report)
+
+
+def test_a_project_that_pytest_loads_as_a_plugin_is_imported_afresh(make_project):
+    test = "import shop\ndef test_it():\n    assert shop.THREE == 3\n"
+    project = make_project({"shop.py": ADD + "THREE = add(2, 1)\n", "test_shop.py": test})
+    report = mutants(project, "--", "-p", "shop")
+    assert outcomes(report) == {"add": "killed"}
+    assert codes(report) == {"slow-start"}
+
+
+def test_two_workers_wanting_one_port_kill_nothing(make_project):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    test = f"""
+        import socket, time
+        import shop
+
+        def test_serves():
+            with socket.create_server(("127.0.0.1", {port})):
+                shop.add(2, 1), shop.other(2, 1)
+                time.sleep(0.4)
+    """
+    project = make_project({"shop.py": ADD + ADD.replace("add", "other"), "test_shop.py": test})
+    assert outcomes(mutants(project, "-j2")) == {"add": "survived", "other": "survived"}
