@@ -10,13 +10,17 @@ from pathlib import Path
 
 from msgspec import structs
 
+from gaze.model.code import Analysis
+from gaze.model.errors import Diagnostic
 from gaze.model.mutation_report import Estimate, MutationReport, Report
 from gaze.model.progress import Progress, SilentProgress
 from gaze.model.project import Project
+from gaze.model.quality import Quality
 from gaze.model.report import CheckReport
 from gaze.model.scope import Selection, Shard
 from gaze.pipeline.stored import changed_since, keep, latest_result, source_digests
 from gaze.project.discovery import open_project
+from gaze.project.documents import Document, scan_documents
 from gaze.project.results import read_result
 from gaze.project.settings import override
 
@@ -102,6 +106,54 @@ def estimate(
     selection = _selection(functions, diff, shard, settings, ids, coverage_profile)
     project = _open(paths, config, settings)
     return estimate_project(project, selection, source_digests(project.root, project.files))
+
+
+def analyze(
+    paths: PathArguments = (),
+    *,
+    config: Path | None = None,
+    functions: Sequence[str] = (),
+    include_unexported: bool = False,
+    settings: Overrides = None,
+) -> Analysis:
+    """The functions and their classified effects. Runs none of the project."""
+    from gaze.pipeline.analyze import analyze_project
+
+    selection = Selection(
+        functions=tuple(functions), static=True, public_only=not include_unexported
+    )
+    return analyze_project(_open(paths, config, settings), selection)
+
+
+def quality(
+    paths: PathArguments = (),
+    *,
+    config: Path | None = None,
+    functions: Sequence[str] = (),
+    include_unexported: bool = False,
+    prove: bool = False,
+    settings: Overrides = None,
+    progress: Progress | None = None,
+) -> Quality:
+    """Each test with its targets and assertions, scored and gated. Only `prove` runs tests."""
+    from gaze.pipeline.quality import assess_project
+    from gaze.pipeline.static import refuse_run_flags
+
+    if not prove:
+        refuse_run_flags(settings or (), "add --prove")
+    selection = structs.replace(
+        _selection(functions, None, None, settings),
+        static=not prove,
+        public_only=not include_unexported,
+    )
+    return assess_project(_open(paths, config, settings), selection, progress or SilentProgress())
+
+
+def docscan(
+    paths: PathArguments = (), *, config: Path | None = None, settings: Overrides = None
+) -> tuple[list[Document], list[Diagnostic]]:
+    """The Markdown that classification reads, by priority and path."""
+    return scan_documents(_open(paths, config, settings))
 
 
 def view(file: Path | None = None) -> tuple[Report, list[str]]:

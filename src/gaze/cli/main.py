@@ -18,6 +18,10 @@ _COMMANDS = {
     "mutate": "Change the code in small ways, and show what no test notices.",
     "view": "Print stored results.",
     "merge": "Join the shards of a run, and apply the gates.",
+    "analyze": "List each function's effects, and run nothing.",
+    "quality": "Trace assertions to effects, and run nothing.",
+    "docscan": "Print the Markdown that classification reads.",
+    "schema": "Print the JSON Schema of the reports.",
 }
 
 

@@ -86,18 +86,23 @@ def _group(*options: Callable[[Any], Any]) -> Callable[[Callback], Callback]:
     return decorate
 
 
+format_option = _group(
+    click.option(
+        "--format",
+        "output_format",
+        type=click.Choice(["text", "json"]),
+        default="text",
+        help="The form of the report. Default: text.",
+    )
+)
+
+
 def report_options(
     *, verbose: str, top: str, verbose_flags: tuple[str, ...] = ()
 ) -> Callable[[Callback], Callback]:
     """`verbose` and `top` are the help of those options."""
     return _group(
-        click.option(
-            "--format",
-            "output_format",
-            type=click.Choice(["text", "json"]),
-            default="text",
-            help="The form of the report. Default: text.",
-        ),
+        format_option,
         click.option("-v", "--verbose", *verbose_flags, "verbose", is_flag=True, help=verbose),
         click.option(
             "--top", metavar="N", type=click.IntRange(min=0), default=5, help=f"{top} Default: 5."
@@ -111,15 +116,22 @@ config_option = _group(
     )
 )
 
-selection_options = _group(
-    click.option(
-        "-f",
-        "--function",
+
+def function_option(*flags: str) -> Callable[[Callback], Callback]:
+    return click.option(
+        *flags,
         "functions",
         metavar="NAME",
         multiple=True,
         help="Only this function, such as parse or Cart.add. Repeatable.",
-    ),
+    )
+
+
+unexported_option = _group(
+    click.option("--include-unexported", is_flag=True, help="Include private functions.")
+)
+
+exclude_option = _group(
     setting(
         "paths.exclude",
         "-x",
@@ -128,7 +140,12 @@ selection_options = _group(
         type=_pattern,
         multiple=True,
         help="Leave out files whose path from the project root matches. Repeatable.",
-    ),
+    )
+)
+
+selection_options = _group(
+    function_option("-f", "--function"),
+    exclude_option,
     click.option(
         "--diff",
         metavar="REF",
@@ -142,7 +159,7 @@ selection_options = _group(
     config_option,
 )
 
-run_options = _group(
+python_option = _group(
     setting(
         "run.python",
         "--python",
@@ -150,7 +167,11 @@ run_options = _group(
         type=_interpreter,
         help="The project's interpreter. Default: the active virtual environment, then the "
         "project's .venv, then Gaze's own.",
-    ),
+    )
+)
+
+run_options = _group(
+    python_option,
     setting(
         "run.jobs",
         "-j",
@@ -259,6 +280,23 @@ mutation_gate_options = _group(
     ),
 )
 
+label_options = _group(
+    setting(
+        "classification.thresholds.contractual",
+        "--contractual-threshold",
+        metavar="N",
+        type=click.IntRange(0, 100),
+        help="An effect is contractual from this confidence. Default: 80.",
+    ),
+    setting(
+        "classification.thresholds.incidental",
+        "--incidental-threshold",
+        metavar="N",
+        type=click.IntRange(0, 100),
+        help="An effect is incidental below this confidence. Default: 50.",
+    ),
+)
+
 threshold_options = _group(
     setting(
         "scoring.crap_threshold",
@@ -274,18 +312,5 @@ threshold_options = _group(
         type=Number(min=0, min_open=True),
         help="GazeCRAP is high from this score. Default: 15.",
     ),
-    setting(
-        "classification.thresholds.contractual",
-        "--contractual-threshold",
-        metavar="N",
-        type=click.IntRange(0, 100),
-        help="An effect is contractual from this confidence. Default: 80.",
-    ),
-    setting(
-        "classification.thresholds.incidental",
-        "--incidental-threshold",
-        metavar="N",
-        type=click.IntRange(0, 100),
-        help="An effect is incidental below this confidence. Default: 50.",
-    ),
+    label_options,
 )

@@ -1,6 +1,7 @@
-"""Prints a report of either kind."""
+"""Prints the results of the commands."""
 
 from gaze.model.mutation_report import Estimate, MutationReport, Report
+from gaze.model.quality import Quality
 from gaze.output import terminal
 from gaze.output.diagnostics import render_diagnostics
 from gaze.output.json import render_json
@@ -13,12 +14,8 @@ def print_report(report: Report, output_format: str, *, top: int, verbose: bool)
     diagnostics = render_diagnostics(report.diagnostics, everything=verbose)
     width = terminal.report_width()
     if output_format == "json":
-        terminal.write(render_json(report))
-        # A log of a run whose JSON went to a file should still say how it ended, and why.
-        lines = gate_lines(report.gates)
-        if report.scope.nothing_changed:
-            lines = scope_lines(report.scope)
-        terminal.write("".join(f"{line}\n" for line in lines) + diagnostics, err=True)
+        print_json(report)
+        terminal.write(_ending(report) + diagnostics, err=True)
     elif isinstance(report, MutationReport):
         # The score is to be the last line on the screen.
         terminal.write(diagnostics, err=True)
@@ -26,6 +23,32 @@ def print_report(report: Report, output_format: str, *, top: int, verbose: bool)
     else:
         terminal.write(render_check(report, top=top, verbose=verbose, width=width))
         terminal.write(diagnostics, err=True)
+
+
+def print_quality(
+    quality: Quality, output_format: str, started: float, *, top: int, verbose: bool
+) -> None:
+    if output_format == "json":
+        from gaze.output.compat.quality import quality_document
+
+        print_json(quality_document(quality, started, verbose=verbose))
+        terminal.write(_ending(quality.report), err=True)
+    else:
+        from gaze.output.text.quality import render_quality
+
+        width = terminal.report_width()
+        terminal.write(render_quality(quality, top=top, verbose=verbose, width=width))
+    terminal.write(render_diagnostics(quality.report.diagnostics, everything=verbose), err=True)
+
+
+def print_json(document: object) -> None:
+    terminal.write(render_json(document))
+
+
+def _ending(report: Report) -> str:
+    """A log of a run whose JSON went to a file should still say how it ended, and why."""
+    lines = scope_lines(report.scope) if report.scope.nothing_changed else gate_lines(report.gates)
+    return "".join(f"{line}\n" for line in lines)
 
 
 def print_estimate(estimate: Estimate, output_format: str, *, verbose: bool) -> None:

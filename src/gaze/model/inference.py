@@ -28,7 +28,7 @@ class Assertion(Struct, frozen=True):
     line: int
     column: int
     kind: str
-    """Such as `equality`, `error_check`, `nil_check`, `membership`, `mock`, `doctest`, `generic`."""
+    """Such as `equality`, `error_check`, `nil_check`, `membership`, `mock` or `generic`."""
     depth: int
     """0 in the test itself, 1 in a helper or fixture that it uses, and so on."""
     names: tuple[str, ...]

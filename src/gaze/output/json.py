@@ -8,7 +8,7 @@ import msgspec
 _BEYOND_ASCII = re.compile(r"[^\x00-\x7e]")
 
 
-def render_json(report: msgspec.Struct) -> str:
+def render_json(report: object) -> str:
     """Indented ASCII, which any stream can carry and no terminal takes for a command."""
     # msgspec cannot encode a file name that is not UTF-8, and `json` is slow when it indents.
     compact = json.dumps(msgspec.to_builtins(report), ensure_ascii=False, allow_nan=False)

@@ -82,10 +82,11 @@ class _Proof:
         inferred = InferredVerdicts(reading.result()) if reading else None
         counts = language.count_lines(functions, suite)
         sites = site_findings(functions, results, suite, inferred)
-        return [
-            FunctionFinding(function, *(count or (None, None)), found)
-            for function, count, found in zip(functions, counts, sites, strict=True)
-        ]
+        findings = []
+        for function, count, found in zip(functions, counts, sites, strict=True):
+            statements, executed = count or (None, None)
+            findings.append(FunctionFinding(function, statements, executed, found))
+        return findings
 
     def over_specification(
         self, subjects: Subjects, findings: Sequence[FunctionFinding]

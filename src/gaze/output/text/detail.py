@@ -1,7 +1,10 @@
 """One function in full: every effect, why it has its label, and what proved its verdict."""
 
+from collections.abc import Sequence
+
 from click import style
 
+from gaze.model.code import Signal
 from gaze.model.report import EffectReport, FunctionReport, SiteReport, Summary
 from gaze.model.taxonomy import Evidence, Verdict
 from gaze.output.terminal import printable, wrap
@@ -11,7 +14,6 @@ _FIELD = " " * 6
 
 
 def function_detail(function: FunctionReport, summary: Summary, width: int) -> list[str]:
-    place = style(printable(f"{function.file}:{function.line}"), fg="cyan")
     contract = words.percent(function.contract_coverage)
     if function.contract_coverage_reason:
         contract += f" ({words.REASONS[function.contract_coverage_reason]})"
@@ -29,10 +31,22 @@ def function_detail(function: FunctionReport, summary: Summary, width: int) -> l
     if function.fix_strategy:
         risk.append(words.STRATEGIES[function.fix_strategy])
     return [
-        f"{place}  {style(printable(function.name), bold=True)}",
+        heading(function.file, function.line, function.name),
         *wrap(", ".join(coverage), width, "  "),
         *wrap(", ".join(risk), width, "  "),
         *(line for effect in function.effects for line in _effect(effect, width)),
+    ]
+
+
+def heading(file: str, line: int, name: str) -> str:
+    return f"{style(printable(f'{file}:{line}'), fg='cyan')}  {style(printable(name), bold=True)}"
+
+
+def signal_lines(signals: Sequence[Signal], width: int) -> list[str]:
+    return [
+        line
+        for each in signals
+        for line in wrap(f"{each.source}: {each.reasoning}", width, f"{_FIELD}{each.weight:+3} ")
     ]
 
 
@@ -42,8 +56,7 @@ def _effect(effect: EffectReport, width: int) -> list[str]:
         f"    {effect.label}, confidence {effect.confidence} "
         + style(f"({effect.type}, {effect.tier}, {effect.id})", dim=True),
     ]
-    for signal in effect.signals:
-        lines += wrap(f"{signal.source}: {signal.reasoning}", width, f"{_FIELD}{signal.weight:+3} ")
+    lines += signal_lines(effect.signals, width)
     for site in effect.sites:
         lines += _site(site, width)
     if any(site.verdict not in (None, Verdict.CHECKED) for site in effect.sites):

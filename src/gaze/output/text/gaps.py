@@ -79,7 +79,6 @@ def _other_sites(gap: Gap) -> str:
     others = [site for site in gap.effect.sites if site is not gap.sites[0]]
     parts = []
     for verdict in Verdict:
-        if lines := sorted({site.line for site in others if site.verdict is verdict}):
-            noun = "line" if len(lines) == 1 else "lines"
-            parts.append(f"{words.verdict_name(verdict)} at {noun} {', '.join(map(str, lines))}")
+        if lines := [site.line for site in others if site.verdict is verdict]:
+            parts.append(f"{words.verdict_name(verdict)} at {words.line_numbers(lines)}")
     return "; ".join(parts)

@@ -13,21 +13,24 @@ def totals(report: CheckReport) -> list[str]:
     labels = ", ".join(f"{n} {label}" for label, n in summary.label_counts.items() if n)
     effects = words.count(sum(summary.label_counts.values()), "effect")
     title = style(f"{words.count(summary.functions, 'function')}, {effects}", bold=True)
-    minimums = [gate.limit for gate in report.gates if gate.name == "min_contract_coverage"]
     rows = [
         ("Line coverage", words.percent(summary.line_coverage), _lines_note(summary)),
-        (
-            "Contract coverage",
-            words.percent(summary.contract_coverage, *minimums),
-            _contract_note(summary),
-        ),
+        contract_row(report),
         _load_row("CRAP", summary.crapload, summary.crap_threshold),
         _load_row("GazeCRAP", summary.gaze_crapload, summary.gaze_crap_threshold),
     ]
-    return [
-        f"{title} ({labels})" if labels else title,
-        *(f"  {name:<17} {style(f'{value:>6}', bold=True)}  {note}" for name, value, note in rows),
-    ]
+    return [f"{title} ({labels})" if labels else title, *table(rows)]
+
+
+def table(rows: list[tuple[str, str, str]]) -> list[str]:
+    """Each row is a name, a figure and a note."""
+    return [f"  {name:<17} {style(f'{value:>6}', bold=True)}  {note}" for name, value, note in rows]
+
+
+def contract_row(report: CheckReport) -> tuple[str, str, str]:
+    minimums = [gate.limit for gate in report.gates if gate.name == "min_contract_coverage"]
+    figure = words.percent(report.summary.contract_coverage, *minimums)
+    return "Contract coverage", figure, _contract_note(report.summary)
 
 
 def quadrants(summary: Summary) -> list[str]:

@@ -1,5 +1,7 @@
 """Plain words and colours for what a report holds."""
 
+from collections.abc import Iterable
+
 from gaze.model.report import CoverageReason
 from gaze.model.taxonomy import Quadrant, Strategy, Verdict
 from gaze.score.figures import rounded, rounded_percent
@@ -52,6 +54,11 @@ def verdict_name(verdict: Verdict) -> str:
 
 def count(number: int, noun: str) -> str:
     return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
+
+
+def line_numbers(numbers: Iterable[int]) -> str:
+    lines = sorted(set(numbers))
+    return f"{'line' if len(lines) == 1 else 'lines'} {', '.join(map(str, lines))}"
 
 
 def percent(value: float | None, *limits: float) -> str:

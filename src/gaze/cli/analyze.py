@@ -1,0 +1,63 @@
+"""`gaze analyze`."""
+
+import time
+from pathlib import Path
+
+import click
+
+from gaze.cli import options
+
+
+@click.command("analyze")
+@click.argument("paths", nargs=-1, metavar="[PATH...]")
+@options.format_option
+@options.function_option("-f", "--function")
+@options.unexported_option
+@click.option(
+    "--classify",
+    is_flag=True,
+    help="Label each effect contractual, incidental or ambiguous. A threshold implies it.",
+)
+@click.option("-v", "--verbose", is_flag=True, help="Classify, and give each signal's reasoning.")
+@options.exclude_option
+@options.config_option
+@options.python_option
+@options.label_options
+@click.pass_context
+def command(
+    ctx: click.Context,
+    paths: tuple[str, ...],
+    output_format: str,
+    functions: tuple[str, ...],
+    include_unexported: bool,
+    classify: bool,
+    verbose: bool,
+    config: str | None,
+) -> None:
+    """List the observable effects of each public function. Runs none of the project.
+
+    Exit status: 0 listed, 2 bad usage or nothing to analyse.
+    """
+    # Imported here so that help and usage errors come at once.
+    from gaze import api
+    from gaze.cli.printing import print_json
+    from gaze.output import terminal
+    from gaze.output.compat.effects import analyze_document
+    from gaze.output.diagnostics import render_diagnostics
+    from gaze.output.text.analyze import render_analysis
+
+    started, settings = time.time(), options.given_settings(ctx)
+    classify = classify or verbose or any(key.startswith("classification.") for key in settings)
+    analysis = api.analyze(
+        paths,
+        config=Path(config) if config else None,
+        functions=functions,
+        include_unexported=include_unexported,
+        settings=settings,
+    )
+    if output_format == "json":
+        print_json(analyze_document(analysis, started, classify=classify, verbose=verbose))
+    else:
+        width = terminal.report_width()
+        terminal.write(render_analysis(analysis, classify=classify, verbose=verbose, width=width))
+    terminal.write(render_diagnostics(analysis.diagnostics, everything=verbose), err=True)

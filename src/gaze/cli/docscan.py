@@ -1,0 +1,27 @@
+"""`gaze docscan`."""
+
+from pathlib import Path
+
+import click
+
+from gaze.cli import options
+
+
+@click.command("docscan")
+@click.argument("paths", nargs=-1, metavar="[PATH...]")
+@options.config_option
+def command(paths: tuple[str, ...], config: str | None) -> None:
+    """Print, as JSON, the project's Markdown that classification reads.
+
+    Priority 1 is beside a PATH, 2 at the project root and 3 elsewhere. The settings under
+    classification.doc_scan choose the files.
+    """
+    # Imported here so that help and usage errors come at once.
+    from gaze import api
+    from gaze.cli.printing import print_json
+    from gaze.output import terminal
+    from gaze.output.diagnostics import render_diagnostics
+
+    documents, diagnostics = api.docscan(paths, config=Path(config) if config else None)
+    print_json(documents)
+    terminal.write(render_diagnostics(diagnostics, everything=True), err=True)

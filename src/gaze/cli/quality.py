@@ -1,0 +1,67 @@
+"""`gaze quality`."""
+
+import time
+from contextlib import nullcontext
+from pathlib import Path
+
+import click
+
+from gaze.cli import options
+
+
+@click.command("quality", cls=options.TestRunningCommand)
+@click.argument("paths", nargs=-1, metavar="[PATH...]")
+@options.report_options(
+    verbose="Show every function, effect and unmapped assertion, and each signal's reasoning.",
+    top="Show this many gaps in the text report; 0 shows all.",
+)
+@options.function_option("--target")
+@options.unexported_option
+@options.exclude_option
+@options.config_option
+@options.label_options
+@options.contract_coverage_gate
+@options.over_specification_gate("0 turns the gate off.")
+@click.option(
+    "--prove",
+    is_flag=True,
+    help="Run the tests, and take the verdicts from probes. The options after --python need it.",
+)
+@options.run_options
+@click.pass_context
+def command(
+    ctx: click.Context,
+    paths: tuple[str, ...],
+    output_format: str,
+    verbose: bool,
+    top: int,
+    functions: tuple[str, ...],
+    include_unexported: bool,
+    config: str | None,
+    prove: bool,
+) -> None:
+    """Trace each assertion to the effects that it checks, and show what is missed or fragile.
+
+    Without --prove, none of the project is imported or run. PATH names the code to measure; its
+    tests are found wherever they are.
+
+    Exit status: 0 passed, 1 a gate failed, 2 bad usage or could not measure, 130 interrupted.
+    """
+    # Imported here so that help and usage errors come at once.
+    from gaze import api
+    from gaze.cli.printing import print_quality
+    from gaze.output.progress import terminal_progress
+
+    started = time.time()
+    with terminal_progress() if prove else nullcontext() as progress:
+        quality = api.quality(
+            paths,
+            config=Path(config) if config else None,
+            functions=functions,
+            include_unexported=include_unexported,
+            prove=prove,
+            settings=options.given_settings(ctx),
+            progress=progress,
+        )
+    print_quality(quality, output_format, started, top=top, verbose=verbose)
+    ctx.exit(quality.report.exit_status)

@@ -1,0 +1,1 @@
+"""The JSON shapes of the tools that Gaze stands in for."""

@@ -1,0 +1,55 @@
+"""`gaze quality`: contract coverage and over-specification, test by test."""
+
+from msgspec import structs
+
+from gaze.languages.detection import languages_of
+from gaze.model.errors import Diagnostic
+from gaze.model.progress import Progress
+from gaze.model.project import Project
+from gaze.model.quality import Quality
+from gaze.model.scope import Selection
+from gaze.model.settings import Gates
+from gaze.pipeline.static import infer, inferred_report
+from gaze.pipeline.subjects import find_subjects
+from gaze.score.notes import ordered_notes
+from gaze.score.quality import assess
+
+_GATES = ("min_contract_coverage", "max_over_specification")
+
+
+def assess_project(project: Project, selection: Selection, progress: Progress) -> Quality:
+    gates, notes = _own_gates(project.settings.gates)
+    project = structs.replace(project, settings=structs.replace(project.settings, gates=gates))
+    languages = languages_of(project)
+    if selection.static:
+        subjects = find_subjects(project, languages, selection, {})
+        inference = infer(languages, subjects)
+        report = inferred_report(subjects, inference, project.settings)
+    else:
+        from gaze.pipeline.check import prove
+
+        subjects, report = prove(project, languages, selection, {}, progress)
+        inference = infer(languages, subjects)
+        # The tests ran, so one that cannot be read hides nothing from the gates.
+        notes += [
+            structs.replace(each, unmeasured=False)
+            for each in inference.diagnostics
+            if each not in report.diagnostics
+        ]
+    diagnostics = ordered_notes([*report.diagnostics, *notes], report.scope, has_gates=False)
+    return assess(structs.replace(report, diagnostics=diagnostics), subjects.own, inference)
+
+
+def _own_gates(gates: Gates) -> tuple[Gates, list[Diagnostic]]:
+    """The gates of this command. Scripts for Gaze for Go pass 0 to turn one off."""
+    limits = {name: getattr(gates, name) for name in _GATES}
+    notes = [
+        Diagnostic(
+            "gate-off",
+            f"a limit of 0 turns --{name.replace('_', '-')} off in gaze quality; "
+            "gaze check --static applies it",
+        )
+        for name, limit in limits.items()
+        if limit == 0
+    ]
+    return Gates(**{name: limit or None for name, limit in limits.items()}), notes
