@@ -30,6 +30,12 @@ def read_declarations(folder: Path) -> Declarations:
     )
 
 
+def pytest_options(folder: Path) -> dict[str, object]:
+    tools = _at(_toml(folder / "pyproject.toml"), "tool")
+    options = _pytest_options(folder, tools, _ini(folder / "setup.cfg"))
+    return dict(options) if isinstance(options, dict) else {}
+
+
 def _pytest_options(folder: Path, tools: object, setup: object) -> object:
     """pytest reads only the first of these that it finds."""
     return (

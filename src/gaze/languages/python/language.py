@@ -12,6 +12,7 @@ from gaze.languages.python.layout import find_layout
 from gaze.languages.python.line_coverage import Statements, statement_lines, statements_of_tree
 from gaze.languages.python.source import SourceCache
 from gaze.model.code import Analysis, Body, Function
+from gaze.model.inference import Inference
 from gaze.model.mutant import Mutations
 from gaze.model.project import Project
 
@@ -42,6 +43,11 @@ class Python:
         from gaze.languages.python.operators.generate import mutants
 
         return mutants(self._project, self.layout, self._sources, operators)
+
+    def infer(self, functions: Sequence[Function]) -> Inference:
+        from gaze.languages.python.inference.infer import infer
+
+        return infer(self._project, self.layout, self._sources, functions)
 
     def bodies(self) -> dict[str, list[Body]]:
         parsed = filter(None, map(self._sources.get, self.layout.sources))

@@ -1,0 +1,1 @@
+"""Which effects the tests check, found by running them over abstract values."""

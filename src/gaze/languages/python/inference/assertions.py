@@ -1,0 +1,207 @@
+"""Records what each assertion of a test depends on."""
+
+import ast
+import re
+from collections.abc import Callable
+from functools import partial
+
+from gaze.languages.python.inference.kinship import catches
+from gaze.languages.python.inference.library import Library
+from gaze.languages.python.inference.machine import DeadEnd, Observation, Thrown
+from gaze.languages.python.inference.values import (
+    ANYTHING,
+    NONE,
+    Arguments,
+    External,
+    Foreign,
+    Instance,
+    Keywords,
+    Manager,
+    Method,
+    Value,
+    deep,
+    join_all,
+)
+
+Body = Callable[[Value], bool]
+
+_COMPARING = {
+    **{"Equal": "eq", "Equals": "eq", "NotEqual": "ne", "Less": "lt", "LessEqual": "le"},
+    **{"Greater": "gt", "GreaterEqual": "ge"},
+}
+_KINDS = {
+    **dict.fromkeys(("IsNone", "IsNotNone"), "nil_check"),
+    **dict.fromkeys(("In", "NotIn"), "membership"),
+    **dict.fromkeys(("Equal", "NotEqual", "Is", "IsNot", "AlmostEqual"), "equality"),
+}
+_SHALLOW = ("Is", "IsNot", "IsNone", "IsNotNone", "IsInstance", "NotIsInstance")
+_PLAIN_TEXT = re.compile(r"[\w ,:'\"-]+")
+_SKIPPING = ("pytest.skip", "pytest.xfail", "skipTest")
+TAUTOLOGY = "it compares a value with itself"
+_NOT_RAISED = "no raise statement of the expected class can be reached from here"
+
+
+class Assertions(Library):
+    def observe(self, kind: str, deps: int, reason: str | None = None) -> None:
+        frame = self.frame
+        if frame.in_test and frame.statement:
+            fresh = Observation(frame.module.file, frame.statement, kind, max(frame.depth - 1, 0))
+            observation = self.trace.observations.setdefault(frame.statement, fresh)
+            observation.deps |= deps
+            observation.reason = reason
+
+    def call_outside(self, callee: Value, args: Arguments, keywords: Keywords) -> Value:
+        ref = callee.ref
+        kind = type(ref)
+        name = ref.member if kind is Foreign else ref.name if kind in (Method, External) else ""
+        if self.frame.in_test and (result := self._assertion(callee, name, args, keywords)):
+            return result
+        if kind is External:
+            return self.call_library(name, args, keywords)
+        if kind is Method:
+            return self.call_method(ref.receiver, name, args, keywords)
+        if kind is Foreign:
+            return self.call_foreign(callee, name, args, keywords)
+        return self.call_unknown("", args, keywords)
+
+    def _assertion(
+        self, callee: Value, dotted: str, args: Arguments, keywords: Keywords
+    ) -> Value | None:
+        name = dotted.rpartition(".")[2]
+        if dotted in _SKIPPING:
+            self.trace.skipped = self.trace.skipped or not (self.doubt or self.trace.observations)
+            raise Skipped if not self.doubt else DeadEnd
+        if dotted in ("pytest.raises", "pytest.warns") or name.startswith(
+            ("assertRaises", "assertWarns")
+        ):
+            return self._expectation(name, args, keywords)
+        if dotted == "pytest.deprecated_call":
+            return self._expectation("warns", [ANYTHING, *args], keywords)
+        if name in ("assertLogs", "assertNoLogs"):
+            return Value(Manager(self._expect_logs))
+        if dotted in ("pytest.fail", "fail"):
+            self.observe("generic", self.control)
+        elif name.startswith("assert") and type(callee.ref) is Foreign:
+            self.observe("mock", deep(callee) | self.inputs(args, keywords))
+        elif name.startswith("assert"):
+            self._compare(name.removeprefix("assert"), args or list(keywords.values()))
+        else:
+            return None
+        return NONE
+
+    def _compare(self, relation: str, args: Arguments) -> None:
+        kind = _KINDS.get(relation, "generic")
+        if len(args) > 1 and args[0] is args[1] and type(args[0].ref) is not Instance:
+            self.observe(kind, 0, TAUTOLOGY)
+            return
+        outcome = self.perhaps(partial(self._outcome, relation, args)) or join_all(args)
+        self.observe(kind, outcome.deps | self.used | self.control)
+
+    def _outcome(self, relation: str, args: Arguments) -> Value:
+        if relation in _COMPARING and len(args) > 1:
+            return self.boolean(*self.truth(self.operate(_COMPARING[relation], *args[:2])))
+        if relation in ("In", "NotIn") and len(args) > 1:
+            return self.contains(args[1], args[0])
+        if relation in ("True", "False") and args:
+            return self.boolean(*self.truth(args[0]))
+        if relation in _SHALLOW:
+            return join_all(args[:2])
+        if relation in ("CountEqual", "SequenceEqual"):
+            args = [Value(self.elements(each)) for each in args[:2]]
+        return Value(None, self.inputs(args, {}))
+
+    def _expectation(self, name: str, args: Arguments, keywords: Keywords) -> Value:
+        wanted = args[0] if args else keywords.get("expected_exception", ANYTHING)
+        has_pattern = name.endswith("Regex") and len(args) > 1
+        pattern = args[1] if has_pattern else keywords.get("match")
+        expect = self._expect_error if "raises" in name.lower() else self._expect_warning
+        manager = partial(expect, wanted, pattern)
+        call = args[1 + has_pattern :]
+        if not call:
+            return Value(Manager(manager))
+        caught: list[Value] = []
+
+        def body(info: Value) -> bool:
+            caught.append(info)
+            return bool(self.call(call[0], call[1:], keywords))
+
+        manager(body)
+        return caught[0]
+
+    def _run_expecting(self, body: Body, info: Value) -> tuple[bool, int]:
+        """Run the block of an expectation. Gives whether it ends, and what it operated on."""
+        statement, doubt = self.frame.statement, self.doubt
+        self.guards += 1
+        self.expecting += 1
+        goes_on = self.survives(partial(body, info))
+        self.expecting -= 1
+        self.guards -= 1
+        self.frame.statement, self.doubt = statement, doubt
+        return goes_on, self.used
+
+    def _expect_error(self, wanted: Value, pattern: Value | None, body: Body) -> bool:
+        start, summaries = len(self.thrown), len(self.trace.summaries)
+        info = self.call(self.external("pytest.ExceptionInfo"), [])
+        _, deps = self._run_expecting(body, info)
+        thrown, self.thrown[start:] = self.thrown[start:], []
+        matching = [each for each in thrown if _is_expected(each, wanted, pattern)]
+        for each in matching:
+            deps |= each.sites | each.cause | each.error.deps
+            if pattern:
+                deps |= (self.perhaps(partial(self.text, each.error)) or NONE).deps
+        error = join_all(each.error.plus(each.sites) for each in matching)
+        for summary in self.trace.summaries[summaries:]:
+            sites = [site for raised, site in summary.errors if catches(raised, wanted.ref)]
+            deps |= self.sites.allot_group(sites)
+            error = error.plus(summary.bit)
+        for name in ("value", "exception"):
+            self.set_attribute(info, name, error)
+        self.observe("error_check", deps, _NOT_RAISED)
+        return True
+
+    def _expect_warning(self, wanted: Value, pattern: Value | None, body: Body) -> bool:
+        log = self.channel("warnings")
+        start = len(log.state.items)
+        goes_on, deps = self._run_expecting(body, Value(log))
+        for each in log.state.items[start:]:
+            if catches(each.ref, wanted.ref) is not False:
+                deps |= each.deps
+        self.observe("error_check", deps, "no warning of the expected class can be reached")
+        return goes_on
+
+    def _expect_logs(self, body: Body) -> bool:
+        log = self.channel("log")
+        log.state.marks = 0
+        goes_on, _ = self._run_expecting(body, Value(log))
+        self.observe("generic", log.state.marks)
+        return goes_on
+
+
+class Skipped(Exception):
+    """The test skips the rest of itself."""
+
+
+def _is_expected(thrown: Thrown, wanted: Value, pattern: Value | None) -> bool:
+    error = thrown.error.ref
+    if catches(error, wanted.ref) is False:
+        return False
+    # A pattern is the project's own code and may run for ever, so only plain text is searched for.
+    text = pattern.ref if pattern else None
+    given = error.arguments if type(error) is Foreign else ()
+    if type(text) is str and len(given) == 1 and type(given[0].ref) is str:
+        return not _PLAIN_TEXT.fullmatch(text) or text in given[0].ref
+    return True
+
+
+def kind_of(test: ast.expr) -> str:
+    if not isinstance(test, ast.Compare):
+        return "generic"
+    if isinstance(test.ops[0], ast.In | ast.NotIn):
+        return "membership"
+    if getattr(test.comparators[0], "value", test) is None:
+        return "nil_check"
+    return (
+        "equality"
+        if isinstance(test.ops[0], ast.Eq | ast.NotEq | ast.Is | ast.IsNot)
+        else "generic"
+    )

@@ -1,0 +1,262 @@
+"""Calling the project's functions and classes, within budgets of depth and steps."""
+
+import ast
+from collections import Counter
+from collections.abc import Callable
+from functools import partial
+
+from gaze.languages.python.inference.containers import Containers
+from gaze.languages.python.inference.kinship import real_class
+from gaze.languages.python.inference.machine import DeadEnd, Frame
+from gaze.languages.python.inference.shapes import Shape, shape_of, statements_in
+from gaze.languages.python.inference.sites import Sites
+from gaze.languages.python.inference.values import (
+    ANYTHING,
+    SPREAD,
+    UNKNOWN,
+    Arguments,
+    Bound,
+    Box,
+    Class,
+    Either,
+    Foreign,
+    Function,
+    Generator,
+    Instance,
+    Keywords,
+    Method,
+    Native,
+    Origin,
+    Scope,
+    Value,
+    deep,
+    join,
+    join_all,
+)
+
+_DEEPEST_STACK = 60
+_MOST_REENTRIES = 3
+_COSTLY_CALL = 200
+_ALLOWANCE = 12_000
+"""The statements that costly calls of one function may take before they are summarised."""
+_BASE_COLLECTIONS = {
+    **dict.fromkeys(("collections.OrderedDict", "collections.defaultdict", "typing.Dict"), dict),
+    **dict.fromkeys(("collections.deque", "typing.List"), list),
+    **{"typing.NamedTuple": tuple, "typing.Tuple": tuple, "typing.TypedDict": dict},
+    **{f"builtins.{kind.__name__}": kind for kind in (dict, list, tuple, set, frozenset)},
+}
+_STATELESS = ("builtins.object", "abc.", "collections.abc.", "typing.", "typing_extensions.")
+
+
+class Calls(Containers):
+    def __init__(self, sites: Sites) -> None:
+        super().__init__(sites)
+        self._shapes: dict[ast.AST, Shape] = {}
+        self._spent: Counter[ast.AST] = Counter()
+
+    def shape(self, function: Function) -> Shape:
+        if function.node not in self._shapes:
+            self._shapes[function.node] = shape_of(function.node)
+        return self._shapes[function.node]
+
+    def call(self, callee: Value, args: Arguments, keywords: Keywords | None = None) -> Value:
+        keywords = keywords or {}
+        if type(callee.ref) is Bound:
+            args = [callee.ref.receiver, *args]
+            return self.call(callee.ref.function.plus(callee.deps), args, keywords)
+        control, frame = self.control, self.frame
+        self.control |= callee.deps
+        self.used |= callee.deps
+        try:
+            return self._dispatch(callee, args, keywords).plus(callee.deps)
+        except DeadEnd:
+            if self.guards or not frame.in_test or self.doubt:
+                raise
+            return Value(UNKNOWN, self.used)  # The tests pass, so it is our reading that is wrong.
+        finally:
+            self.control = control
+
+    def _dispatch(self, callee: Value, args: Arguments, keywords: Keywords) -> Value:
+        ref = callee.ref
+        kind = type(ref)
+        if kind is Function:
+            return self._invoke(ref, args, keywords)
+        if kind is Class:
+            return self._construct(callee, args, keywords)
+        if kind is Native:
+            return ref.run(args, keywords)  # type: ignore[no-any-return]
+        if kind is Either:
+            return self.spread(callee, lambda option: self.call(option, args, keywords))
+        if kind is Instance and (method := ref.of.find("__call__")) and self._has_room():
+            self.stack.append(ast.Pass())
+            try:
+                return self.call(self.bind(method, callee, ref.of), args, keywords)
+            finally:
+                self.stack.pop()
+        if ref is None:
+            raise self.error("TypeError")
+        return self.call_outside(callee, args, keywords)
+
+    def _has_room(self) -> bool:
+        return len(self.stack) < _DEEPEST_STACK
+
+    def _invoke(self, function: Function, args: Arguments, keywords: Keywords) -> Value:
+        node, module = function.node, function.module
+        is_entry = module.origin is Origin.PRODUCT and self.frame.in_test
+        if module.origin is Origin.PRODUCT:
+            if ref := self.sites.defined_at.get((module.file, node.lineno)):
+                self.trace.reached.add(ref)
+                if is_entry:
+                    self.trace.targets[ref] = None
+            if self.steps > self.deadline or (is_entry and self._spent[node] > _ALLOWANCE):
+                return self._summarised(function, [*args, *keywords.values()])
+        is_recursive = (
+            module.origin is not Origin.MODEL and self.stack.count(node) >= _MOST_REENTRIES
+        )
+        if is_recursive or not self._has_room() or self.steps > self.deadline + _ALLOWANCE:
+            return self.guess(deep(join_all([*args, *keywords.values()])))
+        shape = self.shape(function)
+        scope = Scope(self._parameters(function, shape, args, keywords), function.closure)
+        if shape.is_generator:
+            return Value(Generator(function, scope))
+        before = self.steps
+        try:
+            return self._run(function, scope, None)
+        finally:
+            if is_entry and self.steps - before > _COSTLY_CALL:
+                self._spent[node] += self.steps - before
+
+    def _summarised(self, function: Function, args: Arguments) -> Value:
+        if not self.frame.in_test:
+            self.live[function] = None
+        summary = self.summaries.of(function, self.live)
+        self.trace.summaries.append(summary)
+        deps = summary.bit | self.control
+        for each in args:
+            deps |= deep(each, 3)
+        # It may have changed its arguments, printed, or called back into the test's own code.
+        boxes = [self.channel(name).state for name in ("sys.stdout", "sys.stderr")]
+        for each in args:
+            if type(each.ref) is Instance:
+                for name, value in list(each.ref.fields.items()):
+                    self.store(each.ref.fields, name, join(value, Value(UNKNOWN, summary.bit)))
+            elif type(each.ref) in (Box, Foreign):
+                boxes.append(getattr(each.ref, "state", each.ref))
+        for box in boxes:
+            self.change(box, summary.bit)
+            box.exact = False
+        self._call_back(Value(UNKNOWN, deps))
+        return self.guess(deps)
+
+    def _call_back(self, given: Value) -> None:
+        callbacks = [each for each in self.live if isinstance(each, Function)]
+        for callback in callbacks if self.frame.in_test and len(self.stack) < 4 else ():
+            if callback.module.origin is Origin.TEST and _observes(callback):
+                del self.live[callback]
+                self.control |= given.deps
+                self.perhaps(partial(self.call, Value(callback), [], {SPREAD: given}))
+                self.live[callback] = None
+
+    def _parameters(
+        self, function: Function, shape: Shape, args: Arguments, keywords: Keywords
+    ) -> dict[str, Value]:
+        names = dict(zip(shape.positional, args, strict=False))
+        spread, extra = keywords.get(SPREAD), {}
+        for name, value in keywords.items():
+            if name in shape.named:
+                names[name] = value
+            elif name != SPREAD:
+                extra[name] = value
+        if len(names) < len(shape.named):
+            for name in shape.named:
+                if name not in names:
+                    default = function.defaults.get(name)
+                    names[name] = join(default, spread) if spread else default or ANYTHING
+        syntax = function.node.args
+        if syntax.vararg:
+            rest = [*args[len(shape.positional) :], *([spread] if spread else [])]
+            names[syntax.vararg.arg] = self.collection(tuple, rest, not spread)
+        if syntax.kwarg:
+            named = names[syntax.kwarg.arg] = self.dictionary(extra)
+            if spread:
+                self.fill(named.ref, [], {SPREAD: spread})
+        return names
+
+    def resume(self, generator: Generator, on_yield: Callable[[Value], None]) -> None:
+        if self._has_room():
+            self._run(generator.function, generator.scope, on_yield)
+
+    def _run(
+        self, function: Function, scope: Scope, on_yield: Callable[[Value], None] | None
+    ) -> Value:
+        caller, doubt, control = self.frame, self.doubt, self.control
+        node, origin = function.node, function.module.origin
+        in_test = caller.in_test if origin is Origin.MODEL else origin is Origin.TEST
+        depth = caller.depth + (origin is Origin.TEST)
+        frame = Frame(function.module, scope, in_test, depth, function, function.owner)
+        frame.on_yield, frame.statement = on_yield, caller.statement
+        self.frame = frame
+        self.stack.append(node)
+        try:
+            if isinstance(node, ast.Lambda):
+                self.steps += 1
+                return self.evaluate(node.body)
+            if self.survives(partial(self.block, node.body)):
+                return join(frame.result, Value(None, self.control))
+            if frame.result is None:
+                raise DeadEnd
+            return frame.result
+        finally:
+            self.stack.pop()
+            self.frame, self.doubt, self.control = caller, doubt, control
+
+    def blank(self, owner: Class) -> Instance:
+        self.live[owner] = None
+        instance = Instance(owner, {}, self.doubt)
+        for name in owner.externals:
+            if name in _BASE_COLLECTIONS:
+                instance.base = self.collection(_BASE_COLLECTIONS[name], [])
+                break
+            if not name.startswith(_STATELESS):
+                instance.base = Value(self.foreign(name if real_class(name) else ""))
+        return instance
+
+    def _construct(self, callee: Value, args: Arguments, keywords: Keywords) -> Value:
+        owner: Class = callee.ref
+        if any(name.startswith("enum.") for name in owner.externals):
+            return self.guess(deep(join_all(args)))
+        maker = owner.find("__new__")
+        made = self.call(maker, [callee, *args], keywords) if maker else Value(self.blank(owner))
+        if type(made.ref) is not Instance:
+            return made
+        if initialiser := owner.find("__init__"):
+            self.call(self.bind(initialiser, made, owner), args, keywords)
+        elif owner.record:
+            self._fill_record(made, args, keywords)
+        elif made.ref.base and not maker:
+            self.call(Value(Method(made, "__init__")), args, keywords)
+        return made
+
+    def _fill_record(self, made: Value, args: Arguments, keywords: Keywords) -> None:
+        instance: Instance = made.ref
+        given = dict(zip(instance.of.record, args, strict=False)) | keywords
+        for name in instance.of.record:
+            value = given.get(name) or given.get(SPREAD) or instance.of.find(name) or ANYTHING
+            if type(value.ref) is Foreign and value.ref.name.endswith(".field"):
+                options = value.ref.keywords
+                factory = options.get("default_factory") or options.get("factory")
+                value = self.call(factory, []) if factory else options.get("default", ANYTHING)
+            instance.fields[name] = value
+        if instance.base and type(instance.base.ref) is Box:
+            instance.base.ref.items = list(instance.fields.values())
+        self.special(made, "__post_init__")
+
+
+def _observes(callback: Function) -> bool:
+    """Whether it asserts, or records something for the test to assert on."""
+    body = callback.node.body
+    return isinstance(body, list) and any(
+        isinstance(each, ast.Assert | ast.Nonlocal)
+        or getattr(getattr(getattr(each, "value", None), "func", None), "attr", "") == "append"
+        for each in statements_in(body, nested=False)
+    )

@@ -1,0 +1,75 @@
+"""Runs doctests in the interpreter. An example's expected output is its assertion."""
+
+import ast
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+from typing import NamedTuple
+
+from gaze.languages.python.inference.assertions import Skipped
+from gaze.languages.python.inference.foreign import CONSOLES
+from gaze.languages.python.inference.interpreter import Interpreter
+from gaze.languages.python.inference.machine import DeadEnd, Frame, Trace
+from gaze.languages.python.inference.runs import STEPS_PER_RUN
+from gaze.languages.python.inference.values import Module, Origin, Scope, Value
+
+_RAISED_CLASS = re.compile(r"^(?:\w+\.)*(\w+)(?::|$)", re.MULTILINE)
+
+
+class Docstring(NamedTuple):
+    name: str
+    line: int
+    text: str
+
+
+def docstrings(node: ast.AST, name: str) -> Iterator[Docstring]:
+    if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef | ast.AsyncFunctionDef):
+        text = ast.get_docstring(node, clean=False)
+        if text and ">>>" in text:
+            yield Docstring(name, node.body[0].lineno, text)
+        for child in node.body if isinstance(node, ast.Module | ast.ClassDef) else ():
+            yield from docstrings(child, f"{name}.{getattr(child, 'name', '')}")
+
+
+def run_doctest(
+    machine: Interpreter, file: str, names: dict[str, Value], found: Docstring
+) -> Trace:
+    import doctest  # It brings in pdb and unittest, which most runs do not need.
+
+    trace = machine.trace = Trace()
+    scope = Scope(dict(names))
+    machine.start(STEPS_PER_RUN)
+    with suppress(ValueError, Skipped):
+        for example in doctest.DocTestParser().get_examples(found.text):
+            if example.options.get(doctest.SKIP):
+                continue
+            with suppress(SyntaxError, DeadEnd):
+                tree = ast.increment_lineno(
+                    ast.parse(example.source), found.line + example.lineno - 1
+                )
+                for statement in tree.body:
+                    machine.frame = Frame(Module("", file, Origin.TEST, scope), scope, True, 1)
+                    _run_example(machine, statement, example.want, example.exc_msg)
+    machine.undo()
+    return trace
+
+
+def _run_example(machine: Interpreter, node: ast.stmt, expected: str, error: str | None) -> None:
+    output = machine.channel(CONSOLES[0]).state
+    output.marks = machine.used = machine.control = machine.doubt = 0
+    machine.thrown, machine.guards = [], int(bool(error))
+    machine.frame.statement = node
+    if isinstance(node, ast.Expr) and expected and not error:
+        deps = machine.text(machine.evaluate(node.value), "__repr__").deps
+    else:
+        machine.survives(partial(machine.block, [node]))
+        deps = 0
+    named = _RAISED_CLASS.search(error or "")
+    for each in machine.thrown if named else ():
+        raised = getattr(each.error.ref, "of", each.error.ref)
+        if named and getattr(raised, "name", "").rpartition(".")[2] == named[1]:
+            deps |= each.sites | each.cause
+    if expected:
+        machine.frame.statement = node
+        machine.observe("doctest", deps | output.marks | machine.used)

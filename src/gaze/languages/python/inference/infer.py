@@ -1,0 +1,157 @@
+"""Runs every test of a project in the interpreter, and reports what its assertions depend on."""
+
+import ast
+import gc
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from gaze.languages.python.inference.collection import Fixtures, fixtures_in, is_skipped, tests_in
+from gaze.languages.python.inference.doctests import Docstring, docstrings, run_doctest
+from gaze.languages.python.inference.interpreter import Interpreter
+from gaze.languages.python.inference.machine import Observation, Trace
+from gaze.languages.python.inference.options import Options
+from gaze.languages.python.inference.runs import doctest_namespace, run_test
+from gaze.languages.python.inference.sites import DIRECT, Sites
+from gaze.languages.python.inference.values import CAPTURED, MOCKED, UNTRACED
+from gaze.languages.python.layout import Layout
+from gaze.languages.python.source import SourceCache, deep_recursion
+from gaze.languages.python.tree import folders_above
+from gaze.model.code import Function
+from gaze.model.inference import Assertion, FunctionRef, Inference, TestCase
+from gaze.model.project import Project
+from gaze.model.taxonomy import EffectType
+
+_REASONS = {
+    UNTRACED: "the captured output cannot be traced to a call",
+    CAPTURED: "nothing that the project wrote is in the captured output",
+    MOCKED: "the value comes from a mock",
+}
+_UNRELATED = "no effect of the measured code flows into it"
+
+
+def infer(
+    project: Project, layout: Layout, sources: SourceCache, functions: Sequence[Function]
+) -> Inference:
+    with deep_recursion(), _without_collection():
+        tests = list(_Reader(project, layout, sources, functions).tests())
+    test_files = frozenset(layout.tests)
+    return Inference(tests, [each for each in sources.diagnostics if each.file in test_files])
+
+
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """Keep the collector from scanning the syntax trees again and again."""
+    gc.freeze()
+    try:
+        yield
+    finally:
+        gc.unfreeze()
+
+
+class _Reader:
+    def __init__(
+        self, project: Project, layout: Layout, sources: SourceCache, functions: Sequence[Function]
+    ) -> None:
+        self._project, self._layout, self._sources = project, layout, sources
+        self._options = Options(project.root, project.settings.run.test_args)
+        self._sites = Sites(functions)
+        self._machine = Interpreter(self._sites, layout, self._tree)
+        self._reaches: dict[frozenset[FunctionRef], frozenset[FunctionRef]] = {}
+        self._results = {
+            (FunctionRef(function.file, function.name), index)
+            for function in functions
+            for index, effect in enumerate(function.effects)
+            if effect.type is EffectType.RETURN_VALUE
+        }
+
+    def _tree(self, file: str) -> ast.Module | None:
+        source = self._sources.get(file)
+        return source.tree if source else None
+
+    def tests(self) -> Iterator[TestCase]:
+        for file in self._layout.tests:
+            if self._options.holds_tests(file):
+                yield from self._tests_of(file)
+        for file in self._project.files:
+            if self._options.holds_doctests(file):
+                yield from self._doctests_of(file)
+
+    def _conftest_fixtures(self, file: str) -> Fixtures:
+        machine, namespaces = self._machine, []
+        for folder in dict.fromkeys([".", *folders_above(file)]):
+            conftest = f"{folder}/conftest.py".removeprefix("./")
+            if conftest in self._layout.modules:
+                names = machine.module_at(conftest).scope.names
+                plugins = names.get("pytest_plugins")
+                for plugin in getattr(plugins.ref, "items", [plugins]) if plugins else ():
+                    loaded = machine.load(str(plugin.ref)).ref
+                    namespaces += [loaded.scope.names] if hasattr(loaded, "scope") else []
+                namespaces.append(names)
+        return fixtures_in(namespaces, {}, is_method=False)
+
+    def _tests_of(self, file: str) -> Iterator[TestCase]:
+        shared = self._conftest_fixtures(file)
+        module = self._machine.module_at(file)
+        shared = fixtures_in([module.scope.names], shared, is_method=False)
+        for test in tests_in(module, self._options.classes, self._options.functions):
+            lineage = reversed(test.owner.lineage) if test.owner else ()
+            fixtures = fixtures_in([each.fields for each in lineage], shared, is_method=True)
+            if is_skipped(test.marks) or file in self._machine.skipped_files:
+                trace = Trace(skipped=True)
+            else:
+                trace = run_test(self._machine, module, test, fixtures)
+            yield self._case(file, test.name, test.function.node.lineno, trace)
+
+    def _doctests_of(self, file: str) -> Iterator[TestCase]:
+        if file in self._layout.modules:
+            tree = self._tree(file)
+            found = list(docstrings(tree, self._layout.modules[file])) if tree else []
+            names = self._machine.module_at(file).scope.names if found else {}
+        elif file.endswith(".py") or not (self._project.root / file).is_file():
+            return
+        else:
+            text = (self._project.root / file).read_text(encoding="utf-8", errors="replace")
+            found, names = [Docstring(file.rpartition("/")[2], 1, text)] * (">>>" in text), {}
+        for docstring in found:
+            given = doctest_namespace(self._machine, self._conftest_fixtures(file))
+            trace = run_doctest(self._machine, file, names | given, docstring)
+            yield self._case(file, docstring.name, docstring.line, trace)
+
+    def _case(self, file: str, path: str, line: int, trace: Trace) -> TestCase:
+        name = path.rpartition("::")[2]
+        if trace.skipped:
+            return TestCase(f"{file}::{path}", name, file, line, True, (), frozenset(), ())
+        targets = frozenset(trace.targets)
+        assertions = tuple(self._assertion(each, targets) for each in trace.observations.values())
+        reaches = frozenset(trace.reached).union(*{each.reached for each in trace.summaries})
+        asserted = 0
+        for each in trace.observations.values():
+            asserted |= each.deps
+        discarded = tuple(
+            credit
+            for credit in self._sites.credits(trace.discarded & ~asserted, targets)
+            if credit.confidence == DIRECT and (credit.function, credit.effect) in self._results
+        )
+        ranked = tuple(sorted(trace.targets, key=lambda each: _unlikeliness(each, name)))
+        reaches = self._reaches.setdefault(reaches, reaches)
+        return TestCase(
+            f"{file}::{path}", name, file, line, False, ranked, reaches, assertions, discarded
+        )
+
+    def _assertion(self, seen: Observation, targets: frozenset[FunctionRef]) -> Assertion:
+        credits = () if seen.deps & UNTRACED else self._sites.credits(seen.deps, targets)
+        flagged = (reason for flag, reason in _REASONS.items() if seen.deps & flag)
+        reason = None if credits else seen.reason or next(flagged, _UNRELATED)
+        node = seen.node
+        parts = node.items if isinstance(node, ast.With | ast.AsyncWith) else [node]
+        names = (n.id for part in parts for n in ast.walk(part) if isinstance(n, ast.Name))
+        place = (seen.file, node.lineno, node.col_offset + 1)
+        return Assertion(
+            *place, seen.kind, seen.depth, tuple(dict.fromkeys(names)), credits, reason
+        )
+
+
+def _unlikeliness(target: FunctionRef, test_name: str) -> tuple[bool, bool]:
+    """Orders the targets only: a name never earns a credit."""
+    short = target.name.rpartition(".")[2]
+    return short.strip("_").lower() not in test_name.lower(), short == "__init__"
