@@ -120,3 +120,19 @@ def test_two_workers_wanting_one_port_kill_nothing(make_project):
     """
     project = make_project({"shop.py": ADD + ADD.replace("add", "other"), "test_shop.py": test})
     assert outcomes(mutants(project, "-j2")) == {"add": "survived", "other": "survived"}
+
+
+def test_a_property_test_is_not_taken_for_a_hang_while_it_shrinks(make_project):
+    test = """
+        import time
+        from hypothesis import given, settings, strategies as st
+        import shop
+
+        @settings(max_examples=10, deadline=None)
+        @given(st.lists(st.integers(min_value=1), min_size=30))
+        def test_it(numbers):
+            time.sleep(0.02)
+            assert shop.add(sum(numbers), len(set(numbers))) > sum(numbers)
+    """
+    project = make_project({"shop.py": ADD, "test_shop.py": test})
+    assert outcomes(mutants(project)) == {"add": "killed"}

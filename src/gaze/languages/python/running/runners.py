@@ -52,7 +52,8 @@ class PlainRunner:
                 request = structs.replace(request, skip_waits=False)
                 reply = self._client.ask(stage, request, edit)
         # A busy machine or another worker's use of a port is no fault of the edit.
-        if reply.ending == "clock" or any(failure.contended for failure in reply.failures):
+        is_contended = any(failure.contended for failure in reply.failures)
+        if is_contended or reply.ending in ("clock", "died"):
             with self._known.turns.alone():
                 reply = self._client.ask(stage, request, edit)
         return reply

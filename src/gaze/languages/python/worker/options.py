@@ -1,5 +1,6 @@
 """Turns off the options of pytest and its plugins that would hide or blur a verdict."""
 
+import sys
 from typing import Any
 
 _NEUTRAL: dict[str, object] = {
@@ -23,13 +24,20 @@ _NEUTRAL: dict[str, object] = {
     "random_order_bucket": "default:module",
     "random_order_seed": "default:0",
 }
-_SEEDS = {"randomly_seed": 0, "hypothesis_seed": "0"}
 
 
 def neutralise(options: Any) -> None:
     for name, value in _NEUTRAL.items():
         if hasattr(options, name):
             setattr(options, name, value)
-    for name, seed in _SEEDS.items():
-        if getattr(options, name, "") in (None, "default", "last"):
-            setattr(options, name, seed)
+    if getattr(options, "randomly_seed", None) in ("default", "last"):
+        options.randomly_seed = 0
+
+
+def steady_hypothesis() -> None:
+    """The same examples each time, and no search for the smallest one, which looks like a hang."""
+    core: Any = sys.modules.get("hypothesis.core")
+    if core:
+        core.global_force_seed = core.global_force_seed or 0
+        engine: Any = sys.modules["hypothesis.internal.conjecture.engine"]
+        engine.MAX_SHRINKING_SECONDS = 0

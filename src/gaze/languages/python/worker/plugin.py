@@ -64,6 +64,7 @@ class Plugin:
         tests = [(item.nodeid, self._worker.files.relative(str(item.path))) for item in items]
         if self._worker.is_silent:
             speed.silence_reports(session)
+        options.steady_hypothesis()
         shortcut = None
         if not self._worker.is_bare and lean.is_possible(session.config):
             shortcut = lean.Lean(session.config)
