@@ -75,7 +75,6 @@ class _Proof:
     def findings(self, subjects: Subjects) -> list[FunctionFinding]:
         functions, language, suite = subjects.own, self._language, self._suite
         unprobed = [function for function in functions if needs_inference(function, suite)]
-        unprobed = unprobed if hasattr(language, "infer") else []
         # The tests are read while the probes run.
         reading = self._lab.submit(language.infer, unprobed) if unprobed else None
         results = self._run("Breaking effects", probe_jobs(functions))
