@@ -145,6 +145,8 @@ class Assertions(Library):
         _, deps = self._run_expecting(body, info)
         thrown, self.thrown[start:] = self.thrown[start:], []
         matching = [each for each in thrown if _is_expected(each, wanted, pattern)]
+        # What is certainly raised rules out the guards that could not be decided.
+        matching = [each for each in matching if each.doubt <= self.doubt] or matching
         for each in matching:
             deps |= each.sites | each.cause | each.error.deps
             if pattern:

@@ -129,6 +129,8 @@ class Attributes(Heap):
         kind = type(found.ref)
         if kind is Function:
             return found if receiver is NONE else Value(Bound(found, receiver), receiver.deps)
+        if kind is Instance and receiver is not NONE and found.ref.of.name == "property":
+            return self.call(found.ref.fields.get("fget", found), [receiver]).plus(receiver.deps)
         if kind is Instance and (getter := found.ref.of.find("__get__")):
             return self.call(getter, [found, receiver, Value(owner)]).plus(receiver.deps)
         if kind is Either:

@@ -7,9 +7,10 @@ from functools import partial
 
 from gaze.languages.python.inference.containers import Containers
 from gaze.languages.python.inference.kinship import real_class
-from gaze.languages.python.inference.machine import DeadEnd, Frame
-from gaze.languages.python.inference.shapes import Shape, shape_of, statements_in
+from gaze.languages.python.inference.machine import DeadEnd, Frame, OutOfSteps
+from gaze.languages.python.inference.shapes import Shape, shape_of
 from gaze.languages.python.inference.sites import Sites
+from gaze.languages.python.inference.summaries import captured_by
 from gaze.languages.python.inference.values import (
     ANYTHING,
     SPREAD,
@@ -36,9 +37,8 @@ from gaze.languages.python.inference.values import (
 
 _DEEPEST_STACK = 60
 _MOST_REENTRIES = 3
-_COSTLY_CALL = 200
-_ALLOWANCE = 12_000
-"""The statements that costly calls of one function may take before they are summarised."""
+_GRACE = 5_000
+"""The statements for which helpers are still followed after a test's budget is spent."""
 _BASE_COLLECTIONS = {
     **dict.fromkeys(("collections.OrderedDict", "collections.defaultdict", "typing.Dict"), dict),
     **dict.fromkeys(("collections.deque", "typing.List"), list),
@@ -101,39 +101,53 @@ class Calls(Containers):
         return len(self.stack) < _DEEPEST_STACK
 
     def _invoke(self, function: Function, args: Arguments, keywords: Keywords) -> Value:
-        node, module = function.node, function.module
-        is_entry = module.origin is Origin.PRODUCT and self.frame.in_test
+        module = function.module
         if module.origin is Origin.PRODUCT:
-            if ref := self.sites.defined_at.get((module.file, node.lineno)):
+            if ref := self.sites.defined_at.get((module.file, function.node.lineno)):
                 self.trace.reached.add(ref)
-                if is_entry:
+                if self.frame.in_test:
                     self.trace.targets[ref] = None
-            if self.steps > self.deadline or (is_entry and self._spent[node] > _ALLOWANCE):
-                return self._summarised(function, [*args, *keywords.values()])
-        is_recursive = (
-            module.origin is not Origin.MODEL and self.stack.count(node) >= _MOST_REENTRIES
-        )
-        if is_recursive or not self._has_room() or self.steps > self.deadline + _ALLOWANCE:
+            if not self.call_deadline and self.frame.in_test:
+                return self._enter_project(function, args, keywords)
+            if 0 < self.call_deadline < self.steps:
+                raise OutOfSteps
+        return self._follow(function, args, keywords)
+
+    def _enter_project(self, function: Function, args: Arguments, keywords: Keywords) -> Value:
+        # One decorator's wrapper stands before many functions, each with its own allowance.
+        wrapped = function.fields.get("__wrapped__", ANYTHING).ref
+        key = wrapped.node if type(wrapped) is Function else function.node
+        if self.steps < self.deadline and self._spent[key] <= self.budget.allowance:
+            before, state = self.steps, (self.guards, self.expecting, self.doubt)
+            self.call_deadline = before + self.budget.longest
+            try:
+                return self._follow(function, args, keywords)
+            except OutOfSteps:
+                self.guards, self.expecting, self.doubt = state
+            finally:
+                self.call_deadline = 0
+                if self.steps - before > self.budget.costly:
+                    self._spent[key] += self.steps - before
+        return self._summarised(function, [*args, *keywords.values()])
+
+    def _follow(self, function: Function, args: Arguments, keywords: Keywords) -> Value:
+        is_model = function.module.origin is Origin.MODEL
+        is_recursive = not is_model and self.stack.count(function.node) >= _MOST_REENTRIES
+        if is_recursive or not self._has_room() or self.steps > self.deadline + _GRACE:
             return self.guess(deep(join_all([*args, *keywords.values()])))
         shape = self.shape(function)
         scope = Scope(self._parameters(function, shape, args, keywords), function.closure)
         if shape.is_generator:
             return Value(Generator(function, scope))
-        before = self.steps
-        try:
-            return self._run(function, scope, None)
-        finally:
-            if is_entry and self.steps - before > _COSTLY_CALL:
-                self._spent[node] += self.steps - before
+        return self._run(function, scope, None)
 
     def _summarised(self, function: Function, args: Arguments) -> Value:
-        if not self.frame.in_test:
-            self.live[function] = None
+        self.live.update(dict.fromkeys([function, *captured_by(function)]))
         summary = self.summaries.of(function, self.live)
         self.trace.summaries.append(summary)
         deps = summary.bit | self.control
         for each in args:
-            deps |= deep(each, 3)
+            deps |= deep(each, 2)
         # It may have changed its arguments, printed, or called back into the test's own code.
         boxes = [self.channel(name).state for name in ("sys.stdout", "sys.stderr")]
         for each in args:
@@ -151,7 +165,7 @@ class Calls(Containers):
     def _call_back(self, given: Value) -> None:
         callbacks = [each for each in self.live if isinstance(each, Function)]
         for callback in callbacks if self.frame.in_test and len(self.stack) < 4 else ():
-            if callback.module.origin is Origin.TEST and _observes(callback):
+            if callback.module.origin is Origin.TEST and self.shape(callback).observes:
                 del self.live[callback]
                 self.control |= given.deps
                 self.perhaps(partial(self.call, Value(callback), [], {SPREAD: given}))
@@ -250,13 +264,3 @@ class Calls(Containers):
         if instance.base and type(instance.base.ref) is Box:
             instance.base.ref.items = list(instance.fields.values())
         self.special(made, "__post_init__")
-
-
-def _observes(callback: Function) -> bool:
-    """Whether it asserts, or records something for the test to assert on."""
-    body = callback.node.body
-    return isinstance(body, list) and any(
-        isinstance(each, ast.Assert | ast.Nonlocal)
-        or getattr(getattr(getattr(each, "value", None), "func", None), "attr", "") == "append"
-        for each in statements_in(body, nested=False)
-    )

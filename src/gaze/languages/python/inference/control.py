@@ -137,7 +137,8 @@ class Control(Expressions):
         if node.exc is None:
             handling = self.frame.handling or [Thrown(ANYTHING, 0, 0)]
             self.thrown += [
-                Thrown(e.error, e.sites | sites, e.cause | self.control) for e in handling
+                Thrown(e.error, e.sites | sites, e.cause | self.control, self.doubt)
+                for e in handling
             ]
             return False
         error = self.evaluate(node.exc)
@@ -146,7 +147,7 @@ class Control(Expressions):
         if self.frame.in_test and getattr(error.ref, "name", "") == "builtins.AssertionError":
             self.observe("generic", self.control)
         for option in options_of(error.ref):
-            self.thrown.append(Thrown(Value(option, error.deps), sites, self.control))
+            self.thrown.append(Thrown(Value(option, error.deps), sites, self.control, self.doubt))
         return False
 
     def run_try(self, node: ast.Try) -> bool:

@@ -84,7 +84,7 @@ class Heap(Machine):
     def error(self, name: str, deps: int = 0) -> DeadEnd:
         """A built-in exception, to be raised by the caller."""
         error = Value(External(f"builtins.{name}"))
-        self.thrown.append(Thrown(error, 0, deps | self.control))
+        self.thrown.append(Thrown(error, 0, deps | self.control, self.doubt + 1))
         return DeadEnd()
 
     def fork(self, paths: Sequence[Callable[[], bool]]) -> bool:

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from gaze.languages.python.inference.collection import Fixtures, fixtures_in, is_skipped, tests_in
 from gaze.languages.python.inference.doctests import Docstring, docstrings, run_doctest
 from gaze.languages.python.inference.interpreter import Interpreter
-from gaze.languages.python.inference.machine import Observation, Trace
+from gaze.languages.python.inference.machine import BRISK, THOROUGH, Observation, Trace
 from gaze.languages.python.inference.options import Options
 from gaze.languages.python.inference.runs import doctest_namespace, run_test
 from gaze.languages.python.inference.sites import DIRECT, Sites
@@ -21,6 +21,7 @@ from gaze.model.inference import Assertion, FunctionRef, Inference, TestCase
 from gaze.model.project import Project
 from gaze.model.taxonomy import EffectType
 
+_LARGE_PROJECT_BYTES = 300_000
 _REASONS = {
     UNTRACED: "the captured output cannot be traced to a call",
     CAPTURED: "nothing that the project wrote is in the captured output",
@@ -56,6 +57,8 @@ class _Reader:
         self._options = Options(project.root, project.settings.run.test_args)
         self._sites = Sites(functions)
         self._machine = Interpreter(self._sites, layout, self._tree)
+        size = sum(len(each.raw) for each in map(sources.get, layout.sources) if each)
+        self._machine.budget = BRISK if size > _LARGE_PROJECT_BYTES else THOROUGH
         self._reaches: dict[frozenset[FunctionRef], frozenset[FunctionRef]] = {}
         self._results = {
             (FunctionRef(function.file, function.name), index)

@@ -24,6 +24,7 @@ from gaze.languages.python.layout import Layout
 
 _IMPORT_BUDGET = 20_000
 _RUN_STATE = (
+    "call_deadline",
     *("frame", "deadline", "control", "used", "doubt", "guards", "expecting", "thrown", "stack"),
     *("live", "world", "read_in_doubt", "in_background", "trace", "journal", "saved"),
 )
@@ -42,6 +43,7 @@ class Interpreter(Statements):
         self._packages = {n[:i] for n in self._files for i, char in enumerate(n) if char == "."}
         self._modules: dict[str, Module] = {}
         self._externals = {
+            "math.inf": Value(float("inf")),
             "builtins.NotImplemented": Value(NOT_IMPLEMENTED),
             "typing.TYPE_CHECKING": Value(False),
         }

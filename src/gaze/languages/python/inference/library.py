@@ -93,6 +93,8 @@ class Library(ForeignCalls):
                 return Value(Instance(self.external("types.SimpleNamespace").ref, {}, 0))
             case "gaze.fields", [value]:
                 return self.dictionary(getattr(value.ref, "fields", {})).plus(value.deps)
+            case "gaze.reduced", [value]:
+                return self.special(value, "__reduce__") or NONE
             case "gaze.unpickled", [data]:
                 is_ours = type(data.ref) is Foreign and data.ref.name == "gaze.pickled"
                 is_whole = is_ours and not data.ref.member
@@ -211,7 +213,7 @@ class Library(ForeignCalls):
             return self.write_to(stream, join_all(map(self.text, args)).deps)
         if name in ("json.dump", "pickle.dump", "yaml.dump", "yaml.safe_dump") and len(args) > 1:
             return self.write_to(args[1], self.contents(first))
-        if name == "warnings.warn":
+        if name in ("warnings.warn", "warnings.warn_explicit"):
             category = args[1] if len(args) > 1 else keywords.get("category")
             warning = category or Value(
                 class_of(first.ref)

@@ -31,12 +31,30 @@ class DeadEnd(Exception):
     """The path being followed raises for certain. What it raises is in `Machine.thrown`."""
 
 
+class OutOfSteps(Exception):
+    """A call from a test into the project has used up its budget."""
+
+
+class Budget(NamedTuple):
+    """Limits, in statements, on calls from tests into the project."""
+
+    costly: int
+    """A call that takes more counts against the allowance of its function."""
+    allowance: int
+    """When it is spent, calls of that function are summarised."""
+    longest: int
+
+
+THOROUGH, BRISK = Budget(200, 20_000, 4_000), Budget(30, 1_200, 1_000)
+
+
 class Thrown(NamedTuple):
     error: Value
     sites: int
     """The `raise` statements that it came through."""
     cause: int
     """What the decision to raise depended on."""
+    doubt: int = 0
 
 
 @dataclass(eq=False, slots=True)
@@ -86,6 +104,7 @@ class Trace:
 class Machine(ABC):
     frame: Frame
     summaries: Summaries
+    budget = THOROUGH
 
     def __init__(self, sites: Sites) -> None:
         self.sites = sites
@@ -110,6 +129,7 @@ class Machine(ABC):
         self.doubt = 0
         """How many of the enclosing branches may not be taken."""
         self.guards = 0
+        self.call_deadline = 0
         self.expecting = 0
         self.thrown: list[Thrown] = []
         self.stack: list[ast.AST] = []

@@ -79,9 +79,16 @@ def sorted(items, key=None, reverse=False):
 def extreme(*items, key=None, default=None):
     return sorted(items[0] if len(items) == 1 else items, key)[0]
 
+def heappush(heap, item):
+    heap.append(item)
+    heap.sort(key=lambda other: other < item)
+def heappop(heap): return heap.pop(0)
+
 def copy(value, memo=None):
     if hasattr(value, "__copy__") is True: return value.__copy__()
     if isinstance(value, (dict, list, set)) is True: return value.copy()
+    if isinstance(recipe := gaze.reduced(value), tuple) is True and len(recipe) == 2:
+        return recipe[0](*recipe[1])
     if hasattr(value, "__setstate__") is True:
         own = hasattr(value, "__getstate__")
         value.__setstate__(value.__getstate__() if own else gaze.fields(value))
@@ -193,7 +200,7 @@ def _each(module: str, names: str) -> dict[str, str]:
 
 
 _COLLECTIONS = "Mapping MutableMapping Sequence MutableSequence"
-_UNCHANGING = "contextlib.contextmanager functools.cache asyncio.run os.fspath"
+_UNCHANGING = "contextlib.contextmanager functools.cache asyncio.run operator.index"
 
 NAMES = {
     **_each("builtins", "property staticmethod classmethod map filter enumerate any all sorted"),
@@ -205,11 +212,13 @@ NAMES = {
     **_each("pytest", "MonkeyPatch Mocker CaptureResult ExceptionInfo"),
     **_each("unittest.mock", "patch"),
     **_each("mock", "patch"),
+    **_each("heapq", "heappush heappop"),
     **_each("pickle", "dumps loads"),
     **_each("threading", "Thread"),
     **dict.fromkeys(_UNCHANGING.split(), "same"),
     **dict.fromkeys(("builtins.min", "builtins.max"), "extreme"),
     **dict.fromkeys(("copy.copy", "copy.deepcopy"), "copy"),
+    "os.fspath": "same",
     "weakref.ref": "reference",
 }
 """The model that stands for each dotted name."""

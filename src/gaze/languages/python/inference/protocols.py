@@ -134,7 +134,7 @@ class Protocols(Attributes):
         return self.guess(deps | self.contents(left) | self.contents(right))
 
     def _overloaded(self, name: str, left: Value, right: Value) -> Value:
-        results = []
+        results: list[Value] = []
         for one, method, other in (
             (left, name, right),
             (right, _MIRRORED.get(name, f"r{name}"), left),

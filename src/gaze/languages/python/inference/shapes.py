@@ -12,6 +12,8 @@ class Shape(NamedTuple):
     positional: list[str]
     named: list[str]
     is_generator: bool
+    observes: bool
+    """Whether it asserts, or records something for a test to assert on."""
 
 
 def statements_in(body: list[ast.stmt], *, nested: bool) -> Iterator[ast.stmt]:
@@ -29,9 +31,14 @@ def statements_in(body: list[ast.stmt], *, nested: bool) -> Iterator[ast.stmt]:
 def shape_of(node: Definition) -> Shape:
     positional = [each.arg for each in (*node.args.posonlyargs, *node.args.args)]
     body = [] if isinstance(node, ast.Lambda) else node.body
-    values = (getattr(each, "value", None) for each in statements_in(body, nested=False))
+    statements = list(statements_in(body, nested=False))
+    values = [getattr(each, "value", None) for each in statements]
     yields = any(isinstance(value, ast.Yield | ast.YieldFrom) for value in values)
-    return Shape(positional, positional + [each.arg for each in node.args.kwonlyargs], yields)
+    observes = any(isinstance(each, ast.Assert | ast.Nonlocal) for each in statements) or any(
+        getattr(value.func, "attr", "") == "append" for value in values if type(value) is ast.Call
+    )
+    named = positional + [each.arg for each in node.args.kwonlyargs]
+    return Shape(positional, named, yields, observes)
 
 
 def is_stub(node: ast.stmt) -> bool:

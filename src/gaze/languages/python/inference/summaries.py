@@ -46,6 +46,14 @@ class _Mentions:
     handled: list[Class] = field(default_factory=list)
 
 
+@dataclass(slots=True)
+class _Reach:
+    found: dict[Any, None] = field(default_factory=dict)
+    attributes: set[str] = field(default_factory=set)
+    waiting: dict[str, list[Function]] = field(default_factory=dict)
+    """Methods of classes in use whose names nothing has mentioned yet."""
+
+
 class Summaries:
     def __init__(
         self, sites: Sites, imported: Callable[[Module, ast.ImportFrom], dict[str, Value]]
@@ -56,19 +64,22 @@ class Summaries:
         self._methods: dict[Class, dict[str, list[Function]]] = {}
         self._by_roots: dict[frozenset[object], Summary] = {}
         self._by_code: dict[frozenset[ast.AST], Summary] = {}
-        self._own: dict[ast.AST, dict[Any, None]] = {}
+        self._own: dict[ast.AST, _Reach] = {}
 
     def of(self, function: Function, live: Iterable[Function | Class]) -> Summary:
         """`live` is what the test has made so far, which the call may be handed."""
         if function.node not in self._own:
-            self._own[function.node] = self._closure([function])
+            self._own[function.node] = self._closure([function], _Reach())
         own = self._own[function.node]
         extra = [
-            each for root in live for each in self._product_in(root) if _identity(each) not in own
+            each
+            for root in live
+            for each in self._product_in(root)
+            if _identity(each) not in own.found
         ]
         key = frozenset([function.node, *map(_identity, extra)])
         if key not in self._by_roots:
-            found = self._closure([function, *extra])
+            found = self._closure(extra, own).found
             code = [each for each in found if isinstance(each, ast.AST)]
             if frozenset(code) not in self._by_code:
                 self._by_code[frozenset(code)] = self._summary(code)
@@ -88,10 +99,8 @@ class Summaries:
             if (t.is_product if isinstance(t, Class) else t.module.origin is Origin.PRODUCT)
         ]
 
-    def _closure(self, roots: list[Function | Class]) -> dict[Any, None]:
-        found: dict[Any, None] = {}
-        attributes: set[str] = set()
-        waiting: dict[str, list[Function]] = {}
+    def _closure(self, roots: list[Function | Class], known: _Reach) -> _Reach:
+        found, attributes, waiting = dict(known.found), set(known.attributes), dict(known.waiting)
         pending = roots[:]
         for thing in pending:
             if (identity := _identity(thing)) in found:
@@ -103,7 +112,7 @@ class Summaries:
                     if name in attributes or name.endswith("__"):
                         pending += methods
                     else:
-                        waiting.setdefault(name, []).extend(methods)
+                        waiting[name] = [*waiting.get(name, ()), *methods]
                 continue
             mentions = self._mentioned(thing)
             pending += mentions.things
@@ -111,7 +120,7 @@ class Summaries:
                 if name not in attributes:
                     attributes.add(name)
                     pending += waiting.pop(name, ())
-        return found
+        return _Reach(found, attributes, waiting)
 
     def _methods_of(self, owner: Class) -> dict[str, list[Function]]:
         if owner not in self._methods:
@@ -168,6 +177,12 @@ class Summaries:
                 elif site.type not in _WARNINGS_AND_LOGS:
                     found.sites.append(site)
         return found
+
+
+def captured_by(function: Function) -> list[Function | Class]:
+    """What a closure holds, such as the function inside a decorator's wrapper."""
+    held = function.closure.names.values() if function.closure.parent else ()
+    return [each.ref for each in held if type(each.ref) in (Function, Class)]
 
 
 def _identity(thing: Function | Class) -> object:

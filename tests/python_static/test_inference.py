@@ -1,0 +1,181 @@
+"""Each case lists the labelled lines of SHOP that it credits. Any other credit fails it."""
+
+import re
+from textwrap import dedent, indent
+
+import pytest
+
+from gaze.languages.python.language import Python
+from gaze.project.discovery import open_project
+
+SHOP = """\
+import logging, warnings
+def _rate():
+    return 2  # rate
+def total(count):
+    if count < 0:
+        raise ValueError("negative")  # negative
+    if count > 99:
+        raise ValueError("too many")  # many
+    return count * _rate()  # total
+def exists(path):
+    return True  # exists
+def show():
+    print('{"a": 1}')  # out
+    return 0  # status
+def note():
+    logging.getLogger("shop").info("noted")  # log
+def old():
+    warnings.warn("old", DeprecationWarning)  # warning
+def save(path):
+    path.write_text("x")  # file
+def notify(callback):
+    callback(1)  # callback
+class Cart:
+    def __init__(self):
+        self.items = []  # items
+        self.owner = "me"  # owner
+    def add(self, item):
+        self.items.append(item)  # add
+    def __len__(self):
+        return len(self.items)  # len
+    @property
+    def name(self):
+        return self.owner  # name
+"""
+HEADER = """\
+import contextlib, io, json, os, threading, unittest
+from unittest import mock
+import elsewhere, pytest, shop
+from shop import *
+"""
+READ = "capsys.readouterr()"
+
+BODIES = {
+    "assert total(1) == 2": "total rate",
+    "total(1)": "",
+    "assert os.path.exists('x')": "",
+    "r = total(1); assert r == r": "",
+    "with pytest.raises(ValueError): total(-1)": "negative",
+    "with pytest.raises(KeyError): total(-1)": "",
+    "total(1)\nwith pytest.raises(ValueError): int('x')": "",
+    "with mock.patch('shop.total'): assert shop.total(1)": "",
+    "monkeypatch.setattr(shop, '_rate', lambda: 3); assert total(1) == 3": "total",
+    "pytest.skip(); assert total(1)": "",
+    "if total(1) != 2: pytest.fail('no')": "total rate",
+    "c = Cart(); c.add(1); assert len(c) == 1": "items add len",
+    "c = Cart(); c.add(1); assert c.name": "owner name",
+    "a, b = Cart(), Cart(); a.add(1); assert not b.items": "items",
+    "save(tmp_path / 'a'); assert (tmp_path / 'a').read_text()": "file",
+    "save(tmp_path / 'a'); assert (tmp_path / 'b').read_text()": "",
+    "m = mock.Mock(); notify(m); m.assert_called_with(1)": "callback",
+    "with pytest.warns(DeprecationWarning): old()": "warning",
+    "note(); assert 'noted' in caplog.text": "log",
+    "with contextlib.redirect_stdout(io.StringIO()) as s: show()\nassert s.getvalue()": "out",
+    f"assert show() == 0; assert {READ}.out": "status out",
+    "show(); out, err = capfd.readouterr(); assert out": "out",
+    f"show(); seen = {READ}; assert seen.out": "out",
+    f"show(); assert {READ}.err == ''": "",
+    f"show(); assert json.loads({READ}.out)['a'] == 1": "out",
+    f"show(); d = json.loads({READ}.out); e = d; e['a'] = 1; assert d['a']": "",
+    f"show(); d = json.loads({READ}.out); elsewhere.fix(d); assert 'a' in d": "",
+    f"json = elsewhere.json; show(); assert json.loads({READ}.out)": "",
+    f"show = elsewhere.show; show(); assert {READ}.out": "",
+    f"show(); {READ}; assert {READ}.out": "",
+    f"show(); out = {READ}.out; {READ}; assert out": "out",
+    f"show()\nif elsewhere.flag: {READ}\nassert {READ}.out": "",
+    f"if elsewhere.flag: {READ}\n{READ}; show(); assert {READ}.out": "out",
+    f"r = show(); r = {READ}.out; assert r": "out",
+    f"r = show(); assert r == 0 and {READ}.out": "status out",
+    f"r = show(); assert r == 0 and elsewhere.clean({READ}.out)": "",
+    f"with elsewhere.scope(): {READ}; show(); out = {READ}.out\nassert out": "out",
+    f"with elsewhere.scope(): show()\nassert {READ}.out": "",
+    f"threading.Thread(target=show).start(); print(1); assert {READ}.out": "",
+}
+MODULES = {
+    "@pytest.mark.skip\ndef test_it(): assert total(1)": "",
+    "def check(r): assert r\ndef test_it(): check(exists(1))": "exists",
+    "@pytest.fixture\ndef r(): yield exists(1)\ndef test_it(r): assert r": "exists",
+    "@pytest.mark.parametrize('n', [-1, 100])\n"
+    "def test_it(n): pytest.raises(ValueError, total, n)": "negative many",
+    "@pytest.fixture(params=[Cart])\ndef c(request): return request.param()\n"
+    "def test_it(c): assert c.owner": "owner",
+    "class Mixin:\n def test_it(self): self.assertEqual(self.made.owner, 'me')\n"
+    "class Carts(unittest.TestCase, Mixin):\n Kind = Cart\n"
+    " def setUp(self): self.made = self.Kind()": "owner",
+    "class Errors(unittest.TestCase):\n"
+    " def test_it(self): self.assertRaises(ValueError, total, 100)": "many",
+    "class Logs(unittest.TestCase):\n def test_it(self):\n  with self.assertLogs(): note()": "log",
+}
+
+
+@pytest.fixture
+def inferred(make_project, monkeypatch):
+    def run(tests, shop=SHOP, **others):
+        project = make_project({"shop.py": shop, "test_shop.py": HEADER + tests, **others})
+        monkeypatch.chdir(project.root)
+        python = Python(open_project())
+        return python.infer(python.analyze(with_probes=False).functions)
+
+    return run
+
+
+def credits(inference):
+    return [c for test in inference.tests for each in test.assertions for c in each.credits]
+
+
+def labels(inference, shop=SHOP):
+    lines = shop.splitlines()
+    credited = (lines[line - 1] for credit in credits(inference) for line in credit.lines)
+    return {re.sub(r".*# ", "", line) for line in credited}
+
+
+def as_test(body):
+    return "def test_it(capsys, capfd, caplog, monkeypatch, tmp_path):\n" + indent(body, "    ")
+
+
+@pytest.mark.parametrize("body", BODIES)
+def test_a_test_credits_only_what_reaches_its_assertions(inferred, body):
+    inference = inferred(as_test(body))
+    assert len(inference.tests) == 1
+    assert labels(inference) == set(BODIES[body].split())
+
+
+@pytest.mark.parametrize("module", MODULES)
+def test_fixtures_parameters_and_mixins_are_followed(inferred, module):
+    assert labels(inferred(module)) == set(MODULES[module].split())
+
+
+def test_confidence_falls_with_distance(inferred):
+    inference = inferred(as_test(f"assert total(1); show(); assert json.loads({READ}.out)"))
+    found = {credit.function.name: credit.confidence for credit in credits(inference)}
+    assert found == {"total": 90, "_rate": 70, "show": 55}
+
+
+def test_an_unmapped_assertion_says_why(inferred):
+    (test,) = inferred(as_test("r = total(1); assert r == r")).tests
+    assert test.assertions[0].unmapped_reason == "it compares a value with itself"
+
+
+@pytest.mark.parametrize(("options", "expected"), [("--doctest-modules", {"one"}), ("", set())])
+def test_doctests_count_only_when_pytest_runs_them(inferred, options, expected):
+    shop = 'def one():\n    """\n    >>> one()\n    1\n    """\n    return 1  # one\n'
+    inference = inferred("", shop, **{"pytest.ini": f"[pytest]\naddopts = {options}\n"})
+    assert labels(inference, shop) == expected
+
+
+def test_long_and_endless_code_is_safe(inferred):
+    branches = "".join(f"    elif n == {n}: n = 0\n" for n in range(400))
+    shop = f"def f(n):\n    if n: pass\n{branches}    return {' + '.join(['n'] * 600)}  # f\n"
+    shop += dedent("""
+        def spin(n):
+            while True:
+                spin(n) + spin(n)
+        """)
+    body = "spin(1); assert f(elsewhere.n)"
+    assert labels(inferred(as_test(body), shop), shop) == {"f"}
+
+
+def test_a_test_file_that_does_not_parse_is_unmeasured(inferred):
+    (diagnostic,) = inferred("def test_it(:").diagnostics
+    assert (diagnostic.file, diagnostic.unmeasured) == ("test_shop.py", True)
