@@ -59,6 +59,8 @@ class Attributes(Heap):
             return ref.receiver if name == "__self__" else self.find_attribute(ref.function, name)
         if kind is Function:
             return self._of_function(value, name)
+        if name == "__args__" and kind is Box:
+            return value  # A union of types is held as a tuple.
         if name == "__class__" and (own := class_of(ref)):
             return Value(own, deps)
         if kind in CONSTANTS and not hasattr(ref, name) and name not in ("name", "value"):

@@ -164,12 +164,12 @@ class Calls(Containers):
 
     def _call_back(self, given: Value) -> None:
         callbacks = [each for each in self.live if isinstance(each, Function)]
-        for callback in callbacks if self.frame.in_test and len(self.stack) < 4 else ():
+        for callback in callbacks if not self.in_callback else ():
             if callback.module.origin is Origin.TEST and self.shape(callback).observes:
-                del self.live[callback]
+                self.in_callback = True
                 self.control |= given.deps
                 self.perhaps(partial(self.call, Value(callback), [], {SPREAD: given}))
-                self.live[callback] = None
+                self.in_callback = False
 
     def _parameters(
         self, function: Function, shape: Shape, args: Arguments, keywords: Keywords

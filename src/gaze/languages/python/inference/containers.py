@@ -49,12 +49,20 @@ class Containers(Protocols):
             return self.spread(target, lambda option: self.item(option, key))
         if kind in CONSTANTS and type(key.ref) in CONSTANTS:
             return self.fold(operator.getitem, [ref, key.ref], deps)
+        if kind is External and ref.name in ("typing.Union", "typing.Optional"):
+            return self._union(key, ref.name == "typing.Optional")
         if kind is Class or (kind is External and ref.name != "os.environ"):
             return target
         if kind is External:
             return self.item(Value(self.channel(ref.name)), key)
         unknown = self.guess(deps | deep(target))
         return target.plus(key.deps) if kind is Foreign else unknown
+
+    def _union(self, members: Value, is_optional: bool) -> Value:
+        """Code tests against `Alias.__args__`, and against the alias itself."""
+        listed = members.ref.items if type(members.ref) is Box else [members]
+        nothing = [self.external("builtins.NoneType")] if is_optional else []
+        return self.collection(tuple, listed + nothing)
 
     def _entry(self, box: Box, key: Value) -> Value:
         if box.kind is dict:

@@ -24,7 +24,7 @@ from gaze.languages.python.layout import Layout
 
 _IMPORT_BUDGET = 20_000
 _RUN_STATE = (
-    "call_deadline",
+    *("call_deadline", "in_callback"),
     *("frame", "deadline", "control", "used", "doubt", "guards", "expecting", "thrown", "stack"),
     *("live", "world", "read_in_doubt", "in_background", "trace", "journal", "saved"),
 )

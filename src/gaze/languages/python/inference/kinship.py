@@ -19,12 +19,16 @@ from gaze.languages.python.inference.values import (
 )
 
 _NAMESPACES = {"builtins": builtins, "collections.abc": collections.abc, "typing": collections.abc}
+_ABSTRACT_MODULES = ("numbers.", "collections.", "typing", "types.", "six.")
+"""Their names may stand for built-in types."""
 _VALUE_ERRORS = ("json.JSONDecodeError", "json.decoder.JSONDecodeError", "binascii.Error")
 
 
 @cache
 def real_class(dotted: str) -> type | None:
     module, _, name = dotted.rpartition(".")
+    if dotted == "builtins.NoneType":
+        return type(None)
     found = getattr(_NAMESPACES[module], name, None) if module in _NAMESPACES else None
     return found if isinstance(found, type) else None
 
@@ -49,9 +53,10 @@ def is_instance(ref: Any, wanted: Any) -> bool | None:
     kind = type(ref)
     if kind is Either:
         return agreed([is_instance(each, wanted) for each in ref.options])
-    if ref is None or kind in (Function, Bound, Class, Generator):
+    if kind in (Function, Bound, Class, Generator):
         stand_in = {Class: "type", Generator: "zip"}.get(kind, "object")
-        is_rare = ref is not None and type(wanted) is External and not real_class(wanted.name)
+        is_rare = type(wanted) is Box or "Callable" in getattr(wanted, "name", "")
+        is_rare = is_rare or (type(wanted) is External and not real_class(wanted.name))
         return None if is_rare else is_subclass(External(f"builtins.{stand_in}"), wanted)
     own = class_of(ref)
     if own is None and kind is Foreign and type(wanted) is Class and not wanted.externals:
@@ -82,8 +87,8 @@ def is_subclass(own: Any, wanted: Any) -> bool | None:
     target = real_class(wanted.name)
     known = [ValueError if name in _VALUE_ERRORS else real_class(name) for name in names]
     if target is None:
-        is_plain = all(known) and type(own) is External and not wanted.name.startswith("numbers.")
-        return False if is_plain and not wanted.name.startswith("collections.") else None
+        is_unrelated = not wanted.name.startswith(_ABSTRACT_MODULES) and "._" not in wanted.name
+        return False if all(known) and type(own) is External and is_unrelated else None
     if any(each and issubclass(each, target) for each in known):
         return True
     is_structural = type(own) is Class and target.__module__ == "collections.abc"

@@ -138,6 +138,7 @@ class Machine(ABC):
         """Streams, logs, warnings and files, by name."""
         self.read_in_doubt = 0
         self.in_background = False
+        self.in_callback = False
 
     @abstractmethod
     def evaluate(self, node: ast.expr) -> Value: ...
