@@ -110,6 +110,8 @@ class TinyProject:
     root: Path
     scratch: Path
     """The TMPDIR of its commands, so that a test can see what they leave behind."""
+    program: str = "gaze"
+    """The module that `start` runs."""
 
     def write(self, files: Files) -> None:
         write_files(self.root, files)
@@ -127,7 +129,7 @@ class TinyProject:
     ) -> subprocess.Popen[str]:
         """Start `gaze ARGUMENTS`. Pass the process to `finish`."""
         return subprocess.Popen(
-            [sys.executable, "-m", "gaze", *map(str, arguments)],
+            [sys.executable, "-m", self.program, *map(str, arguments)],
             cwd=self.root / cwd,
             env=clean_environment({"TMPDIR": str(self.scratch), **_NO_PLUGINS, **(env or {})}),
             stdin=subprocess.DEVNULL,

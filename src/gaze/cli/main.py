@@ -3,9 +3,9 @@
 import importlib
 import signal
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from types import FrameType
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import click
 
@@ -25,40 +25,46 @@ _COMMANDS = {
 }
 
 
-class _LazyGroup(click.Group):
+class LazyGroup(click.Group):
+    """`summaries` names the commands; each is `command` in the module of its name in `package`."""
+
+    def __init__(self, *, package: str, summaries: Mapping[str, str], **attributes: Any) -> None:
+        super().__init__(context_settings={"help_option_names": ["-h", "--help"]}, **attributes)
+        self._package, self._summaries = package, summaries
+
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_COMMANDS)
+        return list(self._summaries)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _COMMANDS:
+        if cmd_name not in self._summaries:
             return None
-        module = importlib.import_module(f"gaze.cli.{cmd_name.replace('-', '_')}")
+        module = importlib.import_module(f"{self._package}.{cmd_name.replace('-', '_')}")
         command: click.Command = module.command
         return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Commands"):
-            formatter.write_dl(list(_COMMANDS.items()))
+            formatter.write_dl(list(self._summaries.items()))
 
 
-@click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group("gaze", cls=LazyGroup, package="gaze.cli", summaries=_COMMANDS)
 @click.version_option(__version__, message="gaze %(version)s")
 def cli() -> None:
     """Find the promises of your functions that no test would miss, and prove it."""
 
 
-def main(args: Sequence[str] | None = None) -> NoReturn:
+def main(args: Sequence[str] | None = None, program: click.Group = cli) -> NoReturn:
     # SIGINT is left to Python, which raises KeyboardInterrupt unless the caller had it ignored.
     signal.signal(signal.SIGTERM, _interrupt)
-    sys.exit(run(sys.argv[1:] if args is None else args))
+    sys.exit(run(sys.argv[1:] if args is None else args, program))
 
 
-def run(args: Sequence[str]) -> int:
+def run(args: Sequence[str], program: click.Group = cli) -> int:
     """Run a command line and return its exit status. Only a failed gate gives 1."""
     # `cli.main` is bypassed: it exits 1 on a closed pipe, and takes any EOFError for Ctrl-C.
     try:
-        with cli.make_context("gaze", list(args)) as context:
-            cli.invoke(context)
+        with program.make_context(program.name, list(args)) as context:
+            program.invoke(context)
     except click.exceptions.Exit as done:
         return done.exit_code
     except KeyboardInterrupt:

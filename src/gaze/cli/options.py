@@ -86,15 +86,17 @@ def _group(*options: Callable[[Any], Any]) -> Callable[[Callback], Callback]:
     return decorate
 
 
-format_option = _group(
-    click.option(
+def format_option_defaulting_to(default: str) -> Callable[[Callback], Callback]:
+    return click.option(
         "--format",
         "output_format",
         type=click.Choice(["text", "json"]),
-        default="text",
-        help="The form of the report. Default: text.",
+        default=default,
+        help=f"The form of the report. Default: {default}.",
     )
-)
+
+
+format_option = _group(format_option_defaulting_to("text"))
 
 
 def report_options(

@@ -31,14 +31,24 @@ def print_quality(
     if output_format == "json":
         from gaze.output.compat.quality import quality_document
 
-        print_json(quality_document(quality, started, verbose=verbose))
-        terminal.write(_ending(quality.report), err=True)
+        document = quality_document(quality, started, verbose=verbose)
+        print_document(document, quality.report, verbose=verbose)
     else:
-        from gaze.output.text.quality import render_quality
+        print_quality_text(quality, top=top, verbose=verbose)
 
-        width = terminal.report_width()
-        terminal.write(render_quality(quality, top=top, verbose=verbose, width=width))
+
+def print_quality_text(quality: Quality, *, top: int, verbose: bool) -> None:
+    from gaze.output.text.quality import render_quality
+
+    terminal.write(render_quality(quality, top=top, verbose=verbose, width=terminal.report_width()))
     terminal.write(render_diagnostics(quality.report.diagnostics, everything=verbose), err=True)
+
+
+def print_document(document: object, report: Report, *, verbose: bool) -> None:
+    """Print another shape of the report as JSON, and on stderr how the run ended."""
+    print_json(document)
+    diagnostics = render_diagnostics(report.diagnostics, everything=verbose)
+    terminal.write(_ending(report) + diagnostics, err=True)
 
 
 def print_json(document: object) -> None:

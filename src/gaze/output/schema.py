@@ -8,6 +8,8 @@ from gaze.model.errors import GazeError
 from gaze.model.mutation_report import Estimate, MutationReport
 from gaze.model.report import CheckReport
 from gaze.output.compat.effects import AnalyzeDocument
+from gaze.output.compat.gazepy.quality import ReportsOnTests
+from gaze.output.compat.gazepy.results import ResultsDocument
 from gaze.output.compat.quality import QualityDocument
 from gaze.project.documents import Document
 
@@ -19,6 +21,7 @@ OUTPUTS: dict[str, tuple[Any, ...]] = {
     "analyze": (AnalyzeDocument,),
     "quality": (QualityDocument,),
     "docscan": (list[Document],),
+    "gazepy": (ResultsDocument, ReportsOnTests, list[Document]),
 }
 """What each command can print as JSON."""
 

@@ -46,6 +46,19 @@ def apply_gates(
     return tuple(results)
 
 
+def over_specified_share_gate(
+    fragile: OverSpecification, limit: float, diagnostics: Sequence[Diagnostic]
+) -> GateResult:
+    """gaze-py states this limit as a percentage of assertions, where Gaze states a count."""
+    name, obstacle = "max_over_specification", why_code_was_left_out(diagnostics)
+    if obstacle or fragile.count is None:
+        return unmeasured(name, "over-specification", limit, obstacle or fragile.reason)
+    share = 100 * fragile.count / max(fragile.count, fragile.mapped_assertions or 1)
+    relation = "is within" if share <= limit else "is above"
+    message = f"over-specification {share:.4g}% {relation} the maximum of {limit:.15g}%"
+    return judged(name, limit, share, share <= limit, message)
+
+
 def _coverage_gate(summary: Summary, limit: float, obstacle: str | None) -> GateResult:
     name, actual = "min_contract_coverage", summary.contract_coverage
     if obstacle or actual is None:

@@ -1,6 +1,6 @@
 """The JSON of `gaze quality`, in the shape of Gaze for Go."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from heapq import nsmallest
 
 from msgspec import Struct
@@ -22,7 +22,7 @@ from gaze.output.compat.effects import (
 from gaze.score.inferred import place_of
 from gaze.score.quality import mapped_percent
 
-_WORST_SHOWN = 5
+WORST_SHOWN = 5
 
 
 class ContractCoverage(Struct, frozen=True, kw_only=True):
@@ -114,7 +114,7 @@ def quality_document(quality: Quality, started: float, *, verbose: bool) -> Qual
     report, shapes = quality.report, _Shapes(quality, metadata_since(started), verbose)
     pairs = tuple(pair for test in quality.tests for pair in shapes.pairs(test))
     scored = (pair for pair in pairs if pair.contract_coverage.percentage is not None)
-    worst = nsmallest(_WORST_SHOWN, scored, key=lambda pair: pair.contract_coverage.percentage or 0)
+    worst = nsmallest(WORST_SHOWN, scored, key=lambda pair: pair.contract_coverage.percentage or 0)
     return QualityDocument(
         quality_reports=pairs,
         quality_summary=QualitySummary(
@@ -152,13 +152,13 @@ class _Shapes:
             self._effect_ids.update((ours.id, theirs.id) for ours, theirs in both)
             self._ambiguous[key] = tuple(e for ours, e in both if ours.label is Label.AMBIGUOUS)
             self.functions[key] = FunctionCoverage(
-                target_of(subject.code), _coverage(subject, effects)
+                target_of(subject.code), contract_coverage(subject, effects)
             )
 
     def pairs(self, quality: TestQuality) -> Iterator[PairReport]:
         """What concerns only the test is listed once, with its first target."""
         test, confidence = quality.test, mapped_percent([quality])
-        unmapped, incidental = _unmapped(quality), self._incidental(quality)
+        unmapped, incidental = unmapped_assertions(quality), self._incidental(quality)
         for target in quality.targets:
             function = self.functions[target]
             yield PairReport(
@@ -177,27 +177,34 @@ class _Shapes:
             unmapped, incidental = (), self._incidental(TestQuality(test, (), ()))
 
     def _incidental(self, quality: TestQuality) -> IncidentalAssertions:
-        read = {place_of(each): each for each in quality.test.assertions} if quality.fragile else {}
-        mappings = []
-        for fragile in quality.fragile:
-            assertion = read.get(fragile.assertion)
-            known = (self._effect_ids[each] for each in fragile.effects if each in self._effect_ids)
-            mappings.append(
-                AssertionMapping(
-                    assertion_location=fragile.assertion,
-                    assertion_type=assertion.kind if assertion else "generic",
-                    side_effect_id=next(known, ""),
-                    confidence=_confidence(fragile.evidence, assertion),
-                )
+        return incidental_assertions(quality, self._effect_ids, self._fragility_is_known)
+
+
+def incidental_assertions(
+    quality: TestQuality, effect_ids: Mapping[str, str], is_known: bool
+) -> IncidentalAssertions:
+    """`effect_ids` turns the ids of our report into those of the document."""
+    read = {place_of(each): each for each in quality.test.assertions} if quality.fragile else {}
+    mappings = []
+    for fragile in quality.fragile:
+        assertion = read.get(fragile.assertion)
+        known = (effect_ids[each] for each in fragile.effects if each in effect_ids)
+        mappings.append(
+            AssertionMapping(
+                assertion_location=fragile.assertion,
+                assertion_type=assertion.kind if assertion else "generic",
+                side_effect_id=next(known, ""),
+                confidence=_confidence(fragile.evidence, assertion),
             )
-        count = len(mappings)
-        ratio = round(count / max(count, quality.mapped_count), 4) if count else 0.0
-        return IncidentalAssertions(
-            count=count if self._fragility_is_known else None,
-            ratio=ratio if self._fragility_is_known else None,
-            incidental_assertions=tuple(mappings),
-            suggestions=tuple(f"{f.why_fragile}; instead, {f.suggestion}" for f in quality.fragile),
         )
+    count = len(mappings)
+    ratio = round(count / max(count, quality.mapped_count), 4) if count else 0.0
+    return IncidentalAssertions(
+        count=count if is_known else None,
+        ratio=ratio if is_known else None,
+        incidental_assertions=tuple(mappings),
+        suggestions=tuple(f"{f.why_fragile}; instead, {f.suggestion}" for f in quality.fragile),
+    )
 
 
 def _confidence(evidence: Evidence, assertion: Assertion | None) -> int:
@@ -206,7 +213,7 @@ def _confidence(evidence: Evidence, assertion: Assertion | None) -> int:
     return max((each.confidence for each in assertion.credits), default=0) if assertion else 0
 
 
-def _coverage(subject: Subject, effects: Sequence[SideEffect]) -> ContractCoverage:
+def contract_coverage(subject: Subject, effects: Sequence[SideEffect]) -> ContractCoverage:
     scores = subject.scores
     promises = [n for n, each in enumerate(scores.effects) if each.label is Label.CONTRACTUAL]
     gaps = [n for n in promises if scores.effects[n].verdict is not Verdict.CHECKED]
@@ -224,7 +231,7 @@ def _coverage(subject: Subject, effects: Sequence[SideEffect]) -> ContractCovera
     )
 
 
-def _unmapped(quality: TestQuality) -> tuple[AssertionMapping, ...]:
+def unmapped_assertions(quality: TestQuality) -> tuple[AssertionMapping, ...]:
     return tuple(
         AssertionMapping(
             assertion_location=place_of(assertion),
@@ -243,6 +250,6 @@ def _unpaired(quality: TestQuality) -> UnpairedTest:
         test_function=test.name,
         test_id=test.id,
         test_location=f"{test.file}:{test.line}",
-        unmapped_assertions=_unmapped(quality),
+        unmapped_assertions=unmapped_assertions(quality),
         assertion_count=len(test.assertions),
     )

@@ -1,0 +1,1 @@
+"""The JSON shapes of gaze-py 0.9.3."""
