@@ -11,13 +11,15 @@ from pathlib import Path
 from msgspec import structs
 
 from gaze.model.code import Analysis
-from gaze.model.errors import Diagnostic
+from gaze.model.errors import Diagnostic, GazeError
 from gaze.model.mutation_report import Estimate, MutationReport, Report
 from gaze.model.progress import Progress, SilentProgress
 from gaze.model.project import Project
 from gaze.model.quality import Quality
 from gaze.model.report import CheckReport
+from gaze.model.risk import Risk
 from gaze.model.scope import Selection, Shard
+from gaze.pipeline.baseline import BaselineGate, evidence_of
 from gaze.pipeline.stored import changed_since, keep, latest_result, source_digests
 from gaze.project.discovery import open_project
 from gaze.project.documents import Document, scan_documents
@@ -35,6 +37,8 @@ def check(
     functions: Sequence[str] = (),
     diff: str | None = None,
     shard: str | None = None,
+    update_baseline: bool = False,
+    gate_on_change: str | None = None,
     settings: Overrides = None,
     progress: Progress | None = None,
 ) -> CheckReport:
@@ -44,8 +48,9 @@ def check(
     selection = _selection(functions, diff, shard, settings)
     project = _open(paths, config, settings)
     sources = source_digests(project.root, project.files)
+    gate = BaselineGate(project, selection, update=update_baseline, on_change=gate_on_change)
     report = check_project(project, selection, sources, progress or SilentProgress())
-    return keep(project.root, report, sources)
+    return keep(project.root, gate.apply(report, evidence_of(report)), sources)
 
 
 def check_static(
@@ -55,6 +60,7 @@ def check_static(
     functions: Sequence[str] = (),
     diff: str | None = None,
     shard: str | None = None,
+    gate_on_change: str | None = None,
     settings: Overrides = None,
 ) -> CheckReport:
     """As `check`, with verdicts inferred from syntax. Runs none of the project."""
@@ -64,7 +70,36 @@ def check_static(
     selection = structs.replace(_selection(functions, diff, shard, settings), static=True)
     project = _open(paths, config, settings)
     sources = source_digests(project.root, project.files)
-    return keep(project.root, check_statically(project, selection, sources), sources)
+    gate = BaselineGate(project, selection, update=False, on_change=gate_on_change)
+    report = check_statically(project, selection, sources)
+    return keep(project.root, gate.apply(report, evidence_of(report)), sources)
+
+
+def crap(
+    paths: PathArguments = (),
+    *,
+    config: Path | None = None,
+    functions: Sequence[str] = (),
+    coverprofile: Path | None = None,
+    prove: bool = False,
+    update_baseline: bool = False,
+    gate_on_change: str | None = None,
+    settings: Overrides = None,
+    progress: Progress | None = None,
+) -> Risk:
+    """CRAP and GazeCRAP, gated and compared with the baseline. `coverprofile` spares the run."""
+    from gaze.pipeline.crap import score_project
+    from gaze.pipeline.static import refuse_run_flags
+
+    if coverprofile and prove:
+        raise GazeError("--prove runs the tests and --coverprofile runs nothing; remove one")
+    if coverprofile:
+        refuse_run_flags(settings or (), "remove --coverprofile")
+    selection = structs.replace(_selection(functions, None, None, settings), static=not prove)
+    project = _open(paths, config, settings)
+    gate = BaselineGate(project, selection, update=update_baseline, on_change=gate_on_change)
+    risk = score_project(project, selection, coverprofile, progress or SilentProgress())
+    return structs.replace(risk, report=gate.apply(risk.report, risk.evidence))
 
 
 def mutate(
@@ -164,7 +199,12 @@ def view(file: Path | None = None) -> tuple[Report, list[str]]:
 
 
 def merge(
-    paths: PathArguments = (), *, config: Path | None = None, settings: Overrides = None
+    paths: PathArguments = (),
+    *,
+    config: Path | None = None,
+    update_baseline: bool = False,
+    gate_on_change: str | None = None,
+    settings: Overrides = None,
 ) -> Report:
     """Join the shards in these files and folders, or the stored ones; gate and store the whole."""
     from gaze.pipeline.merge import find_shards, merge_shards, require_fitting_gates
@@ -173,6 +213,14 @@ def merge(
     shards = find_shards(project.root, [Path(path) for path in paths])
     report = merge_shards(shards, project.settings)
     require_fitting_gates(report, settings or {})
+    selection = _selection((), None, None, settings)
+    if isinstance(report, CheckReport):
+        gate = BaselineGate(project, selection, update=update_baseline, on_change=gate_on_change)
+        report = gate.apply(report, evidence_of(report))
+    elif (
+        update_baseline or gate_on_change or any(k.startswith("baseline.") for k in settings or ())
+    ):
+        raise GazeError("a baseline does not apply to shards of gaze mutate")
     return keep(project.root, report, shards[0].sources)
 
 

@@ -19,6 +19,7 @@ from gaze.cli import options
 @options.selection_options
 @options.run_options
 @options.gate_options
+@options.baseline_options
 @options.threshold_options
 @click.pass_context
 def command(
@@ -32,6 +33,8 @@ def command(
     diff: str | None,
     shard: str | None,
     config: str | None,
+    update_baseline: bool,
+    gate_on_change: str | None,
 ) -> None:
     """Break each effect of each function, and see whether a test's assertion notices.
 
@@ -46,9 +49,17 @@ def command(
     from gaze.output.progress import terminal_progress
 
     file, settings = Path(config) if config else None, options.given_settings(ctx)
+    if static and update_baseline:
+        raise click.UsageError("--update-baseline needs line coverage, which --static lacks.", ctx)
     if static:
         report = api.check_static(
-            paths, config=file, functions=functions, diff=diff, shard=shard, settings=settings
+            paths,
+            config=file,
+            functions=functions,
+            diff=diff,
+            shard=shard,
+            gate_on_change=gate_on_change,
+            settings=settings,
         )
     else:
         with terminal_progress() as progress:
@@ -58,6 +69,8 @@ def command(
                 functions=functions,
                 diff=diff,
                 shard=shard,
+                update_baseline=update_baseline,
+                gate_on_change=gate_on_change,
                 settings=settings,
                 progress=progress,
             )

@@ -20,6 +20,8 @@ _COMMANDS = {
     "merge": "Join the shards of a run, and apply the gates.",
     "analyze": "List each function's effects, and run nothing.",
     "quality": "Trace assertions to effects, and run nothing.",
+    "crap": "Score each function's risk, and compare with the baseline.",
+    "self-check": "Run crap on the whole project.",
     "docscan": "Print the Markdown that classification reads.",
     "schema": "Print the JSON Schema of the reports.",
 }

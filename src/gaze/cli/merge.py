@@ -15,6 +15,7 @@ from gaze.cli import options
 )
 @options.config_option
 @options.gate_options
+@options.baseline_options
 @options.mutation_gate_options
 @click.pass_context
 def command(
@@ -24,6 +25,8 @@ def command(
     verbose: bool,
     top: int,
     config: str | None,
+    update_baseline: bool,
+    gate_on_change: str | None,
 ) -> None:
     """Join the shards of one run of gaze check or gaze mutate, and apply the gates.
 
@@ -37,6 +40,12 @@ def command(
     from gaze.cli.printing import print_report
 
     settings = options.given_settings(ctx)
-    report = api.merge(paths, config=Path(config) if config else None, settings=settings)
+    report = api.merge(
+        paths,
+        config=Path(config) if config else None,
+        update_baseline=update_baseline,
+        gate_on_change=gate_on_change,
+        settings=settings,
+    )
     print_report(report, output_format, top=top, verbose=verbose)
     ctx.exit(report.exit_status)

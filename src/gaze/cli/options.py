@@ -239,23 +239,56 @@ def over_specification_gate(meaning_of_zero: str) -> Callable[[Callback], Callba
     )
 
 
+def load_gates(meaning_of_zero: str) -> Callable[[Callback], Callback]:
+    return _group(
+        *(
+            setting(
+                f"gates.max_{load}",
+                f"--max-{load.replace('_', '-')}",
+                metavar="N",
+                type=click.IntRange(min=0),
+                help=f"Fail if more functions reach the {score} threshold. {meaning_of_zero}",
+            )
+            for load, score in (("crapload", "CRAP"), ("gaze_crapload", "GazeCRAP"))
+        )
+    )
+
+
 gate_options = _group(
-    contract_coverage_gate,
+    contract_coverage_gate, load_gates("0 allows none."), over_specification_gate("0 allows none.")
+)
+
+baseline_options = _group(
     setting(
-        "gates.max_crapload",
-        "--max-crapload",
-        metavar="N",
-        type=click.IntRange(min=0),
-        help="Fail if more functions reach the CRAP threshold. 0 allows none.",
+        "baseline.file",
+        "--baseline",
+        metavar="FILE",
+        type=absolute_path,
+        help="Fail on a regression from this file. Default: .gaze/baseline.json, if it exists.",
     ),
     setting(
-        "gates.max_gaze_crapload",
-        "--max-gaze-crapload",
-        metavar="N",
-        type=click.IntRange(min=0),
-        help="Fail if more functions reach the GazeCRAP threshold. 0 allows none.",
+        "baseline.epsilon",
+        "--epsilon",
+        metavar="SCORE",
+        type=Number(min=0),
+        help="A score may rise this far above the baseline. Default: 0.5.",
     ),
-    over_specification_gate("0 allows none."),
+    setting(
+        "baseline.new_function_threshold",
+        "--new-threshold",
+        metavar="SCORE",
+        type=Number(min=0, min_open=True),
+        help="A new function with a higher CRAP is a regression. Default: 30.",
+    ),
+    click.option(
+        "--update-baseline", is_flag=True, help="Write the baseline instead of comparing with it."
+    ),
+    click.option(
+        "--gate-on-change",
+        metavar="REF",
+        help="Fail only on regressions in functions edited since this git ref, or in those staged "
+        "if REF is 'staged'.",
+    ),
 )
 
 mutation_gate_options = _group(

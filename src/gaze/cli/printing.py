@@ -2,6 +2,7 @@
 
 from gaze.model.mutation_report import Estimate, MutationReport, Report
 from gaze.model.quality import Quality
+from gaze.model.risk import Risk
 from gaze.output import terminal
 from gaze.output.diagnostics import render_diagnostics
 from gaze.output.json import render_json
@@ -49,6 +50,19 @@ def print_document(document: object, report: Report, *, verbose: bool) -> None:
     print_json(document)
     diagnostics = render_diagnostics(report.diagnostics, everything=verbose)
     terminal.write(_ending(report) + diagnostics, err=True)
+
+
+def print_risk(risk: Risk, output_format: str) -> None:
+    if output_format == "json":
+        from gaze.output.compat.crap import crap_document
+
+        print_json(crap_document(risk))
+        terminal.write(_ending(risk.report), err=True)
+    else:
+        from gaze.output.text.crap import render_crap
+
+        terminal.write(render_crap(risk, width=terminal.report_width()))
+    terminal.write(render_diagnostics(risk.report.diagnostics, everything=True), err=True)
 
 
 def print_json(document: object) -> None:

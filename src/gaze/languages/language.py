@@ -10,6 +10,7 @@ from gaze.model.mutant import Mutations
 if TYPE_CHECKING:
     from gaze.engine.lab import Lab
     from gaze.engine.suite import Suite
+    from gaze.project.coverage_files import FileCoverage
 
 
 class LineCount(NamedTuple):
@@ -42,3 +43,8 @@ class Language(Protocol):
 
     def count_lines(self, functions: Sequence[Function], suite: "Suite") -> list[LineCount | None]:
         """Each function's line coverage, or None where it cannot be measured."""
+
+    def count_covered(
+        self, functions: Sequence[Function], coverage: Mapping[str, "FileCoverage"]
+    ) -> list[LineCount | None]:
+        """As `count_lines`, from a coverage file that mentions the file of every function."""

@@ -94,6 +94,8 @@ class Function(Struct, kw_only=True):
     """Inclusive ranges of the lines that count towards its line coverage."""
     complexity: int
     effects: list[Effect]
+    digest: str = ""
+    """Of its body without white space, by which a baseline knows it under another name."""
 
 
 class Analysis(Struct):

@@ -9,6 +9,7 @@ from enum import StrEnum
 from msgspec import Struct
 
 from gaze.model.code import Signal
+from gaze.model.comparison import Comparison
 from gaze.model.errors import Diagnostic
 from gaze.model.exit_status import ExitStatus
 from gaze.model.over_specification import NOT_MEASURED, OverSpecification
@@ -69,6 +70,7 @@ class FunctionReport(Struct, frozen=True, kw_only=True):
     name: str
     line: int
     end_line: int
+    digest: str = ""
     complexity: int
     statements: int | None
     executed: int | None
@@ -104,7 +106,7 @@ class Summary(Struct, frozen=True, kw_only=True):
 
 class GateResult(Struct, frozen=True, kw_only=True):
     name: str
-    """The key under `gates` in the settings."""
+    """The key under `gates` in the settings, or `baseline`."""
     limit: float
     actual: float | None
     status: GateStatus
@@ -116,6 +118,7 @@ class CheckReport(Struct, frozen=True, kw_only=True):
     functions: tuple[FunctionReport, ...]
     summary: Summary
     over_specification: OverSpecification = NOT_MEASURED
+    comparison: Comparison | None = None
     gates: tuple[GateResult, ...]
     diagnostics: tuple[Diagnostic, ...]
     scope: Scope = WHOLE

@@ -61,6 +61,14 @@ class Gates(Section, frozen=True):
     threshold_max_survivors: Count | None = None
 
 
+class BaselineSettings(Section, frozen=True):
+    file: str | None = None
+    """From the project root. With none, `.gaze/baseline.json` is used if it exists."""
+    epsilon: Annotated[float, Meta(ge=0, le=1e9)] = 0.5
+    new_function_threshold: Annotated[float, Meta(gt=0, le=1e9)] = 30
+    new_function_gaze_crap_threshold: Positive | None = None
+
+
 class Mutate(Section, frozen=True):
     mutagens: tuple[str, ...] = ()
     """The operators to use; with none, all."""
@@ -84,5 +92,6 @@ class Settings(Section, frozen=True):
     run: Run = field(default_factory=Run)
     mutate: Mutate = field(default_factory=Mutate)
     gates: Gates = field(default_factory=Gates)
+    baseline: BaselineSettings = field(default_factory=BaselineSettings)
     scoring: Scoring = field(default_factory=Scoring)
     classification: ClassificationSettings = field(default_factory=ClassificationSettings)

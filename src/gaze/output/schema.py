@@ -7,6 +7,7 @@ import msgspec
 from gaze.model.errors import GazeError
 from gaze.model.mutation_report import Estimate, MutationReport
 from gaze.model.report import CheckReport
+from gaze.output.compat.crap import CrapDocument
 from gaze.output.compat.effects import AnalyzeDocument
 from gaze.output.compat.gazepy.quality import ReportsOnTests
 from gaze.output.compat.gazepy.results import ResultsDocument
@@ -20,6 +21,8 @@ OUTPUTS: dict[str, tuple[Any, ...]] = {
     "merge": (CheckReport, MutationReport),
     "analyze": (AnalyzeDocument,),
     "quality": (QualityDocument,),
+    "crap": (CrapDocument,),
+    "self-check": (CrapDocument,),
     "docscan": (list[Document],),
     "gazepy": (ResultsDocument, ReportsOnTests, list[Document]),
 }

@@ -3,14 +3,13 @@
 from msgspec import structs
 
 from gaze.languages.detection import languages_of
-from gaze.model.errors import Diagnostic
 from gaze.model.progress import Progress
 from gaze.model.project import Project
 from gaze.model.quality import Quality
 from gaze.model.scope import Selection
-from gaze.model.settings import Gates
 from gaze.pipeline.static import infer, inferred_report
 from gaze.pipeline.subjects import find_subjects
+from gaze.score.gates import gates_without_zero
 from gaze.score.notes import ordered_notes
 from gaze.score.quality import assess
 
@@ -18,7 +17,9 @@ _GATES = ("min_contract_coverage", "max_over_specification")
 
 
 def assess_project(project: Project, selection: Selection, progress: Progress) -> Quality:
-    gates, notes = _own_gates(project.settings.gates)
+    gates, notes = gates_without_zero(
+        project.settings.gates, _GATES, "gaze quality", "gaze check --static"
+    )
     project = structs.replace(project, settings=structs.replace(project.settings, gates=gates))
     languages = languages_of(project)
     if selection.static:
@@ -38,18 +39,3 @@ def assess_project(project: Project, selection: Selection, progress: Progress) -
         ]
     diagnostics = ordered_notes([*report.diagnostics, *notes], report.scope, has_gates=False)
     return assess(structs.replace(report, diagnostics=diagnostics), subjects.own, inference)
-
-
-def _own_gates(gates: Gates) -> tuple[Gates, list[Diagnostic]]:
-    """The gates of this command. Scripts for Gaze for Go pass 0 to turn one off."""
-    limits = {name: getattr(gates, name) for name in _GATES}
-    notes = [
-        Diagnostic(
-            "gate-off",
-            f"a limit of 0 turns --{name.replace('_', '-')} off in gaze quality; "
-            "gaze check --static applies it",
-        )
-        for name, limit in limits.items()
-        if limit == 0
-    ]
-    return Gates(**{name: limit or None for name, limit in limits.items()}), notes

@@ -71,6 +71,7 @@ def _report_function(finding: FunctionFinding, scoring: Scoring) -> FunctionRepo
         name=function.name,
         line=function.line,
         end_line=function.end_line,
+        digest=function.digest,
         complexity=function.complexity,
         statements=finding.statements,
         executed=finding.executed,

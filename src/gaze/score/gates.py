@@ -59,6 +59,23 @@ def over_specified_share_gate(
     return judged(name, limit, share, share <= limit, message)
 
 
+def gates_without_zero(
+    gates: Gates, names: Sequence[str], command: str, strict_command: str
+) -> tuple[Gates, list[Diagnostic]]:
+    """Only the named gates. Scripts for Gaze for Go pass 0 to turn one off."""
+    limits = {name: getattr(gates, name) for name in names}
+    notes = [
+        Diagnostic(
+            "gate-off",
+            f"a limit of 0 turns --{name.replace('_', '-')} off in {command}; "
+            f"{strict_command} applies it",
+        )
+        for name, limit in limits.items()
+        if limit == 0
+    ]
+    return Gates(**{name: limit or None for name, limit in limits.items()}), notes
+
+
 def _coverage_gate(summary: Summary, limit: float, obstacle: str | None) -> GateResult:
     name, actual = "min_contract_coverage", summary.contract_coverage
     if obstacle or actual is None:

@@ -4,7 +4,9 @@ import ast
 
 from gaze.languages.python.complexity import complexity
 from gaze.languages.python.outline import Definition, FunctionScope, Outline
+from gaze.languages.python.source import Source
 from gaze.model.code import Effect, Function
+from gaze.project.digests import code_digest
 
 
 def describe(scope: FunctionScope, outline: Outline, effects: list[Effect]) -> Function:
@@ -24,6 +26,7 @@ def describe(scope: FunctionScope, outline: Outline, effects: list[Effect]) -> F
         body_lines=_body_lines(scope),
         complexity=complexity(scope),
         effects=effects,
+        digest=_body_digest(node, outline.source),
     )
 
 
@@ -41,6 +44,10 @@ def _signature(node: Definition) -> str:
     keyword = "async def" if isinstance(node, ast.AsyncFunctionDef) else "def"
     result = f" -> {ast.unparse(node.returns)}" if node.returns else ""
     return f"{keyword} {node.name}({ast.unparse(node.args)}){result}"
+
+
+def _body_digest(node: Definition, source: Source) -> str:
+    return code_digest(source.raw[source.span(node.body[0])[0] : source.span(node)[1]])
 
 
 def _body_range(node: Definition) -> tuple[int, int]:

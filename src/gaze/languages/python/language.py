@@ -1,7 +1,7 @@
 """Python, as the pipeline sees it."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from gaze.languages.language import LineCount
@@ -19,6 +19,7 @@ from gaze.model.project import Project
 if TYPE_CHECKING:
     from gaze.engine.lab import Lab
     from gaze.engine.suite import Suite
+    from gaze.project.coverage_files import FileCoverage
 
 
 class Python:
@@ -89,9 +90,24 @@ class Python:
             file: statements.executed(traced.get(file, ()))
             for file, statements in self._statements.items()
         }
-        counts: list[LineCount | None] = []
-        for function in functions:
-            body = {line for first, last in function.body_lines for line in range(first, last + 1)}
-            statements = body & self._statements[function.file].lines
-            counts.append(LineCount(len(statements), len(statements & executed[function.file])))
-        return counts
+        return [_count(f, self._statements[f.file].lines, executed[f.file]) for f in functions]
+
+    def count_covered(
+        self, functions: Sequence[Function], coverage: Mapping[str, "FileCoverage"]
+    ) -> list[LineCount | None]:
+        # Finding the statements is slow, and needless where the file lists those that did not run.
+        self.prepare([f for f in functions if coverage[f.file].missing is None])
+        lines = {}
+        for file in {function.file for function in functions}:
+            found = coverage[file]
+            if found.missing is None:
+                statements = self._statements[file]
+                lines[file] = statements.lines, statements.executed(found.executed)
+            else:
+                lines[file] = found.executed | found.missing, found.executed
+        return [_count(function, *lines[function.file]) for function in functions]
+
+
+def _count(function: Function, statements: frozenset[int], executed: frozenset[int]) -> LineCount:
+    body = {line for first, last in function.body_lines for line in range(first, last + 1)}
+    return LineCount(len(body & statements), len(body & statements & executed))

@@ -6,6 +6,7 @@ from click import style
 
 from gaze.model.report import CheckReport, GateResult, GateStatus
 from gaze.output.terminal import wrap
+from gaze.output.text.comparison import comparison_lines
 from gaze.output.text.detail import function_detail
 from gaze.output.text.fragile import fragile_assertions
 from gaze.output.text.gaps import gap_list
@@ -34,6 +35,7 @@ def render_check(report: CheckReport, *, top: int, verbose: bool = False, width:
         gap_list(ranked_gaps(report), summary, top or None, width),
         fragile_assertions(report.over_specification, (top + 1) // 2 or None, width),
         scope_lines(report.scope),
+        comparison_lines(report.comparison, width),
         gate_lines(report.gates, width),
     ]
     return join_sections(sections)

@@ -1,0 +1,260 @@
+"""The baseline gate: finds the file before a run, and compares with it or writes it after."""
+
+from collections.abc import Collection, Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+
+from msgspec import structs
+
+from gaze.languages.detection import languages_of
+from gaze.model.baseline import Baseline, Entry
+from gaze.model.comparison import Comparison, Delta
+from gaze.model.errors import Diagnostic, GazeError
+from gaze.model.project import Project
+from gaze.model.report import CheckReport, CoverageReason, GateResult
+from gaze.model.scope import Selection
+from gaze.model.taxonomy import Evidence
+from gaze.project.baseline_files import is_being_written, read_baseline, write_baseline
+from gaze.project.state import state_folder
+from gaze.score.comparison import compare, removed
+from gaze.score.entries import entry_of
+from gaze.score.gates import judged, unmeasured, why_code_was_left_out
+from gaze.score.notes import GATES_DEFERRED, with_notes
+from gaze.score.pairing import in_our_terms, pair_up
+
+_DEFAULT_FILE = ".gaze/baseline.json"
+_GATE = "baseline"
+_LIMIT_FLAGS = {
+    "baseline.epsilon": "--epsilon",
+    "baseline.new_function_threshold": "--new-threshold",
+}
+
+
+class BaselineGate:
+    """Whatever is wrong with the file or the flags is raised at once, before any test runs."""
+
+    def __init__(
+        self, project: Project, selection: Selection, *, update: bool, on_change: str | None
+    ) -> None:
+        self._project, self._selection, self._updates = project, selection, update
+        named = project.settings.baseline.file
+        self._path = project.root / (named or _DEFAULT_FILE)
+        self._is_output = is_being_written(self._path)
+        self._baseline = self._changes = None
+        flags = [flag for key, flag in _LIMIT_FLAGS.items() if key in selection.overridden]
+        flags += ["--gate-on-change"] * (on_change is not None)
+        if update:
+            self._refuse_update(flags)
+        elif not self._is_output and (named or self._path.exists() or self._path.is_symlink()):
+            self._baseline = _load(self._path)
+        elif flags and not self._is_output:
+            raise GazeError(
+                f"{flags[0]} needs a baseline, and there is none at {self._path}; "
+                "write one with --update-baseline, or name one with --baseline"
+            )
+        if on_change is not None:
+            from gaze.project.changes import changes_since
+
+            self._changes = changes_since(project.root, on_change)
+
+    def apply(self, report: CheckReport, evidence: Evidence) -> CheckReport:
+        if self._updates:
+            return self._update(report, evidence)
+        if self._is_output and (obstacle := why_code_was_left_out(report.diagnostics)):
+            gate = unmeasured(_GATE, "the new baseline", 0, obstacle)
+            return structs.replace(report, gates=(*report.gates, gate))
+        if self._baseline is None or report.scope.nothing_changed:
+            return report
+        if report.scope.shard:
+            return with_notes(report, [GATES_DEFERRED])
+        return self._compare(report, evidence, self._baseline)
+
+    def _compare(self, report: CheckReport, evidence: Evidence, baseline: Baseline) -> CheckReport:
+        limits, is_whole = self._project.settings.baseline, not report.scope.narrowed_by
+        now = [entry_of(function, evidence) for function in report.functions]
+        before = list(baseline.entries)
+        if baseline.foreign_tool:
+            before = in_our_terms(before, now if is_whole else self._everything)
+        is_related = False
+        if not is_whole and not _names(now) <= _names(before):
+            # A function that is still in its place, outside this run, was not renamed.
+            elsewhere = _names(self._everything) - _names(now)
+            is_related = not elsewhere.isdisjoint(_names(before))
+            before = [entry for entry in before if (entry.file, entry.function) not in elsewhere]
+        pairs = pair_up(before, now)
+        if not (pairs or is_related):
+            raise GazeError(
+                f"The baseline {self._path} has no function in common with this project. "
+                "Name the right one with --baseline, or write it anew with --update-baseline."
+            )
+        entries = [before[pairs[n]] if n in pairs else None for n in range(len(now))]
+        deltas = []
+        for function, entry in zip(report.functions, entries, strict=True):
+            edited = self._changes is None or self._changes.touches(
+                function.file, function.line, function.end_line
+            )
+            deltas.append(structs.replace(compare(function, entry, evidence, limits), gated=edited))
+        gone = sorted(set(range(len(before))) - set(pairs.values())) if is_whole else []
+        comparison = Comparison(
+            epsilon=float(limits.epsilon),
+            new_function_threshold=float(limits.new_function_threshold),
+            functions=(*deltas, *(removed(before[n], evidence) for n in gone)),
+        )
+        gate = _gate(deltas, _obstacle(report, deltas, entries, evidence))
+        return with_notes(
+            structs.replace(report, comparison=comparison, gates=(*report.gates, gate)),
+            _notices(baseline, deltas, entries, evidence),
+        )
+
+    @cached_property
+    def _everything(self) -> list[Entry]:
+        """The names of all the project's functions, whatever this run was narrowed to."""
+        settings = self._project.settings
+        settings = structs.replace(settings, paths=structs.replace(settings.paths, exclude=()))
+        found: dict[Entry, None] = {}
+        # Support code is measured only where it is named.
+        for targets in dict.fromkeys([(), self._project.targets]):
+            project = structs.replace(self._project, settings=settings, targets=targets)
+            for language in languages_of(project):
+                functions = language.analyze(with_probes=False).functions
+                found |= dict.fromkeys(Entry(file=f.file, function=f.name) for f in functions)
+        return list(found)
+
+    def _refuse_update(self, flags: Sequence[str]) -> None:
+        if flags:
+            raise GazeError(f"--update-baseline compares nothing; remove it, or {flags[0]}")
+        if self._selection.shard:
+            raise GazeError("a shard is not a whole run; give --update-baseline to gaze merge")
+        if self._is_output:
+            raise GazeError(f"--update-baseline writes {self._path} itself; remove the redirection")
+
+    def _update(self, report: CheckReport, evidence: Evidence) -> CheckReport:
+        obstacle = why_code_was_left_out(report.diagnostics)
+        if not report.functions or any(function.crap is None for function in report.functions):
+            obstacle = obstacle or "line coverage was not measured"
+        if obstacle:
+            raise GazeError(f"the baseline was not written: {obstacle}")
+        now = [entry_of(function, evidence) for function in report.functions]
+        before = self._replaced_entries(now, report.scope.narrowed_by)
+        if evidence is Evidence.PROVED:
+            now = self._with_inference(now)
+        else:
+            # A proof holds for the body that it was made on.
+            for new, old in pair_up(before, now).items():
+                if before[old].digest == now[new].digest:
+                    now[new] = structs.replace(now[new], proved=before[old].proved)
+        if self._path == self._project.root / _DEFAULT_FILE:
+            state_folder(self._project.root)
+        write_baseline(self._path, now)
+        message = f"wrote the baseline {self._path.name}; commit it"
+        return with_notes(report, [Diagnostic("baseline-written", message)])
+
+    def _replaced_entries(self, now: Sequence[Entry], narrowed_by: Sequence[str]) -> list[Entry]:
+        try:
+            baseline = _load(self._path)
+        except GazeError:
+            return []  # Updating is the remedy for a missing or damaged file.
+        before = list(baseline.entries)
+        if narrowed_by:
+            named = in_our_terms(before, self._everything) if baseline.foreign_tool else before
+            if dropped := (_names(named) - _names(now)) & _names(self._everything):
+                raise GazeError(
+                    f"the baseline was not written: a run narrowed to {' '.join(narrowed_by)} "
+                    f"would drop {len(dropped)} of its functions, such as "
+                    f"{':'.join(min(dropped))}. Update it from a whole run"
+                )
+        return before
+
+    def _with_inference(self, now: Sequence[Entry]) -> list[Entry]:
+        """So that `gaze crap`, which infers, has something like its own to compare with."""
+        from gaze.pipeline.static import check_statically
+
+        report = check_statically(self._project, structs.replace(self._selection, static=True), {})
+        if why_code_was_left_out(report.diagnostics):
+            return list(now)
+        inferred = {
+            (f.file, f.name, f.digest): entry_of(f, Evidence.INFERRED).inferred
+            for f in report.functions
+        }
+        return [
+            structs.replace(
+                entry, inferred=inferred.get((entry.file, entry.function, entry.digest))
+            )
+            for entry in now
+        ]
+
+
+def evidence_of(report: CheckReport) -> Evidence:
+    """Of a report of `gaze check`."""
+    return Evidence.INFERRED if report.scope.static else Evidence.PROVED
+
+
+def _load(path: Path) -> Baseline:
+    found = read_baseline(path)
+    if isinstance(found, CheckReport):
+        evidence = evidence_of(found)
+        found = Baseline(tuple(entry_of(function, evidence) for function in found.functions))
+    if all(entry.crap is None for entry in found.entries):
+        raise GazeError(
+            f"The baseline {path} holds no CRAP score. Write it anew with --update-baseline."
+        )
+    return found
+
+
+def _names(entries: Collection[Entry]) -> set[tuple[str, str]]:
+    return {(entry.file, entry.function) for entry in entries}
+
+
+def _obstacle(
+    report: CheckReport,
+    deltas: Sequence[Delta],
+    entries: Sequence[Entry | None],
+    evidence: Evidence,
+) -> str | None:
+    if left_out := why_code_was_left_out(report.diagnostics):
+        return left_out
+    for function, delta in zip(report.functions, deltas, strict=True):
+        lacks_contract = function.contract_coverage_reason is CoverageReason.NOT_MEASURED
+        if (function.crap is None and not report.scope.static) or (
+            lacks_contract and delta.baseline_gaze_crap is not None
+        ):
+            return f"{function.name} in {function.file} was not measured"
+    known = [entry for entry in entries if entry]
+    if report.scope.static and known and not any(entry.contract(evidence) for entry in known):
+        return "it has no inferred GazeCRAP, which is all that --static can compare"
+    return None
+
+
+def _gate(deltas: Sequence[Delta], obstacle: str | None) -> GateResult:
+    if obstacle:
+        return unmeasured(_GATE, "the baseline", 0, obstacle)
+    worse = [delta for delta in deltas if delta.is_worse]
+    failing = [delta for delta in worse if delta.gated]
+    if not failing:
+        which = "edited function" if worse else "function"
+        return judged(_GATE, 0, 0, True, f"no {which} regressed from the baseline")
+    first = failing[0]
+    others = f" and {len(failing) - 1} more" if failing[1:] else ""
+    message = f"{first.name} in {first.file}{others} regressed from the baseline"
+    return judged(_GATE, 0, len(failing), False, message)
+
+
+def _notices(
+    baseline: Baseline, deltas: Sequence[Delta], entries: Sequence[Entry | None], evidence: Evidence
+) -> Iterator[Diagnostic]:
+    if baseline.foreign_tool:
+        yield Diagnostic(
+            "foreign-baseline",
+            f"the baseline is from {baseline.foreign_tool}, whose counting rules differ, so a "
+            "score can move though the code did not; --update-baseline replaces it",
+        )
+    unlike = sum(
+        entry is not None and delta.gaze_crap is not None and entry.contract(evidence) is None
+        for delta, entry in zip(deltas, entries, strict=True)
+    )
+    if unlike:
+        yield Diagnostic(
+            "unlike-evidence",
+            f"GazeCRAP is {evidence} here but not in the baseline, so it was not compared for "
+            f"{unlike} of the functions; gaze check --update-baseline stores both kinds",
+        )

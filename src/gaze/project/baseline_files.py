@@ -1,0 +1,144 @@
+"""Reads the baselines of this tool, of Gaze for Go and of gaze-py, and writes our own."""
+
+import json
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Annotated, Any, NoReturn
+
+import msgspec
+from msgspec import Meta, Struct
+
+from gaze.model.baseline import Baseline, Contract, Entry
+from gaze.model.errors import GazeError
+from gaze.model.report import CheckReport, CoverageReason
+from gaze.model.taxonomy import Evidence
+from gaze.project.state import write_atomically
+
+_VERSION = 1
+_STDOUT = 1
+_REMEDY = "Restore it from git, or write it anew with --update-baseline."
+
+# The upper bound keeps out 1e999, which would excuse any regression.
+_Score = Annotated[float, Meta(ge=0, le=1e18)]
+
+
+class _Row(Struct):
+    """Of `gaze crap --format=json`, ours or that of Gaze for Go."""
+
+    file: str
+    function: str
+    crap: _Score | None
+    digest: str = ""
+    complexity: int | None = None
+    line_coverage: float | None = None
+    contract_coverage: float | None = None
+    contract_coverage_reason: str | None = None
+    gaze_crap: _Score | None = None
+    checked_effects: tuple[str, ...] = ()
+
+
+class _Target(Struct):
+    package: str
+    function: str
+    receiver: str | None = None
+
+
+class _GazePyRow(Struct):
+    target: _Target
+    crap: _Score | None
+    complexity: int | None = None
+    line_coverage: float | None = None
+
+
+def is_being_written(path: Path) -> bool:
+    """Whether the shell has just emptied it to take our output."""
+    try:
+        found = path.stat()
+        return path.is_file() and not found.st_size and os.path.samestat(found, os.fstat(_STDOUT))
+    except OSError:
+        return False
+
+
+def read_baseline(path: Path) -> Baseline | CheckReport:
+    try:
+        content = path.read_bytes()
+    except OSError as error:
+        raise GazeError(f"Cannot read the baseline {path}: {error.strerror}. {_REMEDY}") from error
+    if not content.strip():
+        raise GazeError(f"The baseline {path} is empty. {_REMEDY}")
+    try:
+        # From bytes, `json` detects a BOM and the UTF-16 that PowerShell's > writes.
+        document = json.loads(content, parse_constant=_refuse_constant)
+        return _decoded(path, msgspec.convert(document, dict[str, Any]))
+    except (ValueError, RecursionError) as error:
+        raise GazeError(f"{path} is damaged, or is not a baseline ({error}). {_REMEDY}") from error
+
+
+def write_baseline(path: Path, entries: Iterable[Entry]) -> None:
+    """In order of name and without line numbers, so that moving code changes nothing."""
+    ordered = sorted(entries, key=lambda entry: (entry.file, entry.function))
+    document = {"baseline_version": _VERSION, "scores": msgspec.to_builtins(ordered)}
+    write_atomically(path.resolve(), json.dumps(document, indent=2).encode() + b"\n")
+
+
+def _refuse_constant(name: str) -> NoReturn:
+    raise ValueError(f"{name} is not a score")
+
+
+def _decoded(path: Path, document: dict[str, Any]) -> Baseline | CheckReport:
+    version = msgspec.convert(
+        document.get("baseline_version", document.get("schema_version", _VERSION)), int
+    )
+    if version > _VERSION:
+        raise GazeError(
+            f"The baseline {path} has format {version}, from a newer Gaze; this one reads "
+            f"format {_VERSION}. Upgrade Gaze."
+        )
+    if "baseline_version" in document:
+        return Baseline(msgspec.convert(document.get("scores"), tuple[Entry, ...]))
+    if "functions" in document:
+        return msgspec.convert(document, CheckReport)
+    if "scores" in document:
+        evidence = msgspec.convert(document.get("evidence"), Evidence | None)
+        rows = msgspec.convert(_rows(document, "scores"), list[_Row])
+        entries = tuple(_entry(row, evidence) for row in rows)
+        return Baseline(entries, None if evidence else "Gaze for Go")
+    if "results" in document:
+        results = msgspec.convert(_rows(document, "results"), list[_GazePyRow])
+        functions = (row for row in results if row.target.function != "<module>")
+        return Baseline(tuple(map(_gaze_py_entry, functions)), "gaze-py")
+    raise ValueError("it lists no scores")
+
+
+def _rows(document: dict[str, Any], key: str) -> list[Any]:
+    """The output of a comparison lists its new functions apart."""
+    parts = document[key] or [], document.get("new_functions") or []
+    return [row for part in parts for row in msgspec.convert(part, list[Any])]
+
+
+def _entry(row: _Row, evidence: Evidence | None) -> Entry:
+    contract = None
+    if row.contract_coverage_reason != CoverageReason.NOT_MEASURED:
+        contract = Contract(row.contract_coverage, row.gaze_crap, row.checked_effects)
+    return Entry(
+        file=row.file,
+        function=row.function,
+        digest=row.digest,
+        complexity=row.complexity,
+        line_coverage=row.line_coverage,
+        crap=row.crap,
+        inferred=contract if evidence is Evidence.INFERRED else None,
+        proved=contract if evidence is Evidence.PROVED else None,
+    )
+
+
+def _gaze_py_entry(row: _GazePyRow) -> Entry:
+    target = row.target
+    return Entry(
+        file=target.package,
+        function=f"{target.receiver}.{target.function}" if target.receiver else target.function,
+        complexity=row.complexity,
+        line_coverage=None if row.line_coverage is None else round(100 * row.line_coverage, 2),
+        crap=row.crap,
+    )
