@@ -1,0 +1,1 @@
+"""Runs the tests of Go packages against edits."""
