@@ -1,0 +1,1 @@
+"""Says which effects the Go tests check, from syntax alone."""
