@@ -2,14 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from difflib import get_close_matches
 
 from gaze.languages.python.directives import Directives
 from gaze.languages.python.effects.values import ProjectFacts
 from gaze.languages.python.hierarchy import Hierarchy
 from gaze.languages.python.layout import Layout
 from gaze.languages.python.operators.incidental import Incidental
-from gaze.languages.python.operators.walk import Proposal, Walk
+from gaze.languages.python.operators.walk import Walk
 from gaze.languages.python.outline import Outline
 from gaze.languages.python.source import SourceCache, deep_recursion
 from gaze.model.code import Edit
@@ -38,7 +37,9 @@ def mutants(
                 directives = Directives(outline.source)
                 walk = Walk(outline, directives, incidental)
                 found.mutants += _chosen(walk, directives, selected)
-                found.diagnostics += _unknown_operators(outline.source.file, directives)
+                found.diagnostics += directives.unknown_operators(
+                    outline.source.file, "# gaze: ignore"
+                )
                 found.diagnostics += _skipped(outline, walk, directives)
     return found
 
@@ -53,32 +54,14 @@ def _chosen(walk: Walk, directives: Directives, selected: frozenset[str]) -> Ite
         old = walk.text.raw[start:end]
         mutant_id = ids.next(file, function, operator, old, text)
         line = walk.text.line_at(start)
-        is_ignored = has_directives and _is_ignored(proposal, line, directives)
+        # A comment at either end of a statement covers it all; one in between, only its line.
+        is_ignored = has_directives and directives.spares({line, *lines}, operator)
         # Forcing `not True` to `True` is the same edit as dropping the `not`.
         essence = (start, end - len(text), b"") if old.endswith(text) else (start, end, text)
         if operator in selected and not is_ignored and essence not in seen:
             seen.add(essence)
             edit = Edit(file, start, end, text, *lines)
             yield Mutant(mutant_id, "python", file, line, function, operator, description, edit)
-
-
-def _is_ignored(proposal: Proposal, line: int, directives: Directives) -> bool:
-    """A comment at either end of a statement covers it all; one in between, only its line."""
-    spans = [(each, each) for each in {line, *proposal.lines}]
-    if any(directives.ignores(*span, proposal.operator) for span in spans):
-        return True
-    directive = directives.override(spans)
-    return directive is not None and directive.label is Label.INCIDENTAL
-
-
-def _unknown_operators(file: str, directives: Directives) -> Iterator[Diagnostic]:
-    for directive in sorted(directives, key=lambda each: each.line):
-        unknown = directive.operators.difference(OPERATORS) if directive.word == "ignore" else ()
-        for name in sorted(unknown):
-            near = get_close_matches(name, OPERATORS, n=1)
-            remedy = f"Did you mean `{near[0]}`?" if near else "Put a reason after ` -- `."
-            message = f"`# gaze: ignore` names `{name}`, which is no operator. {remedy}"
-            yield Diagnostic("unknown-operator", message, file, directive.line)
 
 
 def _skipped(outline: Outline, walk: Walk, directives: Directives) -> Iterator[Diagnostic]:
