@@ -9,7 +9,7 @@ from gaze.model.project import Project
 if TYPE_CHECKING:
     from gaze.languages.language import Language
 
-_SOURCE_SUFFIXES = (".py",)
+_SOURCE_SUFFIXES = (".py", ".go")
 
 
 def source_files(files: Iterable[str]) -> list[str]:
@@ -26,6 +26,12 @@ def languages_of(project: Project) -> "list[Language]":
         python = Python(project)
         if python.layout.measured:
             languages.append(python)
+    if any(file.endswith(".go") for file in project.files):
+        from gaze.languages.go.language import Go
+
+        go = Go(project)
+        if go.layout.measured:
+            languages.append(go)
     if not languages:
         where = ", ".join(project.targets) or str(project.root)
         raise GazeError(

@@ -1,6 +1,20 @@
 """Which Go files are the product, which are tests, and the packages that they form."""
 
+import os
+import re
+from collections import defaultdict
+from pathlib import Path, PurePosixPath
+
 from msgspec import Struct
+
+from gaze.languages.go.constraints import Build, current_build, header
+from gaze.model.errors import Diagnostic
+from gaze.model.project import Project
+
+_GENERATED = re.compile(r"^// Code generated .* DO NOT EDIT\.$", re.MULTILINE)
+_MODULE = re.compile(r'^\s*module\b[\s("`]*([^\s"`)]+)', re.MULTILINE)
+_COMMENT = re.compile(r"//.*")
+_MOST_LISTED = 10
 
 
 class Package(Struct, frozen=True):
@@ -11,6 +25,7 @@ class Package(Struct, frozen=True):
     """The folder of its go.mod."""
     sources: tuple[str, ...]
     tests: tuple[str, ...]
+    """Both hold only the files that are built."""
 
 
 class Layout(Struct, frozen=True):
@@ -18,5 +33,83 @@ class Layout(Struct, frozen=True):
     sources: tuple[str, ...]
     """Every file of the product, whether or not this run measures it."""
     measured: tuple[str, ...]
-    """The sources that the user's paths and exclusions select, less generated files."""
+    """The sources that the user's paths and exclusions select, less generated and unbuilt files."""
     tests: tuple[str, ...]
+    diagnostics: tuple[Diagnostic, ...] = ()
+
+
+def find_layout(project: Project) -> Layout:
+    build = current_build(project.settings.run.test_args)
+    files = [file for file in project.files if file.endswith(".go") and _is_seen(project, file)]
+    built: defaultdict[str, list[str]] = defaultdict(list)
+    measured, unbuilt = [], []
+    for file in files:
+        content = _read(project.root / file)
+        is_built = build.includes(file, content)
+        if is_built:
+            built[folder_of(file)].append(file)
+        if _is_selected(project, file) and not _GENERATED.search(header(content)):
+            (measured if is_built else unbuilt).append(file)
+    return Layout(
+        packages=tuple(_package(project.root, folder, built[folder]) for folder in sorted(built)),
+        sources=tuple(file for file in files if not _is_test(file)),
+        measured=tuple(measured),
+        tests=tuple(file for file in files if _is_test(file) and file in built[folder_of(file)]),
+        diagnostics=(_not_built(unbuilt, build),) if unbuilt else (),
+    )
+
+
+def folder_of(file: str) -> str:
+    return file.rpartition("/")[0] or "."
+
+
+def _is_test(file: str) -> bool:
+    return file.endswith("_test.go")
+
+
+def _is_seen(project: Project, file: str) -> bool:
+    """As `./...` sees it."""
+    parts = file.split("/")
+    return not any(part in ("testdata", "vendor") or part[0] in "._" for part in parts)
+
+
+def _is_selected(project: Project, file: str) -> bool:
+    paths = project.settings.paths
+    # An edit made through a link would land in another file, perhaps outside the project.
+    if _is_test(file) or not project.is_target(file) or (project.root / file).is_symlink():
+        return False
+    if any(re.search(pattern, file) for pattern in paths.exclude):
+        return False
+    wanted = [os.path.realpath(project.root / each.removesuffix("...")) for each in paths.sources]
+    if wanted:
+        wanted += [str(project.root / target) for target in project.targets if target != "."]
+    return not wanted or any((project.root / file).is_relative_to(each) for each in wanted)
+
+
+def _package(root: Path, folder: str, files: list[str]) -> Package:
+    module, import_path = ".", folder
+    path = root / folder
+    for above in (path, *path.parents):
+        if declared := _MODULE.search(_COMMENT.sub("", _read(above / "go.mod"))):
+            module = Path(os.path.relpath(above, root)).as_posix()
+            import_path = str(PurePosixPath(declared[1], path.relative_to(above).as_posix()))
+            break
+    sources = tuple(file for file in files if not _is_test(file))
+    return Package(folder, import_path, module, sources, tuple(filter(_is_test, files)))
+
+
+def _read(path: Path) -> str:
+    try:
+        return path.read_text("utf-8-sig", errors="replace")
+    except OSError:
+        return ""  # Reported when the file is parsed.
+
+
+def _not_built(files: list[str], build: Build) -> Diagnostic:
+    more = f" and {len(files) - _MOST_LISTED} more" if len(files) > _MOST_LISTED else ""
+    return Diagnostic(
+        "not-built",
+        f"Not measured, as build constraints leave them out on {build.system}/"
+        f"{build.architecture}: {', '.join(files[:_MOST_LISTED])}{more}. "
+        "To measure files behind a tag, add -tags to run.test_args or GOFLAGS.",
+    )

@@ -1,0 +1,78 @@
+"""The functions that a Go file declares, and their names."""
+
+import zlib
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from gaze.languages.go.source import Source, descendants, first_line, last_line, text
+from gaze.model.code import Body
+
+
+class Declaration(NamedTuple):
+    name: str
+    """Unique within the file: `Parse`, `(*Store).Save`, `(Store).Len`, `init#2`."""
+    node: Node
+    """A function_declaration, method_declaration or func_literal that has a body."""
+
+    @property
+    def short_name(self) -> str:
+        return self.name.rpartition(".")[2].partition("#")[0]
+
+    @property
+    def receiver(self) -> str | None:
+        return self.name.rpartition(".")[0].strip("()") or None
+
+
+def declarations(source: Source) -> list[Declaration]:
+    """In the order of the text."""
+    seen: Counter[str] = Counter()
+    found = []
+    for name, node in _named(source.root):
+        if node.child_by_field_name("body"):
+            seen[name] += 1
+            found.append(Declaration(name if seen[name] == 1 else f"{name}#{seen[name]}", node))
+    return found
+
+
+def outermost_bodies(source: Source) -> list[Body]:
+    return [
+        Body(
+            first_line(body),
+            last_line(body),
+            body.start_byte,
+            body.end_byte,
+            zlib.crc32(f"{source.file}:{first_line(node)}".encode()),
+        )
+        for _, node in declarations(source)
+        if (body := node.child_by_field_name("body"))
+    ]
+
+
+def _named(parent: Node) -> Iterator[tuple[str, Node]]:
+    for node in parent.named_children:
+        name = text(node.child_by_field_name("name"))
+        if node.type == "function_declaration":
+            yield name, node
+        elif node.type == "method_declaration":
+            yield f"({_receiver_type(node)}).{name}", node
+        elif node.type in ("var_declaration", "var_spec_list", "ERROR"):
+            yield from _named(node)
+        elif node.type == "var_spec" and (values := node.child_by_field_name("value")):
+            names = [each for each in node.children_by_field_name("name") if each.is_named]
+            given = [each for each in values.named_children if each.type != "comment"]
+            for variable, value in zip(names, given, strict=False):
+                if value.type == "func_literal":
+                    yield text(variable), value
+
+
+def _receiver_type(method: Node) -> str:
+    star = ""
+    for node in descendants(method.child_by_field_name("receiver") or method):
+        if node.type == "pointer_type":
+            star = "*"
+        elif node.type == "type_identifier":
+            return star + text(node)
+    return "?"

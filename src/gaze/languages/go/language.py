@@ -1,0 +1,68 @@
+"""Go, as the pipeline sees it."""
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
+
+from gaze.languages.go.functions import outermost_bodies
+from gaze.languages.go.layout import find_layout
+from gaze.languages.go.source import SourceCache
+from gaze.languages.language import LineCount
+from gaze.model.code import Analysis, Body, Function
+from gaze.model.inference import Inference
+from gaze.model.mutant import Mutations
+from gaze.model.project import Project
+
+if TYPE_CHECKING:
+    from gaze.engine.lab import Lab
+    from gaze.engine.suite import Suite
+    from gaze.project.coverage_files import FileCoverage
+
+
+class Go:
+    name = "go"
+
+    def __init__(self, project: Project) -> None:
+        self.layout = find_layout(project)
+        self._project = project
+        self._sources = SourceCache(project.root)
+
+    def analyze(self, with_probes: bool) -> Analysis:
+        from gaze.languages.go.analysis import analyze
+
+        return analyze(self._project, self.layout, self._sources, with_probes)
+
+    def mutants(self, operators: frozenset[str] | None) -> Mutations:
+        from gaze.languages.go.operators.generate import mutants
+
+        return mutants(self._project, self.layout, self._sources, operators)
+
+    def infer(self, functions: Sequence[Function]) -> Inference:
+        from gaze.languages.go.inference.infer import infer
+
+        return infer(self._project, self.layout, self._sources, functions)
+
+    def bodies(self) -> dict[str, list[Body]]:
+        parsed = filter(None, map(self._sources.get, self.layout.sources))
+        return {source.file: outermost_bodies(source) for source in parsed}
+
+    def run_suite(self, lab: "Lab") -> "Suite":
+        from gaze.languages.go.running.suite import GoSuite
+
+        return GoSuite(lab, self.layout, self._sources)
+
+    def prepare(self, functions: Sequence[Function]) -> None:
+        """Nothing to do ahead: Go's own coverage says what the statements are."""
+
+    def count_lines(self, functions: Sequence[Function], suite: "Suite") -> list[LineCount | None]:
+        from gaze.languages.go.line_coverage import count_blocks
+        from gaze.languages.go.running.suite import GoSuite
+
+        assert isinstance(suite, GoSuite)
+        return count_blocks(functions, suite.blocks())
+
+    def count_covered(
+        self, functions: Sequence[Function], coverage: Mapping[str, "FileCoverage"]
+    ) -> list[LineCount | None]:
+        from gaze.languages.go.line_coverage import count_covered
+
+        return count_covered(functions, coverage)
