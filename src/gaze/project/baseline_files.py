@@ -4,12 +4,12 @@ import json
 import os
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated, Any, NoReturn
+from typing import Any, NoReturn
 
 import msgspec
-from msgspec import Meta, Struct
+from msgspec import Struct
 
-from gaze.model.baseline import Baseline, Contract, Entry
+from gaze.model.baseline import Baseline, Contract, Entry, Score
 from gaze.model.errors import GazeError
 from gaze.model.report import CheckReport, CoverageReason
 from gaze.model.taxonomy import Evidence
@@ -19,22 +19,19 @@ _VERSION = 1
 _STDOUT = 1
 _REMEDY = "Restore it from git, or write it anew with --update-baseline."
 
-# The upper bound keeps out 1e999, which would excuse any regression.
-_Score = Annotated[float, Meta(ge=0, le=1e18)]
-
 
 class _Row(Struct):
     """Of `gaze crap --format=json`, ours or that of Gaze for Go."""
 
     file: str
     function: str
-    crap: _Score | None
+    crap: Score | None
     digest: str = ""
     complexity: int | None = None
     line_coverage: float | None = None
     contract_coverage: float | None = None
     contract_coverage_reason: str | None = None
-    gaze_crap: _Score | None = None
+    gaze_crap: Score | None = None
     checked_effects: tuple[str, ...] = ()
 
 
@@ -46,9 +43,11 @@ class _Target(Struct):
 
 class _GazePyRow(Struct):
     target: _Target
-    crap: _Score | None
+    crap: Score | None
     complexity: int | None = None
     line_coverage: float | None = None
+    baseline_entry: Entry | None = None
+    """Only our own `gazepy` writes it."""
 
 
 def is_being_written(path: Path) -> bool:
@@ -106,6 +105,9 @@ def _decoded(path: Path, document: dict[str, Any]) -> Baseline | CheckReport:
         return Baseline(entries, None if evidence else "Gaze for Go")
     if "results" in document:
         results = msgspec.convert(_rows(document, "results"), list[_GazePyRow])
+        own = tuple(row.baseline_entry for row in results if row.baseline_entry)
+        if len(own) == len(results):
+            return Baseline(own)
         functions = (row for row in results if row.target.function != "<module>")
         return Baseline(tuple(map(_gaze_py_entry, functions)), "gaze-py")
     raise ValueError("it lists no scores")

@@ -20,13 +20,13 @@ def compare(
     deltas = [each for each in (crap_delta, gaze_crap_delta) if each is not None]
     lost = _lost_checks(function, contract)
     causes: list[str] = []
-    # An entry without a score excuses nothing, so its function is held to the limit for new ones.
-    if entry is None or not (deltas or before is not None):
-        causes = list(_excesses(function, limits))
-        status = Change.NEW_VIOLATION if causes else Change.NEW
-    elif lost or any(each > limits.epsilon for each in deltas):
+    if entry and (lost or any(each > limits.epsilon for each in deltas)):
         causes = [*_causes(function, entry, contract), *lost] or ["it is now scored higher"]
         status = Change.REGRESSION
+    elif before is None:
+        # An entry without a score excuses nothing, so it too is held to the limit for new code.
+        causes = list(_excesses(function, limits))
+        status = Change.NEW_VIOLATION if causes else Change.NEW
     elif any(each < -limits.epsilon for each in deltas):
         status = Change.IMPROVEMENT
     else:

@@ -49,7 +49,7 @@ def _rows(delta: Delta, epsilon: float, width: int) -> list[str]:
     elif delta.gaze_crap_delta and (delta.is_worse or abs(delta.gaze_crap_delta) > epsilon):
         scores.append(gaze_crap)
     place = printable(f"{delta.file}  {delta.name}")
-    lines = []
+    lines: list[str] = []
     for name, before, now, difference in scores:
         figures = _figure(before), _figure(now), _figure(difference, "+")
         lines.append(_ROW(name, *figures, *(("", "") if lines else (status, place))).rstrip())
