@@ -6,6 +6,7 @@ SHOP = {
     "pyproject.toml": '[tool.pytest.ini_options]\npythonpath = ["src"]\n',
     "README.md": "A small shop.\n",
     "docs/guide.md": "How to shop.\n",
+    "go.mod": "module tool\n\ngo 1.21\n",
     "tool.go": "package tool\n\nfunc Run() int { return 1 }\n",
     "src/shop/__init__.py": "",
     "src/shop/cart.py": """

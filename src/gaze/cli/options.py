@@ -258,14 +258,18 @@ gate_options = _group(
     contract_coverage_gate, load_gates("0 allows none."), over_specification_gate("0 allows none.")
 )
 
-baseline_options = _group(
+baseline_file_option = _group(
     setting(
         "baseline.file",
         "--baseline",
         metavar="FILE",
         type=absolute_path,
         help="Fail on a regression from this file. Default: .gaze/baseline.json, if it exists.",
-    ),
+    )
+)
+
+baseline_options = _group(
+    baseline_file_option,
     setting(
         "baseline.epsilon",
         "--epsilon",
@@ -332,7 +336,7 @@ label_options = _group(
     ),
 )
 
-threshold_options = _group(
+score_threshold_options = _group(
     setting(
         "scoring.crap_threshold",
         "--crap-threshold",
@@ -347,5 +351,6 @@ threshold_options = _group(
         type=Number(min=0, min_open=True),
         help="GazeCRAP is high from this score. Default: 15.",
     ),
-    label_options,
 )
+
+threshold_options = _group(score_threshold_options, label_options)

@@ -20,13 +20,14 @@ def source_files(files: Iterable[str]) -> list[str]:
 def languages_of(project: Project) -> "list[Language]":
     """Those that have something to measure. A language is imported only if its files are there."""
     languages: list[Language] = []
-    if any(file.endswith(".py") for file in project.files):
+    wanted = project.settings.paths.languages
+    if "python" in wanted and any(file.endswith(".py") for file in project.files):
         from gaze.languages.python.language import Python
 
         python = Python(project)
         if python.layout.measured:
             languages.append(python)
-    if any(file.endswith(".go") for file in project.files):
+    if "go" in wanted and any(file.endswith(".go") for file in project.files):
         from gaze.languages.go.language import Go
 
         go = Go(project)

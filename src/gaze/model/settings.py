@@ -49,6 +49,7 @@ class Paths(Section, frozen=True):
     """Files and folders to measure, in place of those that discovery finds."""
     exclude: tuple[str, ...] = ()
     """Regular expressions, searched in each path from the project root."""
+    languages: tuple[Literal["python", "go"], ...] = ("python", "go")
 
 
 class Gates(Section, frozen=True):

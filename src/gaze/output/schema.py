@@ -9,6 +9,7 @@ from gaze.model.mutation_report import Estimate, MutationReport
 from gaze.model.report import CheckReport
 from gaze.output.compat.crap import CrapDocument
 from gaze.output.compat.effects import AnalyzeDocument
+from gaze.output.compat.gazepy.crap import ComparedResults
 from gaze.output.compat.gazepy.quality import ReportsOnTests
 from gaze.output.compat.gazepy.results import ResultsDocument
 from gaze.output.compat.quality import QualityDocument
@@ -24,7 +25,7 @@ OUTPUTS: dict[str, tuple[Any, ...]] = {
     "crap": (CrapDocument,),
     "self-check": (CrapDocument,),
     "docscan": (list[Document],),
-    "gazepy": (ResultsDocument, ReportsOnTests, list[Document]),
+    "gazepy": (ResultsDocument, ComparedResults, ReportsOnTests, list[Document]),
 }
 """What each command can print as JSON."""
 

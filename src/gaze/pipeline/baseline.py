@@ -22,7 +22,7 @@ from gaze.score.gates import judged, unmeasured, why_code_was_left_out
 from gaze.score.notes import GATES_DEFERRED, with_notes
 from gaze.score.pairing import in_our_terms, pair_up
 
-_DEFAULT_FILE = ".gaze/baseline.json"
+DEFAULT_FILE = ".gaze/baseline.json"
 _GATE = "baseline"
 _LIMIT_FLAGS = {
     "baseline.epsilon": "--epsilon",
@@ -38,7 +38,7 @@ class BaselineGate:
     ) -> None:
         self._project, self._selection, self._updates = project, selection, update
         named = project.settings.baseline.file
-        self._path = project.root / (named or _DEFAULT_FILE)
+        self._path = project.root / (named or DEFAULT_FILE)
         self._is_output = is_being_written(self._path)
         self._baseline = self._changes = None
         flags = [flag for key, flag in _LIMIT_FLAGS.items() if key in selection.overridden]
@@ -94,7 +94,8 @@ class BaselineGate:
                 function.file, function.line, function.end_line
             )
             deltas.append(structs.replace(compare(function, entry, evidence, limits), gated=edited))
-        gone = sorted(set(range(len(before))) - set(pairs.values())) if is_whole else []
+        unpaired = sorted(set(range(len(before))) - set(pairs.values()))
+        gone = [n for n in unpaired if is_whole or self._left_the_paths(before[n])]
         comparison = Comparison(
             epsilon=float(limits.epsilon),
             new_function_threshold=float(limits.new_function_threshold),
@@ -105,6 +106,13 @@ class BaselineGate:
             structs.replace(report, comparison=comparison, gates=(*report.gates, gate)),
             _notices(baseline, deltas, entries, evidence),
         )
+
+    def _left_the_paths(self, entry: Entry) -> bool:
+        """A run that is narrowed only by paths can tell what was removed from them."""
+        if self._selection.functions or self._selection.diff is not None:
+            return False
+        is_inside = self._project.is_target(entry.file)
+        return is_inside and (entry.file, entry.function) not in _names(self._everything)
 
     @cached_property
     def _everything(self) -> list[Entry]:
@@ -143,7 +151,7 @@ class BaselineGate:
             for new, old in pair_up(before, now).items():
                 if before[old].digest == now[new].digest:
                     now[new] = structs.replace(now[new], proved=before[old].proved)
-        if self._path == self._project.root / _DEFAULT_FILE:
+        if self._path == self._project.root / DEFAULT_FILE:
             state_folder(self._project.root)
         write_baseline(self._path, now)
         message = f"wrote the baseline {self._path.name}; commit it"

@@ -31,7 +31,7 @@ def command(
     """List the observable effects of the public functions in PATH. Every score is null."""
     # Imported here so that help and usage errors come at once.
     from gaze import api
-    from gaze.cli.gazepy.place import origin_of
+    from gaze.cli.gazepy.place import ONLY_PYTHON, origin_of
     from gaze.cli.printing import print_json
     from gaze.output import terminal
     from gaze.output.compat.gazepy.results import unscored_document
@@ -46,7 +46,7 @@ def command(
         config=file,
         functions=functions,
         include_unexported=include_unexported,
-        settings=settings,
+        settings=settings | ONLY_PYTHON,
     )
     if output_format == "json":
         project = open_project([path], file)

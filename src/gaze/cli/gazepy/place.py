@@ -1,10 +1,13 @@
-"""Where PATH and `--tests` lie in the project."""
+"""What `gazepy` looks at in a project: its language, PATH, `--tests` and the baseline."""
 
 from pathlib import Path
 
 from gaze.model.errors import GazeError
 from gaze.model.project import Project
 from gaze.output.compat.gazepy.effects import Origin
+from gaze.pipeline.baseline import DEFAULT_FILE
+
+ONLY_PYTHON: dict[str, object] = {"paths.languages": ["python"]}
 
 
 def origin_of(project: Project) -> Origin:
@@ -25,3 +28,11 @@ def tests_setting(project: Project, tests: str | None) -> dict[str, object]:
     relative = path.relative_to(project.root).as_posix()
     argument = f"./{relative}" if relative.startswith(("-", "@")) else relative
     return {"run.test_args": [*project.settings.run.test_args, argument]}
+
+
+def baseline_setting(project: Project) -> dict[str, object]:
+    """gaze-py looks under PATH. To overlook a baseline left there would turn its gate off."""
+    under_path = origin_of(project).folder / DEFAULT_FILE
+    if project.settings.baseline.file or (project.root / DEFAULT_FILE).exists():
+        return {}
+    return {"baseline.file": str(under_path)} if under_path.exists() else {}

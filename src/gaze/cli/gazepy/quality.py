@@ -51,7 +51,7 @@ def command(
     from msgspec import structs
 
     from gaze import api
-    from gaze.cli.gazepy.place import origin_of, tests_setting
+    from gaze.cli.gazepy.place import ONLY_PYTHON, origin_of, tests_setting
     from gaze.cli.printing import print_document, print_quality_text
     from gaze.output.compat.gazepy.quality import quality_document
     from gaze.project.discovery import open_project
@@ -59,7 +59,7 @@ def command(
 
     file = Path(config) if config else None
     project = open_project([path], file)
-    settings = options.given_settings(ctx) | tests_setting(project, tests)
+    settings = ONLY_PYTHON | options.given_settings(ctx) | tests_setting(project, tests)
     if max_share == 0:
         # As a count, 0 also turns the gate off, and brings the notice that says so.
         settings["gates.max_over_specification"] = 0
