@@ -113,3 +113,9 @@ def test_foreign_paths_and_names_become_ours():
     for path in ("a.py", "/home/ci/work/src/p/a.py", r"C:\work\src\p\a.py"):
         theirs = [Entry(file=path, function=name) for name in ("Box.size", "Box.size", "inner")]
         assert in_our_terms(theirs, ours) == ours
+
+
+def test_a_function_is_not_compared_with_a_foreign_overload_stub():
+    theirs = [Entry(file="a.py", function="get", crap=crap) for crap in (1, 1, 8)]
+    ours = [Entry(file="a.py", function="get")]
+    assert pair_up(in_our_terms(theirs, ours), ours) == {0: 2}

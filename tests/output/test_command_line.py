@@ -19,7 +19,7 @@ from findings import *
 from gaze.cli.main import main
 from gaze.model.errors import GazeError
 
-def check(paths, *, config, functions, diff, shard, settings, progress):
+def check(paths, *, config, functions, diff, shard, settings, progress, **baseline):
     {body}
 
 gaze.api = types.SimpleNamespace(check=check)

@@ -140,7 +140,6 @@ def _gaze_py_entry(row: _GazePyRow) -> Entry:
     return Entry(
         file=target.package,
         function=f"{target.receiver}.{target.function}" if target.receiver else target.function,
-        complexity=row.complexity,
         line_coverage=None if row.line_coverage is None else round(100 * row.line_coverage, 2),
         crap=row.crap,
     )

@@ -21,7 +21,7 @@ def compare(
     lost = _lost_checks(function, contract)
     causes: list[str] = []
     if entry and (lost or any(each > limits.epsilon for each in deltas)):
-        causes = [*_causes(function, entry, contract), *lost] or ["it is now scored higher"]
+        causes = [*_causes(function, entry, contract), *lost] or ["the baseline does not show why"]
         status = Change.REGRESSION
     elif before is None:
         # An entry without a score excuses nothing, so it too is held to the limit for new code.

@@ -82,7 +82,8 @@ class _Pairs:
         """Pair those that are alone with their key, or with `in_order` all that share one."""
         for olds, news in self._groups(key, self._free()):
             if in_order or len(olds) == len(news) == 1:
-                self.found.update(zip(news, olds, strict=False))
+                # Surplus entries come first: they are overload stubs, which gaze-py lists.
+                self.found.update(zip(news, olds[-len(news) :], strict=False))
 
     def join_to_strictest(self, keys: Iterable[_Key]) -> None:
         """Where several entries fit, the lowest score counts, so that doubt hides no regression."""
