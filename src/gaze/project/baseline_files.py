@@ -44,7 +44,6 @@ class _Target(Struct):
 class _GazePyRow(Struct):
     target: _Target
     crap: Score | None
-    complexity: int | None = None
     line_coverage: float | None = None
     baseline_entry: Entry | None = None
     """Only our own `gazepy` writes it."""
