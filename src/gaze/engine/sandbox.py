@@ -46,6 +46,7 @@ class Sandbox:
         env: Mapping[str, str],
         timeout: float | None = None,
         channels: Sequence[socket.socket] = (),
+        cpu_seconds: int | None = None,
     ) -> None:
         """The command inherits `channels`, and gets their descriptors as its last arguments."""
         request = marshal.dumps(
@@ -54,6 +55,7 @@ class Sandbox:
                 "cwd": str(cwd),
                 "env": dict(env),
                 "timeout": timeout,
+                "cpu": cpu_seconds,
                 "log": str(self.log),
                 "writable": self._limits.writable,
                 "memory": self._limits.memory_bytes,
@@ -72,11 +74,16 @@ class Sandbox:
         return status
 
     def run(
-        self, argv: Sequence[str], cwd: Path, env: Mapping[str, str], timeout: float | None
+        self,
+        argv: Sequence[str],
+        cwd: Path,
+        env: Mapping[str, str],
+        timeout: float | None,
+        cpu_seconds: int | None = None,
     ) -> tuple[int | None, float]:
         """The exit status, as from `wait`, and the seconds that it took."""
         started = time.monotonic()
-        self.start(argv, cwd, env, timeout)
+        self.start(argv, cwd, env, timeout, cpu_seconds=cpu_seconds)
         return self.wait(), time.monotonic() - started
 
     def log_tail(self) -> str:

@@ -17,6 +17,7 @@ Result = tuple[int, list[Outcome]]
 
 def run_jobs(lab: Lab, suite: Suite, jobs: Sequence[Job]) -> Iterator[Result]:
     """Yield each job's result as it comes."""
+    suite.expect([edit for job in jobs for edit in job.edits])
     batches = _batches(jobs)
     pending = iter(batches)
     results: queue.SimpleQueue[Result | BaseException] = queue.SimpleQueue()

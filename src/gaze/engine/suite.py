@@ -18,6 +18,9 @@ class Runner(Protocol):
 class Suite(Protocol):
     diagnostics: list[Diagnostic]
 
+    def expect(self, edits: Sequence[Edit]) -> None:
+        """Get ready for these edits, all at once, before any is judged."""
+
     def runner(self, bench: int) -> Runner: ...
 
     def executed_lines(self) -> Mapping[str, frozenset[int]]:

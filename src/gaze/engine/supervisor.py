@@ -43,6 +43,8 @@ def _become(request: Request, passed: list[int], confine: Callable[[list[str]], 
             # It fails where a stricter limit holds already.
             with contextlib.suppress(ValueError):
                 resource.setrlimit(kind, (limit, resource.getrlimit(kind)[1]))
+        if request["cpu"]:
+            resource.setrlimit(resource.RLIMIT_CPU, (request["cpu"], request["cpu"]))
         if request["writable"] is not None:
             confine(request["writable"])
         for number in (signal.SIGPIPE, signal.SIGXFSZ, signal.SIGINT):

@@ -83,6 +83,7 @@ class Run(Section, frozen=True):
     test_command: str | None = None
     mutation_timeout: Positive | str | None = None
     cache: bool = True
+    own_package_only: bool = False
     skip_failing: bool = False
     allow_write: tuple[str, ...] = ()
     memory_limit_mb: Annotated[int, Meta(ge=64)] = 4096

@@ -48,7 +48,7 @@ class Go:
     def run_suite(self, lab: "Lab") -> "Suite":
         from gaze.languages.go.running.suite import GoSuite
 
-        return GoSuite(lab, self.layout, self._sources)
+        return GoSuite(lab, self.layout, self._sources, self.bodies())
 
     def prepare(self, functions: Sequence[Function]) -> None:
         """Nothing to do ahead: Go's own coverage says what the statements are."""

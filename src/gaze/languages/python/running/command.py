@@ -169,6 +169,9 @@ class CommandSuite:
             f"{remedy}. It printed:\n{run.output}"
         )
 
+    def expect(self, edits: Sequence[Edit]) -> None:
+        """Python compiles each edit as it comes."""
+
     def runner(self, bench: int) -> CommandRunner:
         if bench not in self._runners:
             self._runners[bench] = CommandRunner(self._lab.bench(bench), self._setup, self)

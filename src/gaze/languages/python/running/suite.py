@@ -1,6 +1,6 @@
 """A pytest suite that has run clean."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from msgspec import structs
 
@@ -63,6 +63,9 @@ class PytestSuite:
             .ask(self._stage, structs.replace(self._request, total_limit=None, **choice))
             .passed
         )
+
+    def expect(self, edits: Sequence[Edit]) -> None:
+        """Python compiles each edit as it comes."""
 
     def runner(self, bench: int) -> Runner:
         if bench not in self._runners:

@@ -1,0 +1,190 @@
+"""The tests of a project's Go packages, once they have run clean."""
+
+import os
+import tempfile
+from collections.abc import Mapping, Sequence
+from functools import cache
+from pathlib import Path
+
+from gaze.engine.lab import Lab
+from gaze.languages.go.layout import Layout
+from gaze.languages.go.running.clean_run import CleanRun
+from gaze.languages.go.running.packages import TestedPackage
+from gaze.languages.go.running.reach import Test
+from gaze.languages.go.running.runner import GoRunner, Step
+from gaze.languages.go.running.switchboard import Switchboard
+from gaze.languages.go.running.toolchain import Toolchain
+from gaze.languages.go.source import Source, SourceCache, folder_of
+from gaze.model.code import Body, Edit
+from gaze.model.errors import GazeError
+from gaze.model.taxonomy import Status
+from gaze.project.coverage_formats import Block
+from gaze.project.digests import digest, file_digest
+
+_MOST_SUGGESTED = 3
+_SET_BY_GAZE = frozenset({"HOME", "PWD", "TMPDIR", "GOCACHE"})
+
+
+class GoSuite:
+    def __init__(
+        self, lab: Lab, layout: Layout, sources: SourceCache, bodies: Mapping[str, Sequence[Body]]
+    ) -> None:
+        self._run = lab.project.settings.run
+        if self._run.test_command:
+            raise GazeError(
+                "--test-command is for Python; give Go's flags after --, or name only the Python "
+                "sources on the command line"
+            )
+        self._lab = lab
+        self._layout = layout
+        self._sources = sources
+        self._bodies = bodies
+        self._toolchain = Toolchain(lab)
+        self._clean = CleanRun(lab, self._toolchain, layout, sources)
+        self._runners: dict[int, GoRunner] = {}
+        self._reaching = cache(self._find_reaching)
+        self._marks = cache(self._find_marks)
+        self.diagnostics = self._clean.diagnostics
+        self.switchboard = self._new_switchboard()
+
+    def _new_switchboard(self) -> Switchboard:
+        folder = Path(tempfile.mkdtemp(prefix="switched-", dir=self._toolchain.folder))
+        return Switchboard(self._clean.builder, folder, self.source)
+
+    def source(self, file: str) -> Source:
+        source = self._sources.get(file)
+        assert source, "only a file that was read can have edits"
+        return source
+
+    def expect(self, edits: Sequence[Edit]) -> None:
+        if edits and self._run.runner != "plain":
+            workspace = self._lab.bench(0).workspace
+            workspace.restore(workspace.pristine)
+            paths = {package.folder: package.import_path for package in self._layout.packages}
+            self.switchboard = self._new_switchboard()
+            self.switchboard.build(edits, self._clean.packages, paths)
+            self._check_switches()
+
+    def _check_switches(self) -> None:
+        """With every switch off the tests must pass; one that counts allocations may not."""
+        board, workspace = self.switchboard, self._lab.bench(0).workspace
+        for package in self._clean.packages:
+            if board.numbers and package.folder in board.binaries:
+                workspace.restore(workspace.pristine)
+                run, _ = self._clean.launcher.run(package, board.binaries[package.folder], None)
+                if run.status != 0:
+                    board.numbers = {
+                        edit: number
+                        for edit, number in board.numbers.items()
+                        if folder_of(edit.file) not in package.links
+                    }
+
+    def runner(self, bench: int) -> GoRunner:
+        if bench not in self._runners:
+            self._runners[bench] = GoRunner(self._toolchain, self._lab.bench(bench), self)
+        return self._runners[bench]
+
+    def judges(self, edit: Edit) -> list[TestedPackage]:
+        folder = folder_of(edit.file)
+        linking = [package for package in self._clean.packages if folder in package.links]
+        own = [package for package in linking if package.folder == folder]
+        if self._run.own_package_only:
+            return own
+        others = (p for p in self._clean.packages if p not in own and (p in linking or p.spawning))
+        return [*own, *others]
+
+    def _find_reaching(self, edit: Edit) -> set[Test] | None:
+        return self._clean.reach.of_edit(edit, self.source(edit.file))
+
+    def steps(self, edit: Edit) -> list[Step]:
+        reaching = self._reaching(edit) or set()
+        quick: list[Step] = []
+        slow: list[Step] = []
+        for package in self.judges(edit):
+            folder = package.folder
+            tests = [t for t in package.tests if (folder, t) in reaching or t in package.spawning]
+            steady = [test for test in tests if test not in package.needy]
+            heavy = [test for test in steady if (folder, test) in self._clean.reach.heavy]
+            quick.append((package, [test for test in steady if test not in heavy]))
+            slow.append((package, heavy))
+            # The whole run may reach code that no test does alone, or feed a needy test.
+            if (folder, "") in reaching and (package.needy or not tests):
+                slow.append((package, None))
+        return [(package, tests) for package, tests in quick + slow if tests != []]
+
+    def uncaught(self, edit: Edit) -> Status:
+        is_untested = self._run.own_package_only and not self.judges(edit)
+        return Status.SURVIVED if is_untested or self.is_reached(edit) else Status.NOT_COVERED
+
+    def entered(self, edit: Edit) -> tuple[int, ...] | None:
+        """Any function that is linked into the tests may have run."""
+        judges = self.judges(edit)
+        if any(package.spawning for package in judges):
+            return None
+        return self._marks(frozenset().union(*(package.links for package in judges)))
+
+    def _find_marks(self, folders: frozenset[str]) -> tuple[int, ...]:
+        linked = (found for file, found in self._bodies.items() if folder_of(file) in folders)
+        return tuple(body.mark for found in linked for body in found)
+
+    def blocks(self) -> dict[str, list[Block]]:
+        return self._clean.reach.blocks()
+
+    def executed_lines(self) -> Mapping[str, frozenset[int]]:
+        return {
+            file: frozenset(
+                line for b in blocks if b.executed for line in range(b.first_line, b.last_line + 1)
+            )
+            for file, blocks in self.blocks().items()
+        }
+
+    def is_reached(self, edit: Edit) -> bool:
+        folders = {p.folder for p in self.judges(edit) if folder_of(edit.file) in p.links}
+        reaching = self._reaching(edit)
+        return bool(folders) if reaching is None else any(f in folders for f, _ in reaching)
+
+    def can_reach(self, edit: Edit) -> bool:
+        # Even an edit that no test reaches is an error if it does not compile.
+        return True
+
+    def tests_reaching(
+        self, file: str, first_line: int, last_line: int, function: str
+    ) -> list[str]:
+        packages = {package.folder: package for package in self._clean.packages}
+        word = function.rpartition(".")[2].lower()
+        tests = sorted(
+            (word not in test.lower(), folder != folder_of(file), packages[folder].name_of(test))
+            for folder, test in self._clean.reach.on_lines(file, first_line, last_line)
+            if test
+        )
+        return [name for *_, name in tests[:_MOST_SUGGESTED]]
+
+    def lines_run_at_start(self) -> Mapping[str, frozenset[int]]:
+        return {}
+
+    def circumstances(self) -> str:
+        names = sorted(self._clean.variables - _SET_BY_GAZE)
+        return digest(
+            self._lab.circumstances(),
+            self._toolchain.decisive_settings(),
+            [(name, os.environ.get(name)) for name in names],
+            [
+                file_digest(file)
+                for file in sorted(self._clean.outside_files)
+                if Path(file).is_file()
+            ],
+            [package.tests for package in self._clean.packages if package.has_skips],
+        )
+
+    def reach_digest(self, edit: Edit) -> str:
+        return digest([(package.folder, tests) for package, tests in self.steps(edit)])
+
+    def confirm_clean(self, killers: set[str]) -> None:
+        workspace = self._lab.bench(0).workspace
+        for package in self._clean.packages:
+            tests = [test for test in package.tests if package.name_of(test) in killers]
+            if tests:
+                workspace.restore(workspace.pristine)
+                binary = self._clean.binaries[package.folder]
+                run, _ = self._clean.launcher.run(package, binary, None, is_limited=False)
+                self._clean.require_passing(package, run, " at the end of the run")
