@@ -5,12 +5,12 @@ import os
 from pathlib import Path
 
 from gaze.engine.lab import Lab
-from gaze.languages.go.layout import Layout
+from gaze.languages.go.layout import Layout, folder_of
 from gaze.languages.go.running.packages import Launcher, TestedPackage
 from gaze.languages.go.running.reach import Reach
 from gaze.languages.go.running.toolchain import Builder, BuildError, Listed, Toolchain
 from gaze.languages.go.running.transcript import Transcript
-from gaze.languages.go.source import SourceCache, folder_of
+from gaze.languages.go.source import SourceCache
 from gaze.model.errors import Diagnostic, GazeError
 
 _MOST_SHOWN_CHARACTERS = 3000

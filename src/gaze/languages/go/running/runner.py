@@ -9,12 +9,13 @@ from pathlib import Path
 from typing import Protocol
 
 from gaze.engine.lab import Bench
+from gaze.languages.go.layout import folder_of
 from gaze.languages.go.running import switches
 from gaze.languages.go.running.packages import Launcher, TestedPackage
 from gaze.languages.go.running.switchboard import Switchboard
 from gaze.languages.go.running.toolchain import Builder, BuildError, Toolchain
 from gaze.languages.go.running.transcript import Transcript
-from gaze.languages.go.source import Source, folder_of
+from gaze.languages.go.source import Source
 from gaze.model.code import Edit
 from gaze.model.outcome import Failure, Goal, Outcome
 from gaze.model.taxonomy import Status

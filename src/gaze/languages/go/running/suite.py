@@ -7,14 +7,14 @@ from functools import cache
 from pathlib import Path
 
 from gaze.engine.lab import Lab
-from gaze.languages.go.layout import Layout
+from gaze.languages.go.layout import Layout, folder_of
 from gaze.languages.go.running.clean_run import CleanRun
 from gaze.languages.go.running.packages import TestedPackage
 from gaze.languages.go.running.reach import Test
 from gaze.languages.go.running.runner import GoRunner, Step
 from gaze.languages.go.running.switchboard import Switchboard
 from gaze.languages.go.running.toolchain import Toolchain
-from gaze.languages.go.source import Source, SourceCache, folder_of
+from gaze.languages.go.source import Source, SourceCache
 from gaze.model.code import Body, Edit
 from gaze.model.errors import GazeError
 from gaze.model.taxonomy import Status

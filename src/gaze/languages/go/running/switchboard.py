@@ -6,10 +6,11 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 
+from gaze.languages.go.layout import folder_of
 from gaze.languages.go.running import switches
 from gaze.languages.go.running.packages import TestedPackage
 from gaze.languages.go.running.toolchain import Builder, BuildError
-from gaze.languages.go.source import Source, folder_of
+from gaze.languages.go.source import Source
 from gaze.model.code import Edit
 
 _ERROR = re.compile(r"^(.+?\.go):(\d+)(?::\d+)?: (.*)", re.MULTILINE)
