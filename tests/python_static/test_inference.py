@@ -1,15 +1,17 @@
 """Each case lists the labelled lines of SHOP that it credits. Any other credit fails it."""
 
+import ast
 import re
 from textwrap import dedent, indent
 
 import pytest
 
+from gaze.languages.python.inference import expressions, statements
 from gaze.languages.python.language import Python
 from gaze.project.discovery import open_project
 
 SHOP = """\
-import logging, warnings
+import logging, sys, warnings
 def _rate():
     return 2  # rate
 def total(count):
@@ -23,6 +25,8 @@ def exists(path):
 def show():
     print('{"a": 1}')  # out
     return 0  # status
+def complain():
+    print("no", file=sys.stderr)  # err
 def note():
     logging.getLogger("shop").info("noted")  # log
 def old():
@@ -86,10 +90,21 @@ BODIES = {
     f"show()\nif elsewhere.flag: {READ}\nassert {READ}.out": "",
     f"if elsewhere.flag: {READ}\n{READ}; show(); assert {READ}.out": "out",
     f"r = show(); r = {READ}.out; assert r": "out",
-    f"r = show(); assert r == 0 and {READ}.out": "status out",
+    f"r = show(); assert r == 0 and {READ}.out": "status",
+    f"r = show(); out = {READ}.out; assert (r, out) == (0, 'a')": "status",
     f"r = show(); assert r == 0 and elsewhere.clean({READ}.out)": "",
     f"with elsewhere.scope(): {READ}; show(); out = {READ}.out\nassert out": "out",
     f"with elsewhere.scope(): show()\nassert {READ}.out": "",
+    f"with pytest.raises(ValueError): show(); int('x')\nassert {READ}.out": "",
+    f"with mock.patch('os.getcwd'): show()\nassert {READ}.out": "",
+    f"with mock.patch('os.getcwd'): {READ}; show(); seen = {READ}\nassert seen.out": "out",
+    f"with mock.patch('os.getcwd'): pass\nshow(); assert {READ}.out": "out",
+    f"show(); assert 'a' in json.loads({READ}.out)": "out",
+    f"show(); assert json.loads({READ}.out) == dict(a=1)": "out",
+    f"show(); out = {READ}.out; out = {READ}.out; assert out": "",
+    f"complain(); assert {READ}.err": "err",
+    f"complain(); assert {READ}.out == ''": "",
+    f"total(1); print(1); assert {READ}.out": "",
     f"threading.Thread(target=show).start(); print(1); assert {READ}.out": "",
 }
 MODULES = {
@@ -111,11 +126,15 @@ MODULES = {
 
 @pytest.fixture
 def inferred(make_project, monkeypatch):
-    def run(tests, shop=SHOP, **others):
-        project = make_project({"shop.py": shop, "test_shop.py": HEADER + tests, **others})
+    def run(tests, shop=SHOP, only=None, **others):
+        project = make_project({"shop.py": shop, "test_shop.py": HEADER + tests})
+        for name, content in others.items():
+            raw = content if isinstance(content, bytes) else content.encode()
+            (project.root / name).write_bytes(raw)
         monkeypatch.chdir(project.root)
         python = Python(open_project())
-        return python.infer(python.analyze(with_probes=False).functions)
+        functions = python.analyze(with_probes=False).functions
+        return python.infer([each for each in functions if only in (None, each.name)])
 
     return run
 
@@ -179,3 +198,52 @@ def test_long_and_endless_code_is_safe(inferred):
 def test_a_test_file_that_does_not_parse_is_unmeasured(inferred):
     (diagnostic,) = inferred("def test_it(:").diagnostics
     assert (diagnostic.file, diagnostic.unmeasured) == ("test_shop.py", True)
+
+
+def test_long_code_in_a_test_is_followed(inferred):
+    branches = "".join(f"elif n == {n}: n = 0\n" for n in range(400))
+    body = f"n = elsewhere.n\nif n: pass\n{branches}assert {' + '.join(['exists(n)'] * 600)}"
+    inference = inferred(as_test(body))
+    assert (labels(inference), inference.diagnostics) == ({"exists"}, [])
+
+
+@pytest.mark.parametrize(
+    "start", [b"# coding: latin-1\n# caf\xe9\n", b"\xef\xbb\xbf", b"# caf\xc3\xa9\r\n\x0c\r\n"]
+)
+def test_sources_and_tests_are_read_in_their_own_encodings(inferred, start):
+    files = {
+        "other.py": start + b"def one(): return 1\n",
+        "test_other.py": start + b"from other import one\ndef test_it(): assert one()\n",
+    }
+    assert [each.function.name for each in credits(inferred("", **files))] == ["one"]
+
+
+def test_unknown_kinds_of_node_pass_on_what_is_inside_them(inferred, monkeypatch):
+    monkeypatch.delitem(expressions._EVALUATORS, ast.BinOp)
+    monkeypatch.delitem(statements._RUNNERS, ast.While)
+    inference = inferred(as_test("while 1: r = total(1) + 1\nassert r"))
+    assert (labels(inference), inference.diagnostics) == ({"total", "rate"}, [])
+
+
+@pytest.mark.parametrize(
+    "code",
+    ["def test_odd():\n    assert total(1)\n    del odd", "del odd", "class A:\n    del odd"],
+)
+def test_code_that_cannot_be_followed_costs_only_its_own_credits(inferred, monkeypatch, code):
+    monkeypatch.setitem(statements._RUNNERS, ast.Delete, lambda machine, node: 1 / 0)
+    inference = inferred(f"{code}\n{as_test('assert exists(1)')}")
+    (found,) = inference.diagnostics
+    assert (found.code, found.file, found.line) == ("not-followed", "test_shop.py", 5)
+    assert labels(inference) == {"exists"}
+
+
+def test_a_function_that_runs_only_at_import_is_reached(inferred):
+    shop = "def build(): return 1\ndef unused(): return 2\nTABLE = build()\n"
+    inference = inferred("@pytest.mark.skip\ndef test_no(): pass\ndef test_it(): pass", shop)
+    assert [{each.name for each in test.reaches} for test in inference.tests] == [set(), {"build"}]
+
+
+def test_reading_for_a_few_functions_stops_when_they_are_credited(inferred):
+    tests = "".join(f"def test_{n}(): assert {n} and exists(1)\n" for n in range(5))
+    inference = inferred(tests, only="exists")
+    assert (labels(inference), len(inference.tests)) == ({"exists"}, 2)

@@ -10,6 +10,8 @@ from gaze.languages.python.inference.library import Library
 from gaze.languages.python.inference.machine import DeadEnd, Observation, Thrown
 from gaze.languages.python.inference.values import (
     ANYTHING,
+    CAPTURED,
+    FLAGS,
     NONE,
     Arguments,
     External,
@@ -45,6 +47,9 @@ class Assertions(Library):
     def observe(self, kind: str, deps: int, reason: str | None = None) -> None:
         frame = self.frame
         if frame.in_test and frame.statement:
+            if deps & CAPTURED and deps & self.sites.results & ~self.captured:
+                # An assertion on both a result and a stream is taken to be about the result.
+                deps &= self.sites.results | FLAGS | ~self.captured
             fresh = Observation(frame.module.file, frame.statement, kind, max(frame.depth - 1, 0))
             observation = self.trace.observations.setdefault(frame.statement, fresh)
             observation.deps |= deps

@@ -17,15 +17,13 @@ from gaze.languages.python.inference.values import (
     Either,
     External,
     Generator,
-    Instance,
     Manager,
+    Origin,
     Value,
     deep,
     join_all,
     options_of,
 )
-
-_QUIET_MANAGERS = ("warnings.", "path", "subTest", "at_level")
 
 
 class Control(Expressions):
@@ -210,7 +208,12 @@ class Control(Expressions):
                 self.assign(item.optional_vars, value)
             return self.run_with(node, position + 1)
 
-        return self.enter(self.evaluate(item.context_expr), body)
+        goes_on = self.enter(self.evaluate(item.context_expr), body)
+        if self.frame.function and self.frame.module.origin is Origin.TEST:
+            # The manager may have redirected the output, so a later read shows nothing for certain.
+            for console in CONSOLES:
+                self.channel(console).state.marks = 0
+        return goes_on
 
     def enter(self, manager: Value, body: Callable[[Value], bool]) -> bool:
         ref = manager.ref
@@ -233,17 +236,8 @@ class Control(Expressions):
         return goes_on or (bool(errors) and self.truth(left or NONE)[0] is not False)
 
     def _enter_foreign(self, manager: Value, body: Callable[[Value], bool]) -> bool:
-        name = getattr(manager.ref, "name", "")
-        if name == "warnings.catch_warnings":
-            return body(Value(self.channel("warnings")))
-        is_quiet = name.startswith(_QUIET_MANAGERS) or type(manager.ref) is Instance
-        if is_quiet or not self.frame.in_test or getattr(manager.ref, "member", ""):
-            return body(manager)
-        goes_on = body(manager)
-        # It may have redirected the output, so a read after the block shows nothing for certain.
-        for console in CONSOLES:
-            self.channel(console).state.marks = 0
-        return goes_on
+        is_recording = getattr(manager.ref, "name", "") == "warnings.catch_warnings"
+        return body(Value(self.channel("warnings")) if is_recording else manager)
 
     def around_yield(self, generator: Generator, body: Callable[[Value], bool]) -> bool:
         """Run `body` where a context manager or a fixture yields."""

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from gaze.languages.python.inference.assertions import Skipped
 from gaze.languages.python.inference.foreign import CONSOLES
 from gaze.languages.python.inference.interpreter import Interpreter
-from gaze.languages.python.inference.machine import DeadEnd, Frame, Trace
+from gaze.languages.python.inference.machine import DeadEnd, Frame
 from gaze.languages.python.inference.runs import STEPS_PER_RUN
 from gaze.languages.python.inference.values import Module, Origin, Scope, Value
 
@@ -32,12 +32,9 @@ def docstrings(node: ast.AST, name: str) -> Iterator[Docstring]:
             yield from docstrings(child, f"{name}.{getattr(child, 'name', '')}")
 
 
-def run_doctest(
-    machine: Interpreter, file: str, names: dict[str, Value], found: Docstring
-) -> Trace:
+def run_doctest(machine: Interpreter, file: str, names: dict[str, Value], found: Docstring) -> None:
     import doctest  # It brings in pdb and unittest, which most runs do not need.
 
-    trace = machine.trace = Trace()
     scope = Scope(dict(names))
     machine.start(STEPS_PER_RUN)
     with suppress(ValueError, Skipped):
@@ -51,8 +48,6 @@ def run_doctest(
                 for statement in tree.body:
                     machine.frame = Frame(Module("", file, Origin.TEST, scope), scope, True, 1)
                     _run_example(machine, statement, example.want, example.exc_msg)
-    machine.undo()
-    return trace
 
 
 def _run_example(machine: Interpreter, node: ast.stmt, expected: str, error: str | None) -> None:

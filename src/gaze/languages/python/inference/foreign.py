@@ -142,6 +142,7 @@ class ForeignCalls(Calls):
         for name in CONSOLES:
             state = self.channel(name).state
             parts.append(Value(UNKNOWN, CAPTURED | (UNTRACED if is_uncertain else state.marks)))
+            self.captured |= state.marks
             state.marks = 0
         return self.call(self.external("pytest.CaptureResult"), parts)
 

@@ -92,12 +92,14 @@ class Heap(Machine):
         frame = self.frame
         scope, exits, doubt = frame.scope, frame.exits, self.doubt
         before, survivors = scope.names, []
-        for path in paths:
-            scope.names = dict(before)
-            self.doubt = doubt + 1
-            if self.survives(path):
-                survivors.append(scope.names)
-        scope.names = before
+        try:
+            for path in paths:
+                scope.names = dict(before)
+                self.doubt = doubt + 1
+                if self.survives(path):
+                    survivors.append(scope.names)
+        finally:
+            scope.names = before
         self.merge(survivors)
         # After `if unknown: return`, the rest of the function is in doubt too.
         self.doubt = doubt + (frame.exits > exits)

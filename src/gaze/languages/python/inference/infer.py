@@ -1,22 +1,26 @@
 """Runs every test of a project in the interpreter, and reports what its assertions depend on."""
 
 import ast
-import gc
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+
+from msgspec.structs import replace
 
 from gaze.languages.python.inference.collection import Fixtures, fixtures_in, is_skipped, tests_in
 from gaze.languages.python.inference.doctests import Docstring, docstrings, run_doctest
 from gaze.languages.python.inference.interpreter import Interpreter
 from gaze.languages.python.inference.machine import BRISK, THOROUGH, Observation, Trace
 from gaze.languages.python.inference.options import Options
+from gaze.languages.python.inference.room import with_room
 from gaze.languages.python.inference.runs import doctest_namespace, run_test
-from gaze.languages.python.inference.sites import DIRECT, Sites
+from gaze.languages.python.inference.shapes import is_stub, statements_in
+from gaze.languages.python.inference.sites import DIRECT, Sites, unprobed_sites
 from gaze.languages.python.inference.values import CAPTURED, MOCKED, UNTRACED
 from gaze.languages.python.layout import Layout
-from gaze.languages.python.source import SourceCache, deep_recursion
+from gaze.languages.python.source import SourceCache
 from gaze.languages.python.tree import folders_above
 from gaze.model.code import Function
+from gaze.model.errors import Diagnostic
 from gaze.model.inference import Assertion, FunctionRef, Inference, TestCase
 from gaze.model.project import Project
 from gaze.model.taxonomy import EffectType
@@ -27,26 +31,14 @@ _REASONS = {
     CAPTURED: "nothing that the project wrote is in the captured output",
     MOCKED: "the value comes from a mock",
 }
+_NOT_FOLLOWED = "inference could not follow this code ({}), so it earns no credit"
 _UNRELATED = "no effect of the measured code flows into it"
 
 
 def infer(
     project: Project, layout: Layout, sources: SourceCache, functions: Sequence[Function]
 ) -> Inference:
-    with deep_recursion(), _without_collection():
-        tests = list(_Reader(project, layout, sources, functions).tests())
-    test_files = frozenset(layout.tests)
-    return Inference(tests, [each for each in sources.diagnostics if each.file in test_files])
-
-
-@contextmanager
-def _without_collection() -> Iterator[None]:
-    """Keep the collector from scanning the syntax trees again and again."""
-    gc.freeze()
-    try:
-        yield
-    finally:
-        gc.unfreeze()
+    return with_room(lambda: _Reader(project, layout, sources, functions).read())
 
 
 class _Reader:
@@ -58,7 +50,10 @@ class _Reader:
         self._sites = Sites(functions)
         self._machine = Interpreter(self._sites, layout, self._tree)
         size = sum(len(each.raw) for each in map(sources.get, layout.sources) if each)
-        self._machine.budget = BRISK if size > _LARGE_PROJECT_BYTES else THOROUGH
+        is_few = 2 * len(functions) < self._count_functions()
+        self._machine.budget = BRISK if is_few or size > _LARGE_PROJECT_BYTES else THOROUGH
+        # A few functions are asked about only for the sites that no probe can settle.
+        self._open_sites = unprobed_sites(functions) if is_few else None
         self._reaches: dict[frozenset[FunctionRef], frozenset[FunctionRef]] = {}
         self._results = {
             (FunctionRef(function.file, function.name), index)
@@ -71,13 +66,56 @@ class _Reader:
         source = self._sources.get(file)
         return source.tree if source else None
 
-    def tests(self) -> Iterator[TestCase]:
+    def _count_functions(self) -> int:
+        return sum(
+            isinstance(each, ast.FunctionDef | ast.AsyncFunctionDef) and not is_stub(each)
+            for tree in filter(None, map(self._tree, self._layout.sources))
+            for each in statements_in(tree.body, nested=True)
+        )
+
+    def read(self) -> Inference:
+        tests: list[TestCase] = []
+        pending = self._tests()
+        while self._open_sites != set() and (test := next(pending, None)):
+            tests.append(self._with_imports(test))
+            for assertion in test.assertions if self._open_sites else ():
+                for credit in assertion.credits if self._open_sites else ():
+                    effect = credit.function, credit.effect
+                    self._open_sites -= {(effect, line) for line in credit.lines}
+        if running := [index for index, test in enumerate(tests) if not test.skipped]:
+            tests[running[-1]] = self._with_imports(tests[running[-1]])
+        test_files = frozenset(self._layout.tests)
+        unread = [each for each in self._sources.diagnostics if each.file in test_files]
+        unfollowed = [
+            Diagnostic("not-followed", _NOT_FOLLOWED.format(error), file, line)
+            for (file, line), error in self._machine.failures.items()
+        ]
+        return Inference(tests, unread + unfollowed)
+
+    def _with_imports(self, test: TestCase) -> TestCase:
+        """What runs while modules are imported is put down to the next test, as it runs once."""
+        reached = self._machine.reached_at_import
+        if reached and not test.skipped:
+            test = replace(test, reaches=test.reaches | reached)
+            reached.clear()
+        return test
+
+    def _tests(self) -> Iterator[TestCase]:
         for file in self._layout.tests:
             if self._options.holds_tests(file):
-                yield from self._tests_of(file)
+                with self._machine.attempting(file, 1):
+                    yield from self._tests_of(file)
         for file in self._project.files:
             if self._options.holds_doctests(file):
-                yield from self._doctests_of(file)
+                with self._machine.attempting(file, 1):
+                    yield from self._doctests_of(file)
+
+    def _traced(self, file: str, line: int, run: Callable[[], None]) -> Trace:
+        trace = self._machine.trace = Trace()
+        with self._machine.attempting(file, line):
+            run()
+        self._machine.undo()
+        return trace
 
     def _conftest_fixtures(self, file: str) -> Fixtures:
         machine, namespaces = self._machine, []
@@ -99,11 +137,13 @@ class _Reader:
         for test in tests_in(module, self._options.classes, self._options.functions):
             lineage = reversed(test.owner.lineage) if test.owner else ()
             fixtures = fixtures_in([each.fields for each in lineage], shared, is_method=True)
+            line = test.function.node.lineno
             if is_skipped(test.marks) or file in self._machine.skipped_files:
                 trace = Trace(skipped=True)
             else:
-                trace = run_test(self._machine, module, test, fixtures)
-            yield self._case(file, test.name, test.function.node.lineno, trace)
+                run = partial(run_test, self._machine, module, test, fixtures)
+                trace = self._traced(test.function.module.file, line, run)
+            yield self._case(file, test.name, line, trace)
 
     def _doctests_of(self, file: str) -> Iterator[TestCase]:
         if file in self._layout.modules:
@@ -117,7 +157,8 @@ class _Reader:
             found, names = [Docstring(file.rpartition("/")[2], 1, text)] * (">>>" in text), {}
         for docstring in found:
             given = doctest_namespace(self._machine, self._conftest_fixtures(file))
-            trace = run_doctest(self._machine, file, names | given, docstring)
+            run = partial(run_doctest, self._machine, file, names | given, docstring)
+            trace = self._traced(file, docstring.line, run)
             yield self._case(file, docstring.name, docstring.line, trace)
 
     def _case(self, file: str, path: str, line: int, trace: Trace) -> TestCase:
@@ -126,7 +167,7 @@ class _Reader:
             return TestCase(f"{file}::{path}", name, file, line, True, (), frozenset(), ())
         targets = frozenset(trace.targets)
         assertions = tuple(self._assertion(each, targets) for each in trace.observations.values())
-        reaches = frozenset(trace.reached).union(*{each.reached for each in trace.summaries})
+        reaches = trace.all_reached()
         asserted = 0
         for each in trace.observations.values():
             asserted |= each.deps

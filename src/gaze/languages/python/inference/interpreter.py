@@ -2,12 +2,12 @@
 
 import ast
 from collections.abc import Callable
-from contextlib import suppress
+from functools import partial
 
 from gaze.languages.python.inference import models
 from gaze.languages.python.inference.assertions import Skipped
 from gaze.languages.python.inference.foreign import CONSOLES
-from gaze.languages.python.inference.machine import DeadEnd, Frame, Trace
+from gaze.languages.python.inference.machine import Frame, Trace
 from gaze.languages.python.inference.protocols import NOT_IMPLEMENTED
 from gaze.languages.python.inference.sites import Sites
 from gaze.languages.python.inference.statements import Statements
@@ -21,10 +21,11 @@ from gaze.languages.python.inference.values import (
     Value,
 )
 from gaze.languages.python.layout import Layout
+from gaze.model.inference import FunctionRef
 
 _IMPORT_BUDGET = 20_000
 _RUN_STATE = (
-    *("call_deadline", "in_callback"),
+    *("call_deadline", "in_callback", "captured"),
     *("frame", "deadline", "control", "used", "doubt", "guards", "expecting", "thrown", "stack"),
     *("live", "world", "read_in_doubt", "in_background", "trace", "journal", "saved"),
 )
@@ -37,6 +38,7 @@ class Interpreter(Statements):
         super().__init__(sites)
         self.summaries = Summaries(sites, self.imported)
         self.skipped_files: set[str] = set()
+        self.reached_at_import: set[FunctionRef] = set()
         self._layout, self._parse = layout, parse
         self._tests = frozenset(layout.tests)
         self._files = {name: file for file, name in sorted(layout.modules.items(), reverse=True)}
@@ -81,19 +83,27 @@ class Interpreter(Statements):
         state = {name: getattr(self, name) for name in _RUN_STATE}
         self.start(_IMPORT_BUDGET)
         self.trace, self.journal, self.saved = Trace(), [], {}
-        self.frame = Frame(module, module.scope, module.origin is Origin.TEST)
+        frame = Frame(module, module.scope, module.origin is Origin.TEST)
         before = self.steps
         try:
             for statement in tree.body:
-                self.control = 0
-                self.deadline = self.steps + _IMPORT_BUDGET
-                with suppress(DeadEnd):
-                    self.block([statement])
-        except Skipped:
-            self.skipped_files.add(module.file)
+                self.frame = frame
+                with self.attempting(module.file, statement.lineno):
+                    self._run_at_import(statement)
+                if module.file in self.skipped_files:
+                    break
+            self.reached_at_import |= self.trace.all_reached()
         finally:
             vars(self).update(state)
             self.steps = before
+
+    def _run_at_import(self, statement: ast.stmt) -> None:
+        file, self.control = self.frame.module.file, 0
+        self.deadline = self.steps + _IMPORT_BUDGET
+        try:
+            self.survives(partial(self.block, [statement]))
+        except Skipped:
+            self.skipped_files.add(file)
 
     def load(self, dotted: str) -> Value:
         here = self.frame.module

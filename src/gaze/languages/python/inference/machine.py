@@ -6,7 +6,8 @@ containers, calls, foreign, library, assertions, expressions, control, statement
 
 import ast
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -33,6 +34,10 @@ class DeadEnd(Exception):
 
 class OutOfSteps(Exception):
     """A call from a test into the project has used up its budget."""
+
+
+class TooLong(Exception):
+    """The test's own code, or a statement of a module, has run far beyond its budget."""
 
 
 class Budget(NamedTuple):
@@ -100,6 +105,9 @@ class Trace:
     discarded: int = 0
     skipped: bool = False
 
+    def all_reached(self) -> frozenset[FunctionRef]:
+        return frozenset(self.reached).union(*{each.reached for each in self.summaries})
+
 
 class Machine(ABC):
     frame: Frame
@@ -115,6 +123,8 @@ class Machine(ABC):
         self.guesses = 0
         """How many operations had an unknown outcome, and so may have raised."""
         self.trace = Trace()
+        self.failures: dict[tuple[str, int], str] = {}
+        """The kind of error that stopped us, by the file and line of a test or statement."""
         self.journal: list[tuple[dict[str, Value], str, Value | None]] = []
         self.saved: dict[Box, tuple[Any, ...]] = {}
         self.start(0)
@@ -137,8 +147,21 @@ class Machine(ABC):
         self.world: dict[str, Foreign] = {}
         """Streams, logs, warnings and files, by name."""
         self.read_in_doubt = 0
+        self.captured = 0
+        """What the output that has been read from a capture depended on."""
         self.in_background = False
         self.in_callback = False
+
+    @contextmanager
+    def attempting(self, file: str, line: int) -> Iterator[None]:
+        """Code that we cannot follow costs its own credits, and stops nothing else."""
+        try:
+            yield
+        except Exception as error:
+            self.failures[file, line] = type(error).__name__
+            self.trace.observations.clear()
+            self.trace.discarded = 0
+            self.start(0)
 
     @abstractmethod
     def evaluate(self, node: ast.expr) -> Value: ...

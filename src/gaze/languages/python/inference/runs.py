@@ -15,7 +15,7 @@ from gaze.languages.python.inference.collection import (
     required_names,
 )
 from gaze.languages.python.inference.interpreter import Interpreter
-from gaze.languages.python.inference.machine import DeadEnd, Frame, Trace
+from gaze.languages.python.inference.machine import DeadEnd, Frame
 from gaze.languages.python.inference.values import (
     ANYTHING,
     NONE,
@@ -40,8 +40,9 @@ _MODELS = {"monkeypatch": "pytest.MonkeyPatch", "mocker": "pytest.Mocker"}
 _CHANNELS = {"caplog": "log", "recwarn": "warnings", "tmp_path": "path", "tmpdir": "path"}
 
 
-def run_test(machine: Interpreter, module: Module, test: Test, fixtures: Fixtures) -> Trace:
-    trace = machine.trace = Trace()
+def run_test(machine: Interpreter, module: Module, test: Test, fixtures: Fixtures) -> None:
+    trace = machine.trace
+    machine.start(STEPS_PER_RUN)
     machine.frame = Frame(module, Scope({}), True)
     order = _fixture_order(test, fixtures)
     axes = [axis for axis in _axes(machine, test, order) if axis]
@@ -64,7 +65,6 @@ def run_test(machine: Interpreter, module: Module, test: Test, fixtures: Fixture
         if is_last:
             break
     trace.skipped = all(skips)
-    return trace
 
 
 def _fixture_order(test: Test, fixtures: Fixtures) -> list[tuple[str, Fixture]]:

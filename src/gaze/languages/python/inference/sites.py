@@ -46,6 +46,9 @@ class Sites:
     def __init__(self, functions: Sequence[Function]) -> None:
         self.defined_at = {(f.file, f.line): FunctionRef(f.file, f.name) for f in functions}
         self._at: defaultdict[tuple[str, int, int], list[Site]] = defaultdict(list)
+        self.results = 0
+        """The bits that stand for what is returned or yielded."""
+        self._groups: dict[tuple[Site, ...], int] = {}
         self._by_bit: list[Site | dict[EffectKey, Credit]] = []
         self._credits: dict[tuple[int, frozenset[FunctionRef]], tuple[Credit, ...]] = {}
         self._interned: dict[Credit, Credit] = {}
@@ -65,12 +68,17 @@ class Sites:
         for site in self.of(file, statement):
             way = {Type.ERROR_RETURN: 1, Type.RECOVER_BEHAVIOR: 3}.get(site.type, 2)
             masks[0 if site.type in _RESULTS else way] |= self._bit(site)
+        self.results |= masks[0]
         return Bits(*masks) if any(masks) else NO_BITS
 
     def allot_group(self, sites: Sequence[Site]) -> int:
         """One bit for all the sites of a summarised call."""
-        grouped = _lines_by_effect(sites).items()
-        return self._bit({key: self._credit(key, lines, SUMMARISED) for key, lines in grouped})
+        group = tuple(sites)
+        if group not in self._groups:
+            grouped = _lines_by_effect(sites).items()
+            credits = {key: self._credit(key, lines, SUMMARISED) for key, lines in grouped}
+            self._groups[group] = self._bit(credits)
+        return self._groups[group]
 
     def credits(self, mask: int, targets: frozenset[FunctionRef]) -> tuple[Credit, ...]:
         if (mask, targets) not in self._credits:
@@ -106,6 +114,17 @@ class Sites:
     def _credit(self, key: EffectKey, lines: set[int], confidence: int) -> Credit:
         credit = Credit(*key, tuple(sorted(lines)), confidence)
         return self._interned.setdefault(credit, credit)
+
+
+def unprobed_sites(functions: Sequence[Function]) -> set[tuple[EffectKey, int]]:
+    """The effect and line of each site that inference alone can credit."""
+    return {
+        ((FunctionRef(function.file, function.name), index), site.line)
+        for function in functions
+        for index, effect in enumerate(function.effects)
+        for site in effect.sites
+        if not site.probes and effect.type not in _UNOBSERVABLE
+    }
 
 
 def _lines_by_effect(sites: Sequence[Site]) -> dict[EffectKey, set[int]]:

@@ -7,7 +7,7 @@ from typing import Any
 from gaze.languages.python.inference.assertions import TAUTOLOGY, kind_of
 from gaze.languages.python.inference.control import Control
 from gaze.languages.python.inference.kinship import linearised
-from gaze.languages.python.inference.machine import Frame
+from gaze.languages.python.inference.machine import Frame, TooLong
 from gaze.languages.python.inference.protocols import OPERATORS
 from gaze.languages.python.inference.shapes import is_stub
 from gaze.languages.python.inference.values import (
@@ -29,6 +29,7 @@ from gaze.languages.python.inference.values import (
     options_of,
 )
 
+_MOST_OVERTIME = 50_000
 _RECORD_MAKERS = ("dataclasses.dataclass", "attr.", "attrs.")
 _RECORD_BASES = ("typing.NamedTuple", "pydantic.BaseModel", "msgspec.Struct")
 
@@ -37,6 +38,8 @@ class Statements(Control):
     def block(self, body: list[ast.stmt]) -> bool:
         frame = self.frame
         origin = frame.module.origin
+        if self.steps > self.deadline + _MOST_OVERTIME:
+            raise TooLong
         for node in body:
             self.steps += 1
             run = _RUNNERS.get(type(node), Statements._unfamiliar_statement)
