@@ -1,0 +1,1 @@
+"""The mutation operators for Go."""

@@ -1,0 +1,106 @@
+"""The mutants of a Go project."""
+
+from collections.abc import Callable, Iterator
+
+from tree_sitter import Node
+
+from gaze.languages.go.directives import Directives
+from gaze.languages.go.functions import declarations
+from gaze.languages.go.layout import Layout
+from gaze.languages.go.operators import control, expressions, statements
+from gaze.languages.go.operators.change import Change
+from gaze.languages.go.operators.logs import logs_and_stops, only_logs
+from gaze.languages.go.operators.names import Names
+from gaze.languages.go.source import Source, SourceCache, first_line, last_line
+from gaze.model.code import Edit
+from gaze.model.mutant import MODULE_LEVEL, OPERATORS, Mutant, MutantIds, Mutations
+from gaze.model.project import Project
+from gaze.model.taxonomy import Label
+
+_EDITORS: dict[str, tuple[Callable[[Node, Names], Iterator[Change]], ...]] = {
+    "binary_expression": (expressions.binary,),
+    "unary_expression": (expressions.unary,),
+    "call_expression": (control.recursion,),
+    "assignment_statement": (statements.assignment, statements.deletion),
+    "if_statement": (control.branch,),
+    "for_statement": (control.loop,),
+    **dict.fromkeys(("true", "false"), (expressions.boolean,)),
+    **dict.fromkeys(("int_literal", "float_literal"), (expressions.numbers,)),
+    **dict.fromkeys(
+        ("inc_statement", "dec_statement"), (statements.increment, statements.deletion)
+    ),
+    **dict.fromkeys(("break_statement", "continue_statement"), (control.jump,)),
+    **dict.fromkeys(control.CASES, (control.case,)),
+    **dict.fromkeys(
+        ("expression_statement", "send_statement", "defer_statement", "go_statement"),
+        (statements.deletion,),
+    ),
+}
+_STATEMENT_ENDINGS = ("_statement", "_declaration", "_spec", "_case")
+_BODIES = ("consequence", "body")
+
+Lines = tuple[int, int]
+
+
+def mutants(
+    project: Project, layout: Layout, sources: SourceCache, operators: frozenset[str] | None
+) -> Mutations:
+    """The mutants of the measured files, by file and position. None selects every operator."""
+    selected = frozenset(OPERATORS) if operators is None else operators
+    found = Mutations([], [])
+    for source in filter(None, map(sources.get, sorted(layout.measured))):
+        directives = Directives(source)
+        found.mutants += _of_file(source, directives, selected)
+        found.diagnostics += directives.unknown_operators(source.file, "//gaze:ignore")
+    measured = frozenset(layout.measured)
+    found.diagnostics += [each for each in sources.diagnostics if each.file in measured]
+    return found
+
+
+def _of_file(source: Source, directives: Directives, selected: frozenset[str]) -> Iterator[Mutant]:
+    file, raw = source.file, source.raw
+    functions = declarations(source)
+    names, ids = Names(source.root), MutantIds()
+    for top in source.root.named_children:
+        if top.has_error:
+            continue
+        inner = [f for f in functions if top.start_byte <= f.node.start_byte < top.end_byte]
+        seen: set[tuple[int, int, bytes]] = set()
+        line, counted_to = first_line(top), top.start_byte
+        for change, lines in sorted(_changes(top, names, directives), key=lambda c: c[0].start):
+            operator, start, end, new, description = change.spaced(raw)
+            line, counted_to = line + raw.count(b"\n", counted_to, start), start
+            holders = (f.name for f in inner if f.node.start_byte <= start < f.node.end_byte)
+            function = next(holders, MODULE_LEVEL)
+            # Given before choosing, so that ignoring one mutant renames no other.
+            mutant_id = ids.next(file, function, operator, raw[start:end], new)
+            is_new = new != raw[start:end] and (start, end, new) not in seen
+            if is_new and operator in selected and not directives.spares({line, *lines}, operator):
+                seen.add((start, end, new))
+                edit = Edit(file, start, end, new, min(line, lines[0]), max(line, lines[1]))
+                yield Mutant(mutant_id, "go", file, line, function, operator, description, edit)
+
+
+def _changes(top: Node, names: Names, directives: Directives) -> Iterator[tuple[Change, Lines]]:
+    """Each with the lines of its statement."""
+    pending = [(top, _header_lines(top))]
+    while pending:
+        node, lines = pending.pop()
+        if node.type.endswith(_STATEMENT_ENDINGS):
+            lines = _header_lines(node)
+        is_promised = directives.label(*lines) is Label.CONTRACTUAL
+        if node.type == "array_type" or (only_logs(node, names) and not is_promised):
+            continue
+        for editor in _EDITORS.get(node.type, ()):
+            for change in editor(node, names):
+                yield change, lines
+        if is_promised or not logs_and_stops(node, names):
+            pending += [(child, lines) for child in reversed(node.named_children)]
+
+
+def _header_lines(statement: Node) -> Lines:
+    """Without the statements that it holds."""
+    if statement.type.endswith(("_case", "switch_statement", "select_statement")):
+        return first_line(statement), first_line(statement)
+    body = next(filter(None, map(statement.child_by_field_name, _BODIES)), None)
+    return first_line(statement), first_line(body) if body else last_line(statement)
