@@ -1,0 +1,121 @@
+"""What depends on what in the project, and which effect sites lie behind a value."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Sequence
+from typing import NamedTuple
+
+from gaze.model.code import Function
+from gaze.model.inference import FunctionRef
+from gaze.model.taxonomy import EffectType
+
+Fact = tuple[Hashable, ...]
+"""A kind, then what identifies it:
+
+- `result`, `success`: a routine and a position; `success` is an error result being nil
+- `return`: a file, line and position; `value`: what a line computes; `act`: what a line changes
+- `entry`: that a routine runs, and with which arguments
+- `field`, `global`, `local`, `medium`: a place that is written and read
+"""
+
+History = frozenset[Hashable]
+"""Routines that have run."""
+
+# Where an effect can be read back, if not from a field or variable.
+_MEDIA = {
+    name: medium
+    for medium, names in {
+        "argument": "WriterOutput HTTPResponseWrite StreamOutput SliceMutation MapMutation "
+        "PointerArgMutation ContainerMutation ReflectionMutation ContextCancellation LogWrite",
+        "channel": "ChannelSend ChannelClose",
+        "stdout": "StdoutWrite",
+        "stderr": "StderrWrite",
+        "files": "FileSystemWrite FileSystemDelete FileSystemMeta",
+        "database": "DatabaseWrite DatabaseTransaction",
+        "environment": "EnvVarMutation",
+        "panic": "Panic",
+    }.items()
+    for name in names.split()
+}
+_COMPUTED = (
+    "CallbackInvocation DeferredReturnMutation ClosureCaptureMutation RecoverBehavior "
+    "SentinelError AtomicOp GoroutineSpawn CgoCall"
+)
+_NEVER_READ_BACK = ("MutexOp", "WaitGroupOp", "TimeDependency", "SyncPoolOp")
+
+
+class SiteRef(NamedTuple):
+    function: FunctionRef
+    effect: int
+    line: int
+
+
+class Graph:
+    def __init__(self, functions: Sequence[Function]) -> None:
+        self.depends: defaultdict[Fact, set[Fact]] = defaultdict(set)
+        self.calls: defaultdict[Hashable, set[Hashable]] = defaultdict(set)
+        self.actor: dict[Fact, Hashable] = {}
+        """The routine that must have run for an `act` to have happened."""
+        self.sites: defaultdict[Fact, list[SiteRef]] = defaultdict(list)
+        self.media: defaultdict[Fact, set[str]] = defaultdict(set)
+        self.mutations: set[Fact] = set()
+        self._reach: dict[Hashable, History] = {}
+        self._behind: dict[tuple[Fact, History, History], frozenset[SiteRef]] = {}
+        for function in functions:
+            self._add_sites(function)
+
+    def _add_sites(self, function: Function) -> None:
+        reference = FunctionRef(function.file, function.name)
+        for number, effect in enumerate(function.effects):
+            for site in effect.sites:
+                for fact in self._facts(effect.type, effect.target, function.file, site.line):
+                    self.sites[fact].append(SiteRef(reference, number, site.line))
+
+    def _facts(self, type_: EffectType, target: str, file: str, line: int) -> list[Fact]:
+        name, act = type_.value, ("act", file, line)
+        if name == "ErrorReturn":
+            return [("return", file, line, "error")]
+        if name == "ReturnValue":
+            return [("return", file, line, result_position(target))]
+        if name in _MEDIA:
+            self.media[act].add(_MEDIA[name])
+        if name.endswith("Mutation") or name == "AtomicOp":
+            self.mutations.add(act)
+        if name in _COMPUTED.split():
+            return [act, ("value", file, line)]
+        return [] if name in _NEVER_READ_BACK else [act]
+
+    def reach(self, routine: Hashable) -> History:
+        if routine not in self._reach:
+            seen, pending = {routine}, [routine]
+            while pending:
+                fresh = self.calls[pending.pop()] - seen
+                seen |= fresh
+                pending += fresh
+            self._reach[routine] = frozenset(seen)
+        return self._reach[routine]
+
+    def sites_behind(self, fact: Fact, history: History, everything: History) -> frozenset[SiteRef]:
+        """`history` ran on the object that was read; `everything` ran, and so may set a global."""
+        key = fact, history, everything
+        if key not in self._behind:
+            facts = self._closure(fact, history, everything)
+            self._behind[key] = frozenset(
+                site for found in facts for site in self.sites.get(found, ())
+            )
+        return self._behind[key]
+
+    def _closure(self, start: Fact, history: History, everything: History) -> Iterable[Fact]:
+        seen, pending = {start}, [start]
+        while pending:
+            fact = pending.pop()
+            ran = everything if fact[0] == "global" else history
+            for source in self.depends.get(fact, ()):
+                if source not in seen and (source[0] != "act" or self.actor[source] in ran):
+                    seen.add(source)
+                    pending.append(source)
+        return seen
+
+
+def result_position(target: str) -> int:
+    digits = [word for word in target.split() if word.isdigit()]
+    return int(digits[0]) if digits else 0

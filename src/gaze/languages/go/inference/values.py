@@ -1,0 +1,97 @@
+"""Abstract values: what a value depends on, its type, and which object it is."""
+
+from collections import ChainMap
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from gaze.languages.go.inference.graph import Fact, History
+from gaze.languages.go.inference.index import Routine, Type
+
+
+class Trace(NamedTuple):
+    fact: Fact
+    history: History | None = None
+    """What had run on the object when a test read it. None stands for the whole test."""
+    everything: History | None = None
+    unwrapped: bool = False
+
+
+Traces = frozenset[Trace]
+NO_TRACES: Traces = frozenset()
+
+
+class Object:
+    """Values of a test that may share memory, with what was done to them."""
+
+    def __init__(self) -> None:
+        self._merged_into: Object | None = None
+        self.history: History = frozenset()
+        self.traces = NO_TRACES
+
+    def find(self) -> "Object":
+        found = self
+        while found._merged_into:
+            found = found._merged_into
+        return found
+
+    def absorb(self, other: "Object") -> None:
+        kept, other = self.find(), other.find()
+        if kept is not other:
+            other._merged_into = kept
+            kept.history |= other.history
+            kept.traces |= other.traces
+
+
+@dataclass(eq=False)
+class Callee:
+    routine: Routine
+    scope: "Scope | None" = None
+    """What a function literal captured."""
+    receiver: "Value | None" = None
+
+
+class Value(NamedTuple):
+    traces: Traces = NO_TRACES
+    type: Type | None = None
+    success: Traces | None = None
+    """For an error: the part of `traces` that decides that it is nil."""
+    object: Object | None = None
+    callees: tuple[Callee, ...] = ()
+    library: str = ""
+    """The name, such as `json.Unmarshal`, of something outside the project."""
+    place: Fact | None = None
+    """The field or global that holds it, or that it is a part of."""
+
+    def if_nil(self) -> Traces:
+        return self.traces if self.success is None else self.success
+
+
+@dataclass(eq=False)
+class Variable:
+    value: Value
+    depth: int
+    """How many branches enclose its declaration."""
+
+
+Scope = ChainMap[str, Variable]
+
+
+def traced(*facts: Fact) -> Traces:
+    return frozenset(Trace(fact) for fact in facts)
+
+
+def joined(values: Iterable[Value]) -> Traces:
+    return NO_TRACES.union(*(value.traces for value in values))
+
+
+def either(first: Value, second: Value) -> Value:
+    is_error = first.success is not None or second.success is not None
+    return Value(
+        first.traces | second.traces,
+        second.type or first.type,
+        first.if_nil() | second.if_nil() if is_error else None,
+        second.object or first.object,
+        first.callees + tuple(new for new in second.callees if new not in first.callees),
+        second.library,
+    )
