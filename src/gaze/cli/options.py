@@ -77,7 +77,7 @@ def _pattern(text: str) -> str:
     return text
 
 
-def _group(*options: Callable[[Any], Any]) -> Callable[[Callback], Callback]:
+def option_group(*options: Callable[[Any], Any]) -> Callable[[Callback], Callback]:
     def decorate(callback: Callback) -> Callback:
         for option in reversed(options):
             callback = option(callback)
@@ -96,14 +96,14 @@ def format_option_defaulting_to(default: str) -> Callable[[Callback], Callback]:
     )
 
 
-format_option = _group(format_option_defaulting_to("text"))
+format_option = option_group(format_option_defaulting_to("text"))
 
 
 def report_options(
     *, verbose: str, top: str, verbose_flags: tuple[str, ...] = ()
 ) -> Callable[[Callback], Callback]:
     """`verbose` and `top` are the help of those options."""
-    return _group(
+    return option_group(
         format_option,
         click.option("-v", "--verbose", *verbose_flags, "verbose", is_flag=True, help=verbose),
         click.option(
@@ -112,7 +112,7 @@ def report_options(
     )
 
 
-config_option = _group(
+config_option = option_group(
     click.option(
         "--config", metavar="FILE", type=absolute_path, help="Read the settings from this file."
     )
@@ -129,11 +129,11 @@ def function_option(*flags: str) -> Callable[[Callback], Callback]:
     )
 
 
-unexported_option = _group(
+unexported_option = option_group(
     click.option("--include-unexported", is_flag=True, help="Include private functions.")
 )
 
-exclude_option = _group(
+exclude_option = option_group(
     setting(
         "paths.exclude",
         "-x",
@@ -145,7 +145,7 @@ exclude_option = _group(
     )
 )
 
-selection_options = _group(
+selection_options = option_group(
     function_option("-f", "--function"),
     exclude_option,
     click.option(
@@ -161,7 +161,7 @@ selection_options = _group(
     config_option,
 )
 
-python_option = _group(
+python_option = option_group(
     setting(
         "run.python",
         "--python",
@@ -172,7 +172,7 @@ python_option = _group(
     )
 )
 
-run_options = _group(
+run_options = option_group(
     python_option,
     setting(
         "run.jobs",
@@ -218,7 +218,7 @@ run_options = _group(
     ),
 )
 
-contract_coverage_gate = _group(
+contract_coverage_gate = option_group(
     setting(
         "gates.min_contract_coverage",
         "--min-contract-coverage",
@@ -240,7 +240,7 @@ def over_specification_gate(meaning_of_zero: str) -> Callable[[Callback], Callba
 
 
 def load_gates(meaning_of_zero: str) -> Callable[[Callback], Callback]:
-    return _group(
+    return option_group(
         *(
             setting(
                 f"gates.max_{load}",
@@ -254,11 +254,11 @@ def load_gates(meaning_of_zero: str) -> Callable[[Callback], Callback]:
     )
 
 
-gate_options = _group(
+gate_options = option_group(
     contract_coverage_gate, load_gates("0 allows none."), over_specification_gate("0 allows none.")
 )
 
-baseline_file_option = _group(
+baseline_file_option = option_group(
     setting(
         "baseline.file",
         "--baseline",
@@ -268,7 +268,7 @@ baseline_file_option = _group(
     )
 )
 
-baseline_options = _group(
+baseline_options = option_group(
     baseline_file_option,
     setting(
         "baseline.epsilon",
@@ -295,7 +295,7 @@ baseline_options = _group(
     ),
 )
 
-mutation_gate_options = _group(
+mutation_gate_options = option_group(
     setting(
         "gates.threshold_total",
         "--threshold-total",
@@ -319,7 +319,7 @@ mutation_gate_options = _group(
     ),
 )
 
-label_options = _group(
+label_options = option_group(
     setting(
         "classification.thresholds.contractual",
         "--contractual-threshold",
@@ -336,7 +336,7 @@ label_options = _group(
     ),
 )
 
-score_threshold_options = _group(
+score_threshold_options = option_group(
     setting(
         "scoring.crap_threshold",
         "--crap-threshold",
@@ -353,4 +353,4 @@ score_threshold_options = _group(
     ),
 )
 
-threshold_options = _group(score_threshold_options, label_options)
+threshold_options = option_group(score_threshold_options, label_options)

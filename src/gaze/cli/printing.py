@@ -1,5 +1,6 @@
 """Prints the results of the commands."""
 
+from gaze.model.errors import Diagnostic
 from gaze.model.mutation_report import Estimate, MutationReport, Report
 from gaze.model.quality import Quality
 from gaze.model.risk import Risk
@@ -24,6 +25,15 @@ def print_report(report: Report, output_format: str, *, top: int, verbose: bool)
     else:
         terminal.write(render_check(report, top=top, verbose=verbose, width=width))
         terminal.write(diagnostics, err=True)
+
+
+def print_staleness(changed: list[str]) -> None:
+    """Say that these files changed after the stored results were measured."""
+    if changed:
+        others = f" and {len(changed) - 1} more" if changed[1:] else ""
+        message = f"{changed[0]}{others} changed since these results; run the command again"
+        note = Diagnostic("stale-results", message)
+        terminal.write(render_diagnostics([note], everything=True), err=True)
 
 
 def print_quality(

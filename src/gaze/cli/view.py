@@ -24,15 +24,8 @@ def command(file: str | None, output_format: str, verbose: bool, top: int) -> No
     """
     # Imported here so that help and usage errors come at once.
     from gaze import api
-    from gaze.cli.printing import print_report
-    from gaze.model.errors import Diagnostic
-    from gaze.output import terminal
-    from gaze.output.diagnostics import render_diagnostics
+    from gaze.cli.printing import print_report, print_staleness
 
     report, changed = api.view(Path(file) if file else None)
     print_report(report, output_format, top=0 if verbose else top, verbose=verbose)
-    if changed:
-        others = f" and {len(changed) - 1} more" if changed[1:] else ""
-        message = f"{changed[0]}{others} changed since these results; run the command again"
-        note = Diagnostic("stale-results", message)
-        terminal.write(render_diagnostics([note], everything=True), err=True)
+    print_staleness(changed)

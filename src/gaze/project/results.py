@@ -38,6 +38,10 @@ def store_result(root: Path, report: Report, sources: Mapping[str, str] | None) 
         name += "-narrowed"
     if report.scope.static and not shard:
         name += "-static"
+    write_result(state_folder(root) / "results" / f"{name}.json", report, sources)
+
+
+def write_result(path: Path, report: Report, sources: Mapping[str, str] | None) -> None:
     envelope = {
         "format_version": _FORMAT_VERSION,
         "kind": kind_of(report),
@@ -45,7 +49,7 @@ def store_result(root: Path, report: Report, sources: Mapping[str, str] | None) 
         "report": msgspec.to_builtins(report),
     }
     # msgspec cannot encode a file name that is not UTF-8.
-    write_atomically(state_folder(root) / "results" / f"{name}.json", json.dumps(envelope).encode())
+    write_atomically(path, json.dumps(envelope).encode())
 
 
 def stored_files(root: Path, pattern: str = "*") -> list[Path]:

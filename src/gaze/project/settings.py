@@ -12,7 +12,7 @@ import shlex
 from collections.abc import Iterator, Mapping
 from functools import cache
 from pathlib import Path
-from typing import Any, get_origin
+from typing import Any, TypeVar, get_origin
 
 import msgspec
 
@@ -21,6 +21,8 @@ from gaze.model.settings import Section, Settings
 from gaze.project.settings_files import read_toml, read_yaml
 
 SETTINGS_FILES = (".gaze.yaml", ".gaze.yml")
+
+Schema = TypeVar("Schema", bound=Section)
 
 _UNIT_SECONDS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600}
 _DURATION_PART = r"(\d+(?:\.\d+)?)\s*(ms|s|m|h)\s*"
@@ -42,7 +44,7 @@ def load_settings(root: Path, config: Path | None = None) -> Settings:
     origins: dict[str, str] = {}
     for origin, layer in _layers(root, config):
         for key, value in layer.items():
-            values[key] = _checked(key, value, origin)
+            values[key] = _checked(Settings, key, value, origin)
             origins[key] = origin
     return _applied(Settings(), values, origins)
 
@@ -51,13 +53,26 @@ def override(settings: Settings, flags: Mapping[str, object]) -> Settings:
     """Put flags, named by dotted key, over the settings. None means that a flag was not given."""
     origin = "The command line"
     values = {
-        key: _checked(key, value, origin) for key, value in flags.items() if value is not None
+        key: _checked(Settings, key, value, origin)
+        for key, value in flags.items()
+        if value is not None
     }
     python = values.get("run.python")
     if isinstance(python, str) and Path(python).exists():
         # A flag's path starts at the working directory, where a setting's starts at the root.
         values["run.python"] = str(Path(python).absolute())
     return _applied(settings, values, dict.fromkeys(values, origin))
+
+
+def load_foreign(defaults: Schema, file: Path, prefix: str, flags: Mapping[str, object]) -> Schema:
+    """Another tool's settings: its YAML file if there is one, then its variables, then flags."""
+    schema, name = type(defaults), str(file)
+    layers = [(name, _flattened(schema, read_yaml(file), "", name))] if file.exists() else []
+    settings = defaults
+    for origin, layer in (*layers, *_variables(schema, prefix), ("The command line", flags)):
+        for key, value in layer.items():
+            settings = _replaced(settings, key, _checked(schema, key, value, origin))
+    return settings
 
 
 @cache
@@ -80,11 +95,15 @@ def _layers(root: Path, config: Path | None) -> Iterator[tuple[str, dict[str, ob
         raise GazeError(f"{root} has both {' and '.join(SETTINGS_FILES)}. Keep one.")
     for file in files + own:
         document = _gaze_table(file) if file.suffix.lower() == ".toml" else read_yaml(file)
-        yield str(file), _flattened(document, "", str(file))
-    for key in setting_types():
-        variable = "GAZE_" + key.replace(".", "_").upper()
+        yield str(file), _flattened(Settings, document, "", str(file))
+    yield from _variables(Settings, "GAZE_")
+
+
+def _variables(schema: type[Section], prefix: str) -> Iterator[tuple[str, dict[str, object]]]:
+    for key in setting_types(schema):
+        variable = prefix + key.replace(".", "_").upper()
         if text := os.environ.get(variable, "").strip():
-            yield variable, {key: _from_text(key, text, variable)}
+            yield variable, {key: _from_text(schema, key, text, variable)}
 
 
 def _gaze_table(file: Path) -> object:
@@ -95,12 +114,14 @@ def _gaze_table(file: Path) -> object:
     return tools.get("gaze") if isinstance(tools, dict) else None
 
 
-def _flattened(section: object, prefix: str, origin: str) -> dict[str, object]:
+def _flattened(
+    schema: type[Section], section: object, prefix: str, origin: str
+) -> dict[str, object]:
     if section is None:
         return {}
     if not isinstance(section, dict):
         what = f"`{prefix[:-1]}`" if prefix else "the settings"
-        example = next(key for key in setting_types() if key.startswith(prefix))
+        example = next(key for key in setting_types(schema) if key.startswith(prefix))
         raise GazeError(
             f"{origin}: {what} must be a table of keys, such as `{example}`, "
             f"not {reprlib.repr(section)}."
@@ -108,23 +129,23 @@ def _flattened(section: object, prefix: str, origin: str) -> dict[str, object]:
     flat: dict[str, object] = {}
     for name, value in section.items():
         key = prefix + str(name).replace("-", "_")
-        if key in setting_types():
+        if key in setting_types(schema):
             entries = {} if value is None else {key: value}
-        elif key in _section_names():
-            entries = _flattened(value, key + ".", origin)
+        elif key in _section_names(schema):
+            entries = _flattened(schema, value, key + ".", origin)
         else:
-            raise _unknown_key(key, origin)
+            raise _unknown_key(schema, key, origin)
         if repeated := entries.keys() & flat.keys():
             raise GazeError(f"{origin}: `{min(repeated)}` is given twice. Keep one.")
         flat.update(entries)
     return flat
 
 
-def _section_names() -> set[str]:
-    return {key[: dot.start()] for key in setting_types() for dot in re.finditer(r"\.", key)}
+def _section_names(schema: type[Section]) -> set[str]:
+    return {key[: dot.start()] for key in setting_types(schema) for dot in re.finditer(r"\.", key)}
 
 
-def _unknown_key(key: str, origin: str) -> GazeError:
+def _unknown_key(schema: type[Section], key: str, origin: str) -> GazeError:
     from difflib import SequenceMatcher
 
     def likeness(known: str) -> tuple[float, float]:
@@ -133,7 +154,7 @@ def _unknown_key(key: str, origin: str) -> GazeError:
         return SequenceMatcher(None, *names).ratio(), SequenceMatcher(None, key, known).ratio()
 
     key = key[:100]
-    known = sorted({*setting_types(), *_section_names()})
+    known = sorted({*setting_types(schema), *_section_names(schema)})
     nearest = max(known, key=likeness)
     if likeness(nearest)[0] >= 0.6:
         return GazeError(f"{origin}: unknown key `{key}`. Did you mean `{nearest}`?")
@@ -142,8 +163,8 @@ def _unknown_key(key: str, origin: str) -> GazeError:
     return GazeError(f"{origin}: unknown key `{key}`. Use one of: {', '.join(siblings)}.")
 
 
-def _from_text(key: str, text: str, origin: str) -> object:
-    kind = setting_types()[key]
+def _from_text(schema: type[Section], key: str, text: str, origin: str) -> object:
+    kind = setting_types(schema)[key]
     try:
         if get_origin(kind) is not tuple:
             return msgspec.convert(text, kind, strict=False)
@@ -152,26 +173,28 @@ def _from_text(key: str, text: str, origin: str) -> object:
         words.escape = words.commenters = ""  # Regular expressions need their `\` and `#`.
         return list(words)
     except ValueError as error:
-        raise _bad_value(key, text, origin, error) from error
+        raise _bad_value(schema, key, text, origin, error) from error
 
 
-def _checked(key: str, value: object, origin: str) -> object:
-    if key not in setting_types():
-        raise _unknown_key(key, origin)
+def _checked(schema: type[Section], key: str, value: object, origin: str) -> object:
+    if key not in setting_types(schema):
+        raise _unknown_key(schema, key, origin)
     try:
-        checked = msgspec.convert(value, setting_types()[key], strict=False)
+        checked = msgspec.convert(value, setting_types(schema)[key], strict=False)
         if key.endswith("timeout"):
             return _seconds(checked)
         if key == "paths.exclude":
             for pattern in checked:
                 _check_pattern(pattern)
     except ValueError as error:
-        raise _bad_value(key, value, origin, error) from error
+        raise _bad_value(schema, key, value, origin, error) from error
     return checked
 
 
-def _bad_value(key: str, value: object, origin: str, error: ValueError) -> GazeError:
-    kind = msgspec.inspect.type_info(setting_types()[key])
+def _bad_value(
+    schema: type[Section], key: str, value: object, origin: str, error: ValueError
+) -> GazeError:
+    kind = msgspec.inspect.type_info(setting_types(schema)[key])
     remedy = re.sub(r", got `\w+`| - at `.*", "", str(error))
     if isinstance(kind, msgspec.inspect.LiteralType):
         remedy = "Expected " + " or ".join(map(str, kind.values))

@@ -1,0 +1,1 @@
+"""The `gooze` command: the spellings, defaults and files of Gooze, on our engine."""

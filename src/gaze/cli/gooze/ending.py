@@ -1,0 +1,18 @@
+"""How `run`, `report view` and `report merge` end."""
+
+import logging
+
+from gaze.cli.gooze.log import log_report
+from gaze.cli.gooze.settings import GoozeSettings
+from gaze.cli.printing import print_report
+from gaze.model.exit_status import ExitStatus
+from gaze.model.mutation_report import MutationReport
+from gaze.score.mutation import build_mutation_report
+
+
+def conclude(report: MutationReport, settings: GoozeSettings, log: logging.Logger) -> ExitStatus:
+    """Apply Gooze's thresholds, in place of any in `.gaze.yaml`, and print."""
+    report = build_mutation_report(report.mutants, report.diagnostics, settings.gates, report.scope)
+    log_report(log, report)
+    print_report(report, "text", top=0, verbose=settings.log.verbose)
+    return report.exit_status

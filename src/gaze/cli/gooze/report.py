@@ -1,0 +1,60 @@
+"""`gooze report view` and `gooze report merge`."""
+
+from pathlib import Path
+
+import click
+
+from gaze.cli.gooze import flags
+from gaze.cli.gooze.ending import conclude
+from gaze.cli.gooze.log import open_log
+from gaze.cli.gooze.settings import load
+from gaze.cli.options import given_settings
+from gaze.cli.printing import print_staleness
+from gaze.model.errors import GazeError
+from gaze.model.mutation_report import MutationReport
+from gaze.model.settings import Settings
+from gaze.output.compat.gooze.folder import ReportsFolder
+from gaze.pipeline.merge import merge_shards
+from gaze.pipeline.stored import changed_since
+from gaze.project.discovery import open_project
+
+
+@click.group("report")
+@flags.global_options
+def command() -> None:
+    """View the stored reports, or merge shards."""
+
+
+@command.command("view")
+@flags.gate_options
+@flags.global_options
+@click.pass_context
+def view(ctx: click.Context) -> None:
+    """Print the reports of the last run or merge, and apply the gates."""
+    settings = load(given_settings(ctx))
+    with open_log(settings.log, "report view") as log:
+        report, stored = ReportsFolder(Path(settings.output)).read()
+        print_staleness(changed_since(open_project(), stored))
+        ctx.exit(conclude(report, settings, log))
+
+
+@command.command("merge")
+@flags.gate_options
+@flags.global_options
+@click.pass_context
+def merge(ctx: click.Context) -> None:
+    """Fold every shard_I into the reports folder, remove them, and apply the gates."""
+    settings = load(given_settings(ctx))
+    folder = ReportsFolder(Path(settings.output))
+    with open_log(settings.log, "report merge") as log:
+        shards = folder.shards()
+        if not shards:
+            raise GazeError(f"{folder.path} holds no shards; run gooze run --shard I/N for each I")
+        stored = [shard.read()[1] for shard in shards]
+        report = merge_shards(stored, Settings())
+        assert isinstance(report, MutationReport)
+        documents = {name: each for shard in shards for name, each in shard.documents().items()}
+        folder.write(report, stored[0].sources, documents)
+        for shard in shards:
+            shard.remove()
+        ctx.exit(conclude(report, settings, log))
