@@ -10,7 +10,15 @@ from gaze.languages.go.inference.assertions import FAILURES, library_check
 from gaze.languages.go.inference.flow import Flow, compares_itself, is_tester
 from gaze.languages.go.inference.graph import Graph
 from gaze.languages.go.inference.index import Index, Routine, children
-from gaze.languages.go.inference.values import NO_TRACES, Callee, Traces, Value, joined, traced
+from gaze.languages.go.inference.values import (
+    NO_TRACES,
+    Callee,
+    Traces,
+    Value,
+    against_nil,
+    joined,
+    traced,
+)
 from gaze.languages.go.source import descendants, first_line, text
 
 _OUTPUT_COMMENT = re.compile(r"//\s*(unordered )?output:", re.IGNORECASE)
@@ -147,7 +155,9 @@ class Checks(Flow):
             traces = self.read(("medium", "files"), Value())
         elif not judged:
             traces = self.control()
-        elif plain in ("NotNil", "Len", "True", "False", "Error"):
+        elif plain in ("NotNil", "Error"):
+            traces = against_nil(joined(values))
+        elif plain in ("Len", "True", "False"):
             traces = joined(values)
         elif not compares_itself(nodes):
             traces |= self.compared(values)

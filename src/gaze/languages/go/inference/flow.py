@@ -19,6 +19,7 @@ from gaze.languages.go.inference.values import (
     Traces,
     Value,
     Variable,
+    against_nil,
     either,
     joined,
     traced,
@@ -267,7 +268,8 @@ class Flow(Statements):
             return traces, traces
         values = [self.value(operand) for operand in operands]
         if "nil" in map(text, operands):
-            nil, anything = values[0].if_nil() | values[1].if_nil(), joined(values)
+            nil = against_nil(values[0].if_nil() | values[1].if_nil())
+            anything = against_nil(joined(values))
             return (nil, anything) if operator == "!=" else (anything, nil)
         traces = NO_TRACES if compares_itself(operands) else self.compared(values)
         return traces, traces

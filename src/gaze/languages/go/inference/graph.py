@@ -38,7 +38,7 @@ _MEDIA = {
 }
 _COMPUTED = (
     "CallbackInvocation DeferredReturnMutation ClosureCaptureMutation RecoverBehavior "
-    "SentinelError AtomicOp GoroutineSpawn CgoCall"
+    "AtomicOp GoroutineSpawn CgoCall"
 )
 _NEVER_READ_BACK = ("MutexOp", "WaitGroupOp", "TimeDependency", "SyncPoolOp")
 
@@ -47,6 +47,7 @@ class SiteRef(NamedTuple):
     function: FunctionRef
     effect: int
     line: int
+    is_sentinel: bool
 
 
 class Graph:
@@ -66,13 +67,14 @@ class Graph:
     def _add_sites(self, function: Function) -> None:
         reference = FunctionRef(function.file, function.name)
         for number, effect in enumerate(function.effects):
+            is_sentinel = effect.type is EffectType.SENTINEL_ERROR
             for site in effect.sites:
                 for fact in self._facts(effect.type, effect.target, function.file, site.line):
-                    self.sites[fact].append(SiteRef(reference, number, site.line))
+                    self.sites[fact].append(SiteRef(reference, number, site.line, is_sentinel))
 
     def _facts(self, type_: EffectType, target: str, file: str, line: int) -> list[Fact]:
         name, act = type_.value, ("act", file, line)
-        if name == "ErrorReturn":
+        if name in ("ErrorReturn", "SentinelError"):
             return [("return", file, line, "error")]
         if name == "ReturnValue":
             return [("return", file, line, result_position(target))]

@@ -117,6 +117,8 @@ class _Reader:
         for trace in check.traces:
             history = ran if trace.history is None else trace.history
             for site in self._graph.sites_behind(trace.fact, history, trace.everything or ran):
+                if site.is_sentinel and trace.against_nil:
+                    continue
                 lines[site.function, site.effect].add(site.line)
                 if not trace.unwrapped:
                     plain.add((site.function, site.effect))

@@ -15,6 +15,8 @@ class Trace(NamedTuple):
     """What had run on the object when a test read it. None stands for the whole test."""
     everything: History | None = None
     unwrapped: bool = False
+    against_nil: bool = False
+    """Only compared with nil, which cannot tell one error from another."""
 
 
 Traces = frozenset[Trace]
@@ -79,6 +81,10 @@ Scope = ChainMap[str, Variable]
 
 def traced(*facts: Fact) -> Traces:
     return frozenset(Trace(fact) for fact in facts)
+
+
+def against_nil(traces: Traces) -> Traces:
+    return frozenset(trace._replace(against_nil=True) for trace in traces)
 
 
 def joined(values: Iterable[Value]) -> Traces:
