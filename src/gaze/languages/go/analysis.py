@@ -1,0 +1,87 @@
+"""Everything that can be learned about a Go project without running it."""
+
+from collections.abc import Iterator
+
+from gaze.languages.go.complexity import complexity
+from gaze.languages.go.directives import Directives
+from gaze.languages.go.effects.detect import Detector
+from gaze.languages.go.functions import Declaration
+from gaze.languages.go.layout import Layout
+from gaze.languages.go.outline import Declared, File, doc_comment, outline
+from gaze.languages.go.signals import Signals
+from gaze.languages.go.signatures import is_exported, part
+from gaze.languages.go.source import SourceCache, first_line, last_line
+from gaze.model.code import Analysis, Classification, Effect, Function
+from gaze.model.project import Project
+from gaze.model.settings import Thresholds
+from gaze.project.digests import code_digest
+from gaze.project.documents import Mentions, scan_documents
+from gaze.score.classify import FunctionFacts, classify, overridden
+
+
+def analyze(
+    project: Project, layout: Layout, sources: SourceCache, with_probes: bool = True
+) -> Analysis:
+    """The measured functions with their classified effects. Other sources only give signals."""
+    measured = frozenset(layout.measured)
+    documents, diagnostics = scan_documents(project)
+    files = outline(layout, sources)
+    signals, detector = Signals(files, Mentions(documents)), Detector()
+    thresholds = project.settings.classification.thresholds
+    functions = [
+        function
+        for file in files
+        if file.source.file in measured
+        for function in _functions(file, detector, signals, thresholds, with_probes)
+    ]
+    unparsed = [each for each in sources.diagnostics if each.file in measured]
+    return Analysis(functions, [*unparsed, *layout.diagnostics, *diagnostics])
+
+
+def _functions(
+    file: File, detector: Detector, signals: Signals, thresholds: Thresholds, with_probes: bool
+) -> Iterator[Function]:
+    directives = Directives(file.source)
+    for declaration in file.declarations:
+        line = first_line(declaration.node)
+        comments = [each.strip() for each in doc_comment(declaration.node)]
+        if directives.ignores(line, line) or "//gocyclo:ignore" in comments:
+            continue
+        effects = detector.effects(Declared(declaration.node, file), directives, with_probes)
+        if effects:
+            about = signals.facts(declaration, file, effects)
+            for effect in effects:
+                effect.classification = _classification(effect, about, directives, thresholds)
+        yield _described(declaration, file, effects)
+
+
+def _classification(
+    effect: Effect, function: FunctionFacts, directives: Directives, thresholds: Thresholds
+) -> Classification:
+    for site in effect.sites:
+        if label := directives.label(site.line, site.last_line):
+            return overridden(label, f"a //gaze: comment makes line {site.line} {label}")
+    return classify(function, effect.type, effect.target, thresholds)
+
+
+def _described(declaration: Declaration, file: File, effects: list[Effect]) -> Function:
+    node, raw = declaration.node, file.source.raw
+    body = part(node, "body")
+    signature = raw[node.start_byte : body.start_byte].decode(errors="replace")
+    return Function(
+        language="go",
+        file=file.source.file,
+        name=declaration.name,
+        short_name=declaration.short_name,
+        receiver=declaration.receiver,
+        package=file.package.import_path,
+        signature=" ".join(signature.split()),
+        public=is_exported(declaration.short_name),
+        line=first_line(node),
+        column=node.start_point[1] + 1,
+        end_line=last_line(node),
+        body_lines=[(first_line(body), last_line(body))],
+        complexity=complexity(node),
+        effects=effects,
+        digest=code_digest(raw[body.start_byte : body.end_byte]),
+    )

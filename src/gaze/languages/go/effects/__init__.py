@@ -1,0 +1,1 @@
+"""Each family of effects, with its detection, probes and hint."""

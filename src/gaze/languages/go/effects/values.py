@@ -1,0 +1,202 @@
+"""What an expression is, and whose memory it reaches, at one point of a function."""
+
+from enum import Enum, auto
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from gaze.languages.go.declared_types import Type
+from gaze.languages.go.outline import Declared, File, Members
+from gaze.languages.go.signatures import arguments, items, names, parameters, part, unwrapped
+from gaze.languages.go.source import text
+
+_DEEPEST = 40
+_HELD_BY_VALUE = ("struct", "array")
+
+
+class Owner(Enum):
+    RECEIVER = auto()
+    PARAMETER = auto()
+    PACKAGE = auto()
+
+
+class Value(NamedTuple):
+    type: Type | None = None
+    owner: Owner | None = None
+    path: str = ""
+    """How the owner reaches it: `s.items`."""
+    is_shared: bool = False
+    """A store here is seen by the owner, rather than made in a copy."""
+    maker: str = ""
+    """The imported function or variable that it came from: `os.Create`, `os.Stdout`."""
+    root: Type | None = None
+    """The type of the parameter through which it is reached."""
+
+    @property
+    def kind(self) -> str:
+        return self.type.kind if self.type else ""
+
+    def element(self) -> "Value":
+        is_shared = self.is_shared or self.kind not in _HELD_BY_VALUE
+        return self._replace(type=self.type.element() if self.type else None, is_shared=is_shared)
+
+
+class Variable(NamedTuple):
+    value: Value
+    function: Node
+    """The function or literal that declares it."""
+    is_result: bool = False
+
+
+class Values:
+    def __init__(self, file: File) -> None:
+        self.file = file
+        self.scopes: list[dict[str, Variable]] = []
+        self._depth = 0
+
+    def scope_of(self, name: str) -> dict[str, Variable] | None:
+        return next((scope for scope in reversed(self.scopes) if name in scope), None)
+
+    def variable(self, name: str) -> Variable | None:
+        scope = self.scope_of(name)
+        return scope[name] if scope else None
+
+    def imported(self, node: Node) -> str:
+        """`os.Remove`, under whatever name `os` is imported; a builtin's name; or nothing."""
+        if node.type == "identifier":
+            name, package = text(node), self.file.package
+            is_own = self.variable(name) or name in package.functions or name in package.variables
+            return "" if is_own else name
+        if node.type == "selector_expression":
+            qualifier = text(part(node, "operand"))
+            if qualifier in self.file.imports and not self.variable(qualifier):
+                return f"{self.file.imports[qualifier]}.{text(part(node, 'field'))}"
+        return ""
+
+    def member(self, node: Node) -> tuple[Members | None, str]:
+        """The project's package in which a name, or a qualified name, would be declared."""
+        if node.type == "identifier" and not self.variable(text(node)):
+            return self.file.package, text(node)
+        path, _, name = self.imported(node).rpartition(".")
+        return self.file.packages.get(path), name
+
+    def callee(self, function: Node) -> Declared | None:
+        if function.type == "index_expression":
+            function = part(function, "operand")
+        package, name = self.member(function)
+        if package:
+            return package.functions.get(name)
+        if function.type == "selector_expression":
+            receiver = self.of(part(function, "operand")).type
+            return receiver.method(text(part(function, "field"))) if receiver else None
+        return None
+
+    def of(self, node: Node, position: int = 0) -> Value:
+        """`position` chooses among the results of a call."""
+        if self._depth > _DEEPEST:
+            return Value()
+        self._depth += 1
+        value = self._evaluate(unwrapped(node), position)
+        self._depth -= 1
+        return value
+
+    def _evaluate(self, node: Node, position: int) -> Value:
+        if node.type == "call_expression":
+            return self._result(node, position)
+        match node.type if position == 0 else "":
+            case "identifier":
+                variable = self.variable(text(node))
+                return variable.value if variable else self._global(node)
+            case "selector_expression":
+                return self._global(node) if self.imported(node) else self._field(node)
+            case "index_expression":
+                return self.of(part(node, "operand")).element()
+            case "slice_expression":
+                whole = self.of(part(node, "operand"))
+                return Value() if whole.kind == "array" and not whole.is_shared else whole
+            case "unary_expression":
+                return self._unary(part(node, "operator").type, self.of(part(node, "operand")))
+            case "type_assertion_expression" | "type_conversion_expression":
+                asserted = Type(part(node, "type"), self.file)
+                if asserted.name == "" and text(asserted.node) in ("[]byte", "[]rune"):
+                    return Value(asserted)
+                return self.of(part(node, "operand"))._replace(type=asserted)
+            case "composite_literal":
+                return Value(Type(part(node, "type"), self.file))
+            case "func_literal":
+                return Value(Type(node, self.file))
+        return Value()
+
+    def _global(self, node: Node) -> Value:
+        package, name = self.member(node)
+        if package is None:
+            return Value(None, Owner.PACKAGE, text(node), True, self.imported(node))
+        if name not in package.variables:
+            return Value()
+        spec, file = package.variables[name]
+        at_top = Values(file)
+        at_top._depth = self._depth
+        value = at_top.declared(spec)[names(spec).index(name)]
+        return Value(value.type, Owner.PACKAGE, text(node), True, value.maker)
+
+    def declared(self, spec: Node) -> list[Value]:
+        """The value of each name of a `var` or `const`."""
+        given = self.assigned(len(names(spec)), spec.child_by_field_name("value"))
+        written = spec.child_by_field_name("type")
+        return [each._replace(type=Type(written, self.file)) if written else each for each in given]
+
+    def assigned(self, count: int, right: Node | None) -> list[Value]:
+        given = items(right) if right and right.type == "expression_list" else [right]
+        if len(given) == count:
+            return [self.of(each) if each else Value() for each in given]
+        first = given[0] if given else None
+        return [self.of(first, position) if first else Value() for position in range(count)]
+
+    def _field(self, node: Node) -> Value:
+        base, name = self.of(part(node, "operand")), text(part(node, "field"))
+        found, is_indirect = base.type.field(name) if base.type else (None, False)
+        is_shared = base.is_shared or is_indirect or base.kind == "pointer"
+        # Whatever an untyped alias of a field or an element is, it is likelier a pointer.
+        is_shared = is_shared or base.type is None
+        return Value(found, base.owner, f"{base.path}.{name}", is_shared, root=base.root)
+
+    def _unary(self, operator: str, operand: Value) -> Value:
+        if operator == "*":
+            return operand.element()
+        if operator != "&":
+            return Value()
+        pointer = operand.type._replace(wrapper="pointer") if operand.type else None
+        if operand.type and operand.type.wrapper:
+            pointer = None
+        return operand._replace(type=pointer) if operand.is_shared else Value(pointer)
+
+    def _result(self, call: Node, position: int) -> Value:
+        function, given = unwrapped(part(call, "function")), arguments(call)
+        if declared := self.callee(function):
+            results = parameters(declared.node, "result")[position:]
+            return Value(Type(results[0].type, declared.file)) if results else Value()
+        name = self.imported(function)
+        if name in ("make", "new") and given:
+            return Value(Type(given[0], self.file, "pointer" if name == "new" else ""))
+        if name == "append" and given:
+            return self.of(given[0])
+        if given and name in _VIEWS:
+            return self.of(given[0])._replace(type=None, maker=name)
+        if given and function.type == "unary_expression":
+            # A conversion to a pointer type reads as a call.
+            return self.of(given[0])._replace(type=None)
+        if function.type == "selector_expression" and not name:
+            receiver, method = self.of(part(function, "operand")), text(part(function, "field"))
+            made_by = receiver.maker or (receiver.type.name if receiver.type else "")
+            if made_by.startswith("reflect."):
+                return receiver._replace(type=None, maker=made_by)
+            return Value(maker=f"{made_by}.{method}" if made_by else "")
+        return Value(maker=name if position == 0 or name.startswith("context.") else "")
+
+
+# What these return writes through to their first argument.
+_VIEWS = {
+    *("bufio.NewWriter", "bufio.NewWriterSize", "compress/gzip.NewWriter", "unsafe.Pointer"),
+    *("encoding/json.NewEncoder", "encoding/xml.NewEncoder", "encoding/gob.NewEncoder"),
+    *("encoding/csv.NewWriter", "text/tabwriter.NewWriter", "reflect.ValueOf", "reflect.Indirect"),
+}
