@@ -96,6 +96,27 @@ func Fill(counts map[string]int) {
 	counts["a"] = 1
 }
 
+type Names []string
+
+func (n Names) Len() int           { return len(n) }
+func (n Names) Less(i, j int) bool { return n[i] < n[j] }
+func (n Names) Swap(i, j int)      { n[i], n[j] = n[j], n[i] }
+
+var steps = map[string]func(int) int{"next": next}
+
+func next(n int) int               { return n + 1 }
+func Apply(name string, n int) int { return steps[name](n) }
+
+type Shape interface{ Sides() int }
+type Square struct{ size int }
+type Circle struct{ size int }
+
+func (Square) Sides() int    { return SquareSides() }
+func (Circle) Sides() int    { return CircleSides() }
+func SquareSides() int       { return 4 }
+func CircleSides() int       { return 0 }
+func Corners(of Shape) int   { return of.Sides() }
+
 func Must(ok bool) {
 	if !ok {
 		panic("not ok")
@@ -112,6 +133,7 @@ import (
 	"fmt"
 	"os"
 	"reflect"
+	"sort"
 	"strings"
 	"testing"
 )
@@ -274,6 +296,20 @@ func TestUnwrapping(t *testing.T) {
 	}
 }
 
+func TestIndirectCalls(t *testing.T) {
+	names := []string{"b", "a"}
+	sort.Sort(Names(names))
+	if names[0] != "a" {
+		t.Fail() //= Less:ReturnValue Swap:ReceiverMutation
+	}
+	if Apply("next", 1) != 2 {
+		t.Fail() //= next:ReturnValue !Double:ReturnValue
+	}
+	if Corners(Square{}) != 4 {
+		t.Fail() //= SquareSides:ReturnValue !CircleSides:ReturnValue
+	}
+}
+
 func TestPanic(t *testing.T) {
 	defer func() {
 		if recover() == nil {
@@ -423,6 +459,7 @@ def test_confidence_falls_with_distance(shop):
         return {label(functions, credit): credit.confidence for credit in credits}
 
     assert confidences("TestResults", 0) == {"Double:ReturnValue": 90}
+    assert confidences("TestIndirectCalls", 1) == {"Apply:ReturnValue": 90, "next:ReturnValue": 70}
     assert confidences("TestUnwrapping", 0) == {"Encode:ReturnValue": 55}
 
 

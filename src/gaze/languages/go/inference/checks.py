@@ -104,7 +104,7 @@ class Checks(Flow):
         elif (in_suite or owner in _CHECKERS) and library_check(name):
             self._use_library(node, name, arguments, takes_tester=owner in _CHECKERS[:2])
         elif function.library.startswith("fmt.Print"):
-            self._printed |= self.call_library(node, function, arguments) | self.control()
+            self._printed |= self.call_library(node, function, arguments).traces | self.control()
         elif compares_itself(children(node.child_by_field_name("arguments"))):
             return [Value()]
         else:

@@ -93,6 +93,9 @@ class Expressions(ABC):
                 return found._replace(traces=found.traces | joined(bounds))
             case "type_conversion_expression" if generic := self._generic_function(node):
                 return self.invoke(node, Callee(generic), [self.value(field("operand"))])[0]
+            case "type_conversion_expression" if table := self._function_table(node):
+                function, arguments = self.element(table), [self.value(field("operand"))]
+                return next(iter(self._call_value(node, function, arguments)), Value())
             case "type_assertion_expression" | "type_conversion_expression":
                 declared = Type(node, self.file).part("type")
                 return self.value(field("operand"))._replace(type=declared)
@@ -114,6 +117,8 @@ class Expressions(ABC):
         traces = collection.traces
         if self.index.shape(collection.type) == "channel_type":
             traces |= self.read(("medium", "channel"), collection)
+        elif owner := self.index.named(collection.type):
+            traces |= self.read(("field", owner, "[]"), collection)
         return collection._replace(traces=traces, type=self.index.element(collection.type))
 
     def whole(self, value: Value) -> Traces:
@@ -162,13 +167,19 @@ class Expressions(ABC):
         found = self.index.lookup(name, self.file)
         return found if isinstance(found, Routine) and found.declared("result") else None
 
+    def _function_table(self, node: Node) -> Value | None:
+        """The grammar reads `table[key](x)` as a conversion too."""
+        name, bracket, _ = text(node.child_by_field_name("type")).partition("[")
+        is_variable = name in self.scope or isinstance(self.index.lookup(name, self.file), Global)
+        return self._name(name) if bracket and is_variable else None
+
     def _select(self, node: Node) -> Value:
         if member := self.declared(node):
             return self._member(member)
         holder = self.value(node.child_by_field_name("operand"))
         name = text(node.child_by_field_name("field"))
         if methods := self.index.methods(holder.type, name):
-            callees = tuple(Callee(method, receiver=holder) for method in methods)
+            callees = tuple(Callee(method, None, holder, len(methods) > 1) for method in methods)
             return Value(holder.traces, callees=callees)
         if found := self.index.field(holder.type, name):
             owner, declared = found
@@ -208,9 +219,14 @@ class Expressions(ABC):
         if isinstance(member, Routine):
             return self.invoke(node, Callee(member), self.values(given, 0))
         function, arguments = self.value(callee), self.values(given, 0)
+        if node.child_by_field_name("type_arguments") and not function.library:
+            function = self.element(function)  # The grammar reads `table[key](x, y)` as generic.
         if arguments and text(callee) == "append":
             parts = [("", argument) for argument in arguments]
             return [self.construct(node, arguments[0].type, parts)]
+        return self._call_value(node, function, arguments)
+
+    def _call_value(self, node: Node, function: Value, arguments: list[Value]) -> list[Value]:
         if function.callees:
             return self.invoke_any(node, function.callees, arguments)
         return self.call_unknown(node, function, arguments)
@@ -219,8 +235,9 @@ class Expressions(ABC):
         outcomes = [self.invoke(node, callee, given) for callee in callees]
         return [reduce(either, column) for column in zip(*filter(None, outcomes), strict=False)]
 
-    def call_library(self, node: Node, function: Value, arguments: list[Value]) -> Traces:
-        """What the result depends on. Whatever the call may fill in depends on the same."""
+    def call_library(self, node: Node, function: Value, arguments: list[Value]) -> Value:
+        """The result as an error. Its `success` is what other results and filled values hold."""
+        failures = NO_TRACES
         name, traces = function.library, function.traces | joined(arguments)
         for argument in arguments if name not in _BUILT_IN else ():
             callees = [
@@ -229,7 +246,9 @@ class Expressions(ABC):
                 for method in self.index.methods(argument.type, wanted)
             ]
             for callee in callees:
-                traces |= joined(self.invoke(node, callee, arguments))
+                for result in self.invoke(node, callee, arguments):
+                    traces, failures = traces | result.if_nil(), failures | result.traces
+                traces |= self.element(argument).traces
             if not callees and not libraries.decodes(name):
                 traces |= self.whole(argument)
         if medium := libraries.medium_read_by(name):
@@ -244,7 +263,7 @@ class Expressions(ABC):
                 or (text(target).startswith("&") and libraries.fills_pointers(name))
             ):
                 self.change(target, traces)
-        return traces
+        return Value(traces | failures, success=traces)
 
 
 def _operands(node: Node) -> list[Node]:

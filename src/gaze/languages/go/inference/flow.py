@@ -116,6 +116,8 @@ class Flow(Statements):
     def construct(self, node: Node, of: Type | None, parts: list[tuple[str, Value]]) -> Value:
         values, owner = [part for _, part in parts], self.index.named(of)
         callees = tuple(callee for value in values for callee in value.callees)
+        if owner and owner not in self.ran:
+            self.ran |= {owner}
         if owner and not owner.definition.file.is_test:
             self._hand_over(values)
             callees = ()
@@ -148,7 +150,7 @@ class Flow(Statements):
             self.inline(callee, arguments)
 
     def _note_run(self, routine: Hashable, on: Object, ambient: bool) -> None:
-        reach = self.graph.reach(routine)
+        reach = self.graph.reach_given(routine, self.ran)
         if not reach <= on.history:
             on.history |= reach
         if not reach <= self.ran:
@@ -158,6 +160,9 @@ class Flow(Statements):
 
     def invoke(self, node: Node, callee: Callee, arguments: list[Value]) -> list[Value]:
         routine = callee.routine
+        owner = self.index.struct_of(routine) if callee.is_one_of_many else None
+        if owner and owner not in self.ran:
+            return []
         takes_tester = any(is_tester(of) for _, of in routine.declared("parameters"))
         if routine.file.is_test or callee.scope is not None or takes_tester:
             return self.inline(callee, arguments)
@@ -187,18 +192,21 @@ class Flow(Statements):
         ]
 
     def call_unknown(self, node: Node, function: Value, arguments: list[Value]) -> list[Value]:
-        traces = self.call_library(node, function, arguments)
+        error = self.call_library(node, function, arguments)
+        if libraries.decodes(function.library):
+            return [error]
+        traces = error.if_nil()
         for callee in (callee for argument in arguments for callee in argument.callees):
             traces |= joined(self.invoke(node, callee, []))
         if function.object and short_name(function.type):
             # A function value that the project returned: any literal of its maker may run.
             traces |= self.read(("medium", "argument"), function)
         wraps = function.library.rpartition(".")[2].startswith("New") or function.object
-        if not wraps or libraries.decodes(function.library):
-            return [Value(traces)]
+        if not wraps:
+            return [Value(traces), error]
         shared = self._share([function, *arguments])
         shared.traces |= joined(arguments)
-        return [Value(traces, object=shared if not function.object else None), Value(traces)]
+        return [Value(traces, object=shared if not function.object else None), error]
 
     def declare(self, name: str, value: Value, at: Node | None = None) -> None:
         self.scope[name] = Variable(value, len(self.guards))

@@ -18,7 +18,7 @@ Fact = tuple[Hashable, ...]
 """
 
 History = frozenset[Hashable]
-"""Routines that have run."""
+"""Routines that have run, and types that they have made."""
 
 # Where an effect can be read back, if not from a field or variable.
 _MEDIA = {
@@ -50,6 +50,13 @@ class SiteRef(NamedTuple):
     is_sentinel: bool
 
 
+class Dispatch(NamedTuple):
+    """A call through an interface, which runs `method` only if an `owner` has been made."""
+
+    owner: Hashable
+    method: Hashable
+
+
 class Graph:
     def __init__(self, functions: Sequence[Function]) -> None:
         self.depends: defaultdict[Fact, set[Fact]] = defaultdict(set)
@@ -59,6 +66,8 @@ class Graph:
         self.sites: defaultdict[Fact, list[SiteRef]] = defaultdict(list)
         self.media: defaultdict[Fact, set[str]] = defaultdict(set)
         self.mutations: set[Fact] = set()
+        self.dispatches: set[Dispatch] = set()
+        self.dispatched: set[Hashable] = set()
         self._reach: dict[Hashable, History] = {}
         self._behind: dict[tuple[Fact, History, History], frozenset[SiteRef]] = {}
         for function in functions:
@@ -96,6 +105,17 @@ class Graph:
             self._reach[routine] = frozenset(seen)
         return self._reach[routine]
 
+    def reach_given(self, routine: Hashable, before: History) -> History:
+        """With the methods that it calls through interfaces, on the types made so far."""
+        reached = self.reach(routine)
+        while fresh := [
+            self.reach(call.method)
+            for call in self.dispatches.intersection(reached)
+            if call.method not in reached and (call.owner in before or call.owner in reached)
+        ]:
+            reached = reached.union(*fresh)
+        return reached
+
     def sites_behind(self, fact: Fact, history: History, everything: History) -> frozenset[SiteRef]:
         """`history` ran on the object that was read; `everything` ran, and so may set a global."""
         key = fact, history, everything
@@ -112,7 +132,9 @@ class Graph:
             fact = pending.pop()
             ran = everything if fact[0] == "global" else history
             for source in self.depends.get(fact, ()):
-                if source not in seen and (source[0] != "act" or self.actor[source] in ran):
+                if source in seen or (source[1] in self.dispatched and source[1] not in everything):
+                    continue
+                if source[0] != "act" or self.actor[source] in ran:
                     seen.add(source)
                     pending.append(source)
         return seen

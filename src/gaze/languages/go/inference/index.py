@@ -198,6 +198,10 @@ class Index:
             or [short_name(declared)]
         ]
 
+    def struct_of(self, method: Routine) -> Named | None:
+        receivers = (of for _, of in method.declared("receiver"))
+        return next((self.named(of) for of in receivers if self.shape(of) == "struct_type"), None)
+
     def _with_embedded(self, of: Type | None) -> Iterator[Type]:
         pending, seen = [of] if of else [], set()
         for current in pending:

@@ -84,7 +84,7 @@ class _Reader:
         ]
         credited = {(one.function, one.effect) for found in assertions for one in found.credits}
         return TestCase(
-            id=f"{test.file.package.removesuffix('_test')}.{name}",
+            id=f"{test.file.source.file}::{name}",
             name=name,
             file=test.file.source.file,
             line=first_line(test.node),

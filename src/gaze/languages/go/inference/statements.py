@@ -58,7 +58,8 @@ class Statements(Expressions):
 
     def root_variable(self, node: Node | None) -> Variable | None:
         while node and node.type != "identifier":
-            node = node.child_by_field_name("operand") or next(iter(children(node)), None)
+            inner = node.child_by_field_name("operand") or node.child_by_field_name("arguments")
+            node = inner or next(iter(children(node)), None)
         return self.scope.get(text(node))
 
     @contextmanager

@@ -4,7 +4,7 @@ from collections.abc import Hashable
 
 from tree_sitter import Node
 
-from gaze.languages.go.inference.graph import Fact, Graph
+from gaze.languages.go.inference.graph import Dispatch, Fact, Graph
 from gaze.languages.go.inference.index import (
     Global,
     Index,
@@ -142,6 +142,7 @@ class Summary(Statements):
 
     def construct(self, node: Node, of: Type | None, parts: list[tuple[str, Value]]) -> Value:
         owner = self.index.named(of)
+        self.graph.calls[self._actor].add(owner)
         if not (owner and self.index.fields(of)):
             return Value(joined(part for _, part in parts), of)
         for name, part in parts:
@@ -155,10 +156,17 @@ class Summary(Statements):
     def invoke(self, node: Node, callee: Callee, arguments: list[Value]) -> list[Value]:
         given = [*arguments, callee.receiver] if callee.receiver else arguments
         routine = callee.routine
+        if callee.is_one_of_many and (owner := self.index.struct_of(routine)):
+            self.graph.dispatches.add(call := Dispatch(owner, routine))
+            self.graph.dispatched.add(routine)
+            self.graph.calls[self._actor].add(call)
+        else:
+            self.graph.calls[self._actor].add(routine)
         return self._enter(node, routine, Type(routine.node, routine.file), given)
 
     def _enter(self, node: Node, key: Hashable, signature: Type, given: list[Value]) -> list[Value]:
-        self.graph.calls[self._actor].add(key)
+        if not isinstance(key, Routine):
+            self.graph.calls[self._actor].add(key)
         inputs = joined(given)
         for line in {self._line, first_line(node)}:
             self._act(inputs, ("entry", key), line=line)
@@ -181,7 +189,7 @@ class Summary(Statements):
             self._act(joined(arguments), ("entry", len(arguments)))
             given = [*arguments, Value(self._computed(function.traces))]
             return self._enter(node, _signature_key(signature), signature, given)
-        traces = self.call_library(node, function, arguments)
+        traces = self.call_library(node, function, arguments).traces
         for argument in arguments:
             if argument.type and argument.type.node.type == "function_declaration":
                 key = _signature_key(argument.type)
@@ -217,6 +225,11 @@ class Summary(Statements):
 
     def change(self, target: Node, traces: Traces) -> None:
         changed = self.value(target)
+        is_pointer = changed.type is not None and changed.type.node.type == "pointer_type"
+        if changed.place and is_pointer and self._returning.name == "init":
+            # Without this store the pointer is nil, which crashes before any assertion.
+            self._depend(changed.place, traces)
+            return
         places = [changed.place] if changed.place else []
         if text(target).startswith("*") and (owner := self.index.named(changed.type)):
             places += [("field", owner, name) for name, _ in self.index.fields(changed.type)]
@@ -259,8 +272,7 @@ class Summary(Statements):
                 traces = own | value.traces | later.traces | self.control()
                 self._depend(("result", routine, position), traces)
             if is_error:
-                nil = own if spelled and spelled[position] == "nil" else NO_TRACES
-                traces = NO_TRACES if fails else nil | value.if_nil()
+                traces = NO_TRACES if fails else value.if_nil()
                 self._depend(("success", routine, position), traces | self.control())
 
     def _fails(self, error: Node) -> bool:

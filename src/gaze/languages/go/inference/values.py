@@ -51,6 +51,8 @@ class Callee:
     scope: "Scope | None" = None
     """What a function literal captured."""
     receiver: "Value | None" = None
+    is_one_of_many: bool = False
+    """One of several implementations of an interface."""
 
 
 class Value(NamedTuple):
