@@ -61,14 +61,17 @@ class Calls(Containers):
 
     def call(self, callee: Value, args: Arguments, keywords: Keywords | None = None) -> Value:
         keywords = keywords or {}
-        if type(callee.ref) is Bound:
-            args = [callee.ref.receiver, *args]
-            return self.call(callee.ref.function.plus(callee.deps), args, keywords)
+        ref, deps = callee.ref, callee.deps
+        while type(ref) is Bound:
+            args = [ref.receiver, *args]
+            ref, deps = ref.function.ref, deps | ref.function.deps
         control, frame = self.control, self.frame
-        self.control |= callee.deps
-        self.used |= callee.deps
+        self.control |= deps
+        self.used |= deps
         try:
-            return self._dispatch(callee, args, keywords).plus(callee.deps)
+            if type(ref) is Function:
+                return self._invoke(ref, args, keywords).plus(deps)
+            return self._dispatch(Value(ref, deps), args, keywords).plus(deps)
         except DeadEnd:
             if self.guards or not frame.in_test or self.doubt:
                 raise
@@ -79,8 +82,6 @@ class Calls(Containers):
     def _dispatch(self, callee: Value, args: Arguments, keywords: Keywords) -> Value:
         ref = callee.ref
         kind = type(ref)
-        if kind is Function:
-            return self._invoke(ref, args, keywords)
         if kind is Class:
             return self._construct(callee, args, keywords)
         if kind is Native:
@@ -133,9 +134,9 @@ class Calls(Containers):
     def _follow(self, function: Function, args: Arguments, keywords: Keywords) -> Value:
         is_model = function.module.origin is Origin.MODEL
         is_recursive = not is_model and self.stack.count(function.node) >= _MOST_REENTRIES
-        if is_recursive or not self._has_room() or self.steps > self.deadline + _GRACE:
+        if is_recursive or len(self.stack) >= _DEEPEST_STACK or self.steps > self.deadline + _GRACE:
             return self.guess(deep(join_all([*args, *keywords.values()])))
-        shape = self.shape(function)
+        shape = self._shapes.get(function.node) or self.shape(function)
         scope = Scope(self._parameters(function, shape, args, keywords), function.closure)
         if shape.is_generator:
             return Value(Generator(function, scope))
@@ -215,7 +216,11 @@ class Calls(Containers):
             if isinstance(node, ast.Lambda):
                 self.steps += 1
                 return self.evaluate(node.body)
-            if self.survives(partial(self.block, node.body)):
+            try:  # Not `survives`, which costs two more calls on the hottest path.
+                ends = self.block(node.body)
+            except DeadEnd:
+                ends = False
+            if ends:
                 return join(frame.result, Value(None, self.control))
             if frame.result is None:
                 raise DeadEnd

@@ -16,6 +16,7 @@ from gaze.languages.python.inference.values import (
     UNKNOWN,
     Box,
     Either,
+    Instance,
     Keywords,
     Scope,
     Value,
@@ -29,6 +30,8 @@ MOST_ROUNDS = 12
 
 class Expressions(Assertions):
     def evaluate(self, node: ast.expr) -> Value:
+        if type(node) is ast.Name and (local := self.frame.scope.names.get(node.id)):
+            return local
         return _EVALUATORS.get(type(node), Expressions._unfamiliar)(self, node)
 
     def _unfamiliar(self, node: ast.AST) -> Value:
@@ -53,7 +56,14 @@ class Expressions(Assertions):
         return f"_{owner.name.lstrip('_')}{name}" if is_private and owner else name
 
     def _attribute(self, node: ast.Attribute) -> Value:
-        return self.attribute(self.evaluate(node.value), self.mangled(node.attr))
+        value, name = self.evaluate(node.value), node.attr
+        if name[0] == "_" and name[1:2] == "_":
+            name = self.mangled(name)
+        ref = value.ref
+        if type(ref) is Instance and (field := ref.fields.get(name)):  # By far the commonest case.
+            self.used |= value.deps
+            return field.plus(value.deps)
+        return self.attribute(value, name)
 
     def _subscript(self, node: ast.Subscript) -> Value:
         return self.item(self.evaluate(node.value), self.evaluate(node.slice))
@@ -163,6 +173,8 @@ class Expressions(Assertions):
             else:
                 results.append(self.operate(OPERATORS[kind], left, right))
             left = right
+        if len(results) == 1:
+            return results[0]
         joined = join_all(results)
         return Value(False, joined.deps) if any(each.ref is False for each in results) else joined
 

@@ -78,10 +78,13 @@ class _Reader:
         pending = self._tests()
         while self._open_sites != set() and (test := next(pending, None)):
             tests.append(self._with_imports(test))
-            for assertion in test.assertions if self._open_sites else ():
-                for credit in assertion.credits if self._open_sites else ():
-                    effect = credit.function, credit.effect
-                    self._open_sites -= {(effect, line) for line in credit.lines}
+            if self._open_sites:
+                self._open_sites -= {
+                    ((credit.function, credit.effect), line)
+                    for assertion in test.assertions
+                    for credit in assertion.credits
+                    for line in credit.lines
+                }
         if running := [index for index, test in enumerate(tests) if not test.skipped]:
             tests[running[-1]] = self._with_imports(tests[running[-1]])
         test_files = frozenset(self._layout.tests)

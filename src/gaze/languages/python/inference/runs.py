@@ -33,7 +33,7 @@ Case = dict[str, Value]
 """Parameters by name. A fixture's own parameter has a `?` before the fixture's name."""
 
 STEPS_PER_RUN = 12_000
-_STEPS_FOR_CASES = 2_500
+_STEPS_FOR_CASES = 600
 _SET_UP = ("setUpClass", "setup_class", "setUp", "asyncSetUp", "setup_method")
 _TEAR_DOWN = ("tearDown", "asyncTearDown", "teardown_method")
 _MODELS = {"monkeypatch": "pytest.MonkeyPatch", "mocker": "pytest.Mocker"}

@@ -4,6 +4,7 @@ import ast
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from itertools import chain
 from typing import Any
 
 # The low bits of a mask say how a value travelled. Every other bit stands for a site.
@@ -132,7 +133,7 @@ class Class:
 
     def find(self, name: str, after: "Class | None" = None) -> Value | None:
         lineage = self.lineage
-        if after in lineage and after:
+        if after and after in lineage:
             lineage = lineage[lineage.index(after) + 1 :]
         for each in lineage:
             if name in each.fields:
@@ -211,7 +212,10 @@ def join(first: Value | None, second: Value) -> Value:
         return Value(first.ref, deps)
     options = list(options_of(first.ref))
     for option in options_of(second.ref):
-        if not any(is_same(option, each) for each in options):
+        for each in options:
+            if each is option or (type(each) is type(option) and is_same(option, each)):
+                break
+        else:
             options.append(option)
     if len(options) > _MOST_OPTIONS:
         objects = [each for each in options if type(each) not in CONSTANTS and each is not UNKNOWN]
@@ -228,29 +232,38 @@ def join_all(values: Iterable[Value]) -> Value:
     return joined or ANYTHING
 
 
-def deep(value: Value, depth: int = 4, seen: set[int] | None = None) -> int:
+_HOLDERS = frozenset({Box, Foreign, Instance, Either, Method, Bound})
+
+
+def deep(value: Value, depth: int = 4) -> int:
     """What a value and everything inside it depend on."""
-    ref, deps = value.ref, value.deps
+    ref = value.ref
+    return value.deps | _within(ref, depth, set()) if type(ref) in _HOLDERS else value.deps
+
+
+def _within(ref: Any, depth: int, seen: set[object]) -> int:
+    if type(ref) is Foreign:
+        ref = ref.state
     kind = type(ref)
-    inside: Iterable[Value]
-    if kind is Box:
-        deps |= ref.marks
-        inside = [*ref.items, *(part for pair in ref.table.values() for part in pair)]
-    elif kind is Foreign:
-        inside, depth = [Value(ref.state)], depth + 1
-    elif kind is Instance:
-        inside = [*ref.fields.values(), ref.base or NONE]
-    elif kind is Either:
-        inside = map(Value, ref.options)
-    elif kind is Method or kind is Bound:
-        inside = [ref.receiver]
-    else:
+    deps: int = ref.marks if kind is Box else 0
+    if depth <= 0 or ref in seen:
         return deps
-    seen = set() if seen is None else seen
-    if depth > 0 and id(ref) not in seen:
-        seen.add(id(ref))
-        for each in inside:
-            deps |= each.deps if type(each.ref) in CONSTANTS else deep(each, depth - 1, seen)
+    seen.add(ref)
+    if kind is Either:
+        for option in ref.options:
+            if type(option) in _HOLDERS:
+                deps |= _within(option, depth - 1, seen)
+        return deps
+    if kind is Box:
+        inside = [*ref.items, *chain.from_iterable(ref.table.values())] if ref.table else ref.items
+    elif kind is Instance:
+        inside = [*ref.fields.values(), ref.base] if ref.base else ref.fields.values()
+    else:
+        inside = [ref.receiver]
+    for each in inside:
+        deps |= each.deps
+        if type(each.ref) in _HOLDERS:
+            deps |= _within(each.ref, depth - 1, seen)
     return deps
 
 
