@@ -24,7 +24,10 @@ from common import (
 SOURCES = {"cachetools": "src/cachetools", "semver": "src/semver", "tinydb": "tinydb"}
 # A line inside one ordinary function of each project.
 EDITS = {
-    "cachetools": ("src/cachetools/keys.py", "return args + _kwmark + tuple(sorted(kwargs.items()))"),
+    "cachetools": (
+        "src/cachetools/keys.py",
+        "return args + _kwmark + tuple(sorted(kwargs.items()))",
+    ),
     "semver": ("src/semver/version.py", "return cls(self._major + 1)"),
     "tinydb": ("tinydb/table.py", "self._next_id = None\n\n    def count"),
 }

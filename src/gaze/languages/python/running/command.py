@@ -69,7 +69,7 @@ class CommandRunner:
             # The user's arguments follow the command as they are, with no second round of quoting.
             arguments = self._setup.arguments
             script = self._suite.command + (' "$@"' if arguments else "")
-            argv = ["sh", "-c", script, "sh", *arguments]
+            argv = ["/bin/sh", "-c", script, "sh", *arguments]
             status, seconds = self._sandbox.run(argv, workspace.root, variables, limit)
             traced = (folder / "trace").read_bytes() if (folder / "trace").exists() else b""
             return _Run(status, seconds, list(_events(folder)), traced, self._sandbox.log_tail())
