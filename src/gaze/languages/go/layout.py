@@ -42,7 +42,8 @@ def find_layout(project: Project) -> Layout:
     build = current_build(project.settings.run.test_args)
     files = [file for file in project.files if file.endswith(".go") and _is_seen(project, file)]
     built: defaultdict[str, list[str]] = defaultdict(list)
-    measured, unbuilt = [], []
+    measured: list[str] = []
+    unbuilt: list[str] = []
     for file in files:
         content = _read(project.root / file)
         is_built = build.includes(file, content)
