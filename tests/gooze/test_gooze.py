@@ -93,6 +93,18 @@ def test_a_run_writes_reports_that_view_prints_and_gates(shop):
     assert reports(folder)[theirs] == {"mine": True}
 
 
+def test_its_own_reports_and_log_do_not_void_the_cache(shop, tmp_path):
+    runs = tmp_path / "runs"
+    runs.mkdir()
+    counting = MODULE["shop_test.go"].replace('"testing"', '("os"; "testing")')
+    shop.write({"shop_test.go": counting.replace("Loose()", f'os.MkdirTemp("{runs}", "")')})
+    allowed = {"GAZE_RUN_ALLOW_WRITE": str(runs)}
+    first = gooze(shop, "run", env=allowed)
+    cold = len(list(runs.iterdir()))
+    assert gooze(shop, "run", env=allowed).stdout == first.stdout
+    assert len(list(runs.iterdir())) - cold < cold
+
+
 def test_shards_are_removed_only_by_a_whole_merge(shop):
     folder = shop.root / "out"
     gooze(shop, "-o", "out", "run", "-s", "0/2")

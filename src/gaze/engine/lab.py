@@ -89,7 +89,8 @@ class Lab:
         self._lock = (self.folder / "new").open("w")
         fcntl.flock(self._lock, fcntl.LOCK_EX)
         (self.folder / "new").rename(self.folder / _LOCK)
-        self.contents = origin.describe(self.project.root, self.folder, self.confined)
+        not_copied = self.project.settings.paths.not_copied
+        self.contents = origin.describe(self.project.root, self.folder, self.confined, not_copied)
         self._place, self._copy = origin.with_surroundings(self.project.root, self.contents)
         # The threads mostly wait on tests, and should not queue long behind one that computes.
         self._switch_interval = sys.getswitchinterval()

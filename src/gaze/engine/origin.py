@@ -1,7 +1,9 @@
 """What a scratch copy of a project holds."""
 
 import os
+import re
 import stat
+from collections.abc import Sequence
 from pathlib import Path
 
 from gaze.engine.tree import Entry, Snapshot, walk
@@ -13,7 +15,9 @@ _LARGEST_COPIED_BYTES = 64 << 20
 _MOST_NEIGHBOURS = 500
 
 
-def describe(root: Path, scratch: Path | None, confined: bool) -> Snapshot:
+def describe(
+    root: Path, scratch: Path | None, confined: bool, not_copied: Sequence[str] = ()
+) -> Snapshot:
     """Everything under `root`, ignored files too, since tests may need any of it.
 
     Bulky things that tests only read become links. A link lets a test write to the original, so
@@ -28,6 +32,8 @@ def describe(root: Path, scratch: Path | None, confined: bool) -> Snapshot:
     for path, entry in walk(str(root), is_copied_folder):
         name, original = os.path.basename(path), f"{root}/{path}"
         if name in _LEFT_OUT or original == str(scratch):
+            continue
+        if any(re.search(pattern, path) for pattern in not_copied):
             continue
         if entry.link:
             entries[path] = Entry.linking_to(_retarget(root, original, entry.link))

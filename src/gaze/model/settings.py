@@ -49,6 +49,8 @@ class Paths(Section, frozen=True):
     """Files and folders to measure, in place of those that discovery finds."""
     exclude: tuple[str, ...] = ()
     """Regular expressions, searched in each path from the project root."""
+    not_copied: tuple[str, ...] = ()
+    """Likewise: what no test needs, so that it is kept out of the scratch copy and the cache."""
     languages: tuple[Literal["python", "go"], ...] = ("python", "go")
 
 

@@ -183,7 +183,7 @@ def _checked(schema: type[Section], key: str, value: object, origin: str) -> obj
         checked = msgspec.convert(value, setting_types(schema)[key], strict=False)
         if key.endswith("timeout"):
             return _seconds(checked)
-        if key == "paths.exclude":
+        if key in ("paths.exclude", "paths.not_copied"):
             for pattern in checked:
                 _check_pattern(pattern)
     except ValueError as error:

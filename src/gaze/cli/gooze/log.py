@@ -4,7 +4,6 @@ import logging
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from logging.handlers import RotatingFileHandler
-from pathlib import Path
 
 from gaze.cli.gooze.settings import Log
 from gaze.model.errors import GazeError
@@ -16,7 +15,7 @@ _MEGABYTE = 1024 * 1024
 
 @contextmanager
 def open_log(settings: Log, command: str) -> Iterator[logging.Logger]:
-    path = Path(settings.filename or Log().filename)
+    path = settings.path
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         handler = RotatingFileHandler(

@@ -75,17 +75,18 @@ def command(ctx: click.Context, paths: tuple[str, ...], shard: str | None, estim
         ctx.fail("--estimate runs no tests, so it cannot apply a threshold.")
     settings = load(given)
     profile, paths = settings.run.coverage_profile, paths or ("./...",)
+    project = open_project(paths)
     choice: dict[str, Any] = {
         "diff": settings.run.diff or None,
         "shard": shard,
         "coverage_profile": Path(profile).absolute() if profile else None,
-        "settings": engine_settings(settings),
+        "settings": engine_settings(settings, project),
     }
     with open_log(settings.log, "run") as log:
         if estimate:
             print_estimate(api.estimate(paths, **choice), "text", verbose=settings.log.verbose)
             return
-        folder, project = ReportsFolder(Path(settings.output)), open_project(paths)
+        folder = ReportsFolder(Path(settings.output))
         folder.require_writable()
         sources = source_digests(project.root, project.files)
         with terminal_progress() as progress:

@@ -1,5 +1,7 @@
 """The keys of gooze.yaml, and the settings of ours that they stand for."""
 
+import os
+import re
 import shlex
 from collections.abc import Mapping
 from pathlib import Path
@@ -8,7 +10,9 @@ from typing import Annotated, Literal
 from msgspec import Meta, field
 
 from gaze.model.errors import GazeError
+from gaze.model.project import Project
 from gaze.model.settings import Count, Gates, Percent, Positive, Section
+from gaze.output.compat.gooze.folder import OWN_FILES
 from gaze.project.settings import load_foreign
 
 FILE = Path("gooze.yaml")
@@ -54,6 +58,10 @@ class Log(Section, frozen=True):
     max_age: Count = 0
     compress: bool = False
 
+    @property
+    def path(self) -> Path:
+        return Path(self.filename or Log().filename)
+
 
 class GoozeSettings(Section, frozen=True):
     version: Literal[1] = 1
@@ -85,7 +93,7 @@ def load(flags: Mapping[str, object]) -> GoozeSettings:
     return settings
 
 
-def engine_settings(settings: GoozeSettings) -> dict[str, object]:
+def engine_settings(settings: GoozeSettings, project: Project) -> dict[str, object]:
     """By our dotted keys. None leaves the choice to the project's own settings."""
     try:
         test_flags = shlex.split(settings.run.test_flags)
@@ -98,9 +106,20 @@ def engine_settings(settings: GoozeSettings) -> dict[str, object]:
     }
     return {
         **{key: list(values) for key, values in chosen.items() if values},
+        "paths.not_copied": [*project.settings.paths.not_copied, *_own_output(settings, project)],
         "paths.languages": ["go"],
         "run.own_package_only": True,
         "run.jobs": settings.run.parallel,
         "run.mutation_timeout": settings.run.mutation_timeout,
         "run.cache": False if settings.no_cache else None,
     }
+
+
+def _own_output(settings: GoozeSettings, project: Project) -> list[str]:
+    """Taken for a part of the project, the reports and the log would void the cache each run."""
+    folder, log = (
+        os.path.relpath(path.resolve(), project.root)
+        for path in (Path(settings.output), settings.log.path)
+    )
+    prefix = "" if folder == "." else f"{re.escape(folder)}/"
+    return [f"^{prefix}{OWN_FILES}$", rf"^{re.escape(log)}(\.\d+)?$"]

@@ -17,6 +17,8 @@ from gaze.project.state import write_atomically
 
 _INDEX = "_index.yaml"
 _RECORD = "_gaze.json"
+OWN_FILES = rf"(shard_\d+/)?([0-9a-f]{{16}}\.yaml|{re.escape(_INDEX)}|{re.escape(_RECORD)})"
+"""A regular expression for the paths that are written in a reports folder."""
 _DUMPER = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
