@@ -22,6 +22,10 @@ _COMMANDS = {
     "quality": "Trace assertions to effects, and run nothing.",
     "crap": "Score each function's risk, and compare with the baseline.",
     "self-check": "Run crap on the whole project.",
+    "report": "Summarise the project's health, with a model's narrative if you like.",
+    "init": "Write the files that teach a coding agent to use Gaze.",
+    "push": "Upload the stored results and the cache to an OCI registry.",
+    "pull": "Download results and a cache from an OCI registry.",
     "docscan": "Print the Markdown that classification reads.",
     "schema": "Print the JSON Schema of the reports.",
 }

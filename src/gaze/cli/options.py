@@ -183,6 +183,12 @@ run_options = option_group(
         help="Workers to run at once. Default: one for each core.",
     ),
     setting(
+        "run.scheduler",
+        "--scheduler",
+        metavar="ADDRESS",
+        help="Judge the edits on this Dask cluster, such as tls://host:8786.",
+    ),
+    setting(
         "run.runner",
         "--runner",
         type=click.Choice(["fast", "plain"]),

@@ -80,6 +80,8 @@ class Mutate(Section, frozen=True):
 class Run(Section, frozen=True):
     python: str | None = None
     jobs: Annotated[int, Meta(ge=1)] | None = None
+    scheduler: str | None = None
+    """The address of a Dask scheduler, whose workers then judge the edits."""
     runner: Literal["fast", "plain"] = "fast"
     test_args: tuple[str, ...] = ()
     test_command: str | None = None
@@ -91,6 +93,15 @@ class Run(Section, frozen=True):
     memory_limit_mb: Annotated[int, Meta(ge=64)] = 4096
 
 
+class Ai(Section, frozen=True):
+    provider: Literal["claude", "gemini", "opencode", "ollama", "vertex"] | None = None
+    model: str | None = None
+    endpoint: str | None = None
+    project: str | None = None
+    region: str | None = None
+    timeout: Positive | str | None = None
+
+
 class Settings(Section, frozen=True):
     paths: Paths = field(default_factory=Paths)
     run: Run = field(default_factory=Run)
@@ -99,3 +110,4 @@ class Settings(Section, frozen=True):
     baseline: BaselineSettings = field(default_factory=BaselineSettings)
     scoring: Scoring = field(default_factory=Scoring)
     classification: ClassificationSettings = field(default_factory=ClassificationSettings)
+    ai: Ai = field(default_factory=Ai)

@@ -11,6 +11,8 @@ _COMMANDS = {
     "analyze": "List each function's effects, and run nothing.",
     "crap": "Score each function's risk, and compare it with the baseline.",
     "quality": "Trace assertions to effects, and run nothing.",
+    "report": "Have a model write up the results of crap.",
+    "init": "Write the files that teach OpenCode to use gazepy.",
     "docscan": "Print the Markdown that classification reads.",
     "schema": "Print the JSON Schema of analyze and crap.",
     "self-check": "Run crap on the project around the working directory.",

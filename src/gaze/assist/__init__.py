@@ -1,0 +1,1 @@
+"""Model providers, and the files that teach a coding agent to use Gaze."""
