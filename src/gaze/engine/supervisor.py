@@ -8,14 +8,15 @@ import contextlib
 import ctypes
 import marshal
 import os
+import queue
 import resource
 import runpy
 import select
 import signal
 import socket
 import sys
-from collections.abc import Callable
-from typing import Any, NoReturn
+import threading
+from typing import Any
 
 _PR_SET_CHILD_SUBREAPER = 36
 _CANNOT_START = 127
@@ -24,37 +25,74 @@ _LARGEST_FILE = 1 << 30
 Request = dict[str, Any]
 
 
-def _become(request: Request, passed: list[int], confine: Callable[[list[str]], None]) -> NoReturn:
-    try:
-        os.setsid()
-        log = os.open(request["log"], os.O_WRONLY | os.O_CREAT | os.O_TRUNC | os.O_APPEND, 0o600)
-        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-        os.dup2(log, 1)
-        os.dup2(log, 2)
-        for descriptor in passed:
-            os.set_inheritable(descriptor, True)
-        os.chdir(request["cwd"])
+class _Spawner:
+    """Landlock binds one thread, so only this one is confined, and with it all that it starts.
+
+    That allows `posix_spawn`, which costs a fraction of a fork of this process.
+    """
+
+    def __init__(self, writable: list[str] | None, memory: int) -> None:
         limits = {
-            resource.RLIMIT_DATA: request["memory"],
+            resource.RLIMIT_DATA: memory,
             resource.RLIMIT_FSIZE: _LARGEST_FILE,
             resource.RLIMIT_CORE: 0,
         }
+        self._wanted: queue.SimpleQueue[tuple[Request, list[int], int]] = queue.SimpleQueue()
+        self._started: queue.SimpleQueue[int | Exception] = queue.SimpleQueue()
+        threading.Thread(target=self._serve, args=(writable,), daemon=True).start()
         for kind, limit in limits.items():
             # It fails where a stricter limit holds already.
             with contextlib.suppress(ValueError):
                 resource.setrlimit(kind, (limit, resource.getrlimit(kind)[1]))
-        if request["cpu"]:
-            resource.setrlimit(resource.RLIMIT_CPU, (request["cpu"], request["cpu"]))
-        if request["writable"] is not None:
-            confine(request["writable"])
-        for number in (signal.SIGPIPE, signal.SIGXFSZ, signal.SIGINT):
-            signal.signal(number, signal.SIG_DFL)
-        argv = [*request["argv"], *map(str, passed)]
-        os.execvpe(argv[0], argv, request["env"])
-    except OSError as error:
-        os.write(2, f"cannot start {request['argv'][0]}: {error}\n".encode(errors="replace"))
-    finally:
-        os._exit(_CANNOT_START)
+
+    def _serve(self, writable: list[str] | None) -> None:
+        refusal = None
+        try:
+            if writable is not None:
+                path = os.path.join(os.path.dirname(__file__), "confinement.py")
+                runpy.run_path(path)["confine"](writable)
+        except OSError as error:
+            refusal = error
+        while wanted := self._wanted.get():
+            try:
+                self._started.put(refusal or _spawn(*wanted))
+            except (OSError, ValueError) as error:
+                self._started.put(error)
+
+    def start(self, request: Request, passed: list[int]) -> int | None:
+        """The command's process, or None with the reason in its log."""
+        log = os.open(request["log"], os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600)
+        os.ftruncate(log, 0)
+        self._wanted.put((request, passed, log))
+        started = self._started.get()
+        if isinstance(started, Exception):
+            message = f"cannot start {request['argv'][0]}: {started}\n"
+            os.write(log, message.encode(errors="replace"))
+        for descriptor in (log, *passed):
+            os.close(descriptor)
+        return started if isinstance(started, int) else None
+
+
+def _spawn(request: Request, passed: list[int], log: int) -> int:
+    for descriptor in passed:
+        os.set_inheritable(descriptor, True)
+    os.chdir(request["cwd"])
+    pid = os.posix_spawn(
+        request["argv"][0],
+        [*request["argv"], *map(str, passed)],
+        request["env"],
+        file_actions=[
+            (os.POSIX_SPAWN_OPEN, 0, os.devnull, os.O_RDONLY, 0),
+            (os.POSIX_SPAWN_DUP2, log, 1),
+            (os.POSIX_SPAWN_DUP2, log, 2),
+        ],
+        setsid=True,
+        setsigdef=(signal.SIGPIPE, signal.SIGXFSZ, signal.SIGINT),
+    )
+    if request["cpu"] and sys.platform == "linux":
+        with contextlib.suppress(OSError, ValueError):
+            resource.prlimit(pid, resource.RLIMIT_CPU, (request["cpu"], request["cpu"]))
+    return pid
 
 
 def _adopted() -> list[int]:
@@ -89,7 +127,7 @@ def _wait(pid: int, timeout: float | None, gaze: socket.socket, woken: int) -> i
 
 
 def _serve(gaze: socket.socket) -> None:
-    confine = runpy.run_path(os.path.join(os.path.dirname(__file__), "confinement.py"))["confine"]
+    spawner = None
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     woken, wake = os.pipe()
@@ -102,14 +140,13 @@ def _serve(gaze: socket.socket) -> None:
         if not header:
             return
         request = marshal.loads(gaze.recv(int.from_bytes(header), socket.MSG_WAITALL))
-        pid = os.fork()
-        if not pid:
-            _become(request, passed, confine)
-        for descriptor in passed:
-            os.close(descriptor)
+        spawner = spawner or _Spawner(request["writable"], request["memory"])
+        pid = spawner.start(request, passed)
+        if pid is None:
+            gaze.sendall(marshal.dumps(_CANNOT_START))
+            continue
         status = _wait(pid, request["timeout"], gaze, woken)
         if status is None:
-            # It may not have made its own group yet.
             os.kill(pid, signal.SIGKILL)
             os.waitpid(pid, 0)
         _end_everything(pid)
