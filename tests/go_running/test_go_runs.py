@@ -317,3 +317,26 @@ def test_one_repository_holds_both_languages(make_project):
     )
     report = project.check("./...")
     assert (report.verdict("add"), report.verdict("Add")) == ("unchecked", "checked")
+
+
+def test_a_package_that_does_not_compile_is_named_and_passes_no_gate(make_project):
+    project = make_project(
+        {
+            **MODULE,
+            "shop.go": ADD,
+            "shop_test.go": go_test(expects("Add(1, 2) == 3")),
+            "bad/bad.go": "package worse\n\nfunc One() int { return missing }\n",
+            "bad/bad_test.go": go_test(expects("One() == 1"), package="worse"),
+        },
+        bare=True,
+    )
+    quality = project.gaze("quality", "--format=json").json
+    assert quality["quality_summary"]["ssa_degraded_packages"] == ["example.com/shop/bad"]
+    assert [(d["file"], d["line"]) for d in quality["diagnostics"]] == [("bad/bad.go", 3)]
+    assert "--skip-failing" in project.check(status=2).stderr
+    report = project.check("--skip-failing", "--min-contract-coverage=1", status=2)
+    assert (report.verdict("Add"), report.verdict("One")) == ("checked", "unknown")
+    crap = project.gaze("crap", "--format=json", "--skip-failing").json
+    assert crap["summary"]["ssa_degraded_packages"] == ["example.com/shop/bad"]
+    rows = [(row["package"], row["line_coverage"]) for row in crap["scores"]]
+    assert rows == [("worse", None), ("shop", 100)]

@@ -26,7 +26,12 @@ def test_a_whole_run_judges_every_mutant_and_repeats_itself(shop):
     assert killers == {"test_shop.py::test_add"}
     summary = result.json["summary"]
     assert summary["score"] == round(100 * summary["killed"] / summary["total"], 2)
-    assert result.json["scope"] == {"narrowed_by": [], "nothing_changed": False, "shard": None}
+    assert result.json["scope"] == {
+        "narrowed_by": [],
+        "nothing_changed": False,
+        "shard": None,
+        "static": False,
+    }
     assert str(shop.root) not in result.stdout
     assert shop.gaze("mutate", JSON).stdout == result.stdout
     assert shop.snapshot() == before

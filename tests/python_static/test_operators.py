@@ -53,7 +53,8 @@ def test_each_line_has_exactly_the_mutants_written_beside_it(mutated, name):
 
 def test_the_manual_explains_every_operator():
     assert tuple(each.name for each in CATALOGUE) == OPERATORS
-    rows = {line.split("`")[1]: line for line in MANUAL.read_text().split("\n") if "| `" in line}
+    python = MANUAL.read_text().partition("\n## Go\n")[0]
+    rows = {line.split("`")[1]: line for line in python.split("\n") if "| `" in line}
     assert [each.name for each in CATALOGUE if each.survivor not in rows[each.name]] == []
 
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from gaze.model.code import Analysis, Body, Function
+from gaze.model.errors import Diagnostic
 from gaze.model.inference import Inference
 from gaze.model.mutant import Mutations
 
@@ -31,6 +32,9 @@ class Language(Protocol):
 
     def infer(self, functions: Sequence[Function]) -> Inference:
         """Map the tests' assertions to effects of `functions`. Runs none of the project."""
+
+    def type_errors(self) -> list[Diagnostic]:
+        """Code that parses, but that the compiler refuses. Runs none of the project."""
 
     def bodies(self) -> Mapping[str, Sequence[Body]]:
         """The outermost functions of every source, measured or not."""

@@ -84,6 +84,8 @@ class Function(Struct, kw_only=True):
     short_name: str
     receiver: str | None
     package: str
+    package_name: str = ""
+    """Where it differs from the path by which the package is imported."""
     signature: str
     public: bool
     line: int

@@ -17,3 +17,5 @@ class Diagnostic(Struct, frozen=True):
     line: int | None = None
     unmeasured: bool = False
     """Code was left out that should have been measured, so no gate may pass."""
+    package: str | None = None
+    """The import path of a Go package that could be analysed only in part."""

@@ -25,6 +25,7 @@ def assess_project(project: Project, selection: Selection, progress: Progress) -
     if selection.static:
         subjects = find_subjects(project, languages, selection, {})
         inference = infer(languages, subjects)
+        inference.diagnostics += [note for each in languages for note in each.type_errors()]
         report = inferred_report(subjects, inference, project.settings)
     else:
         from gaze.pipeline.check import prove

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from tree_sitter import Node
+
 from gaze.languages.go.complexity import complexity
 from gaze.languages.go.directives import Directives
 from gaze.languages.go.effects.detect import Detector
@@ -10,7 +12,7 @@ from gaze.languages.go.layout import Layout
 from gaze.languages.go.outline import Declared, File, doc_comment, outline
 from gaze.languages.go.signals import Signals
 from gaze.languages.go.signatures import is_exported, part
-from gaze.languages.go.source import SourceCache, first_line, last_line
+from gaze.languages.go.source import SourceCache, first_line, last_line, text
 from gaze.model.code import Analysis, Classification, Effect, Function
 from gaze.model.project import Project
 from gaze.model.settings import Thresholds
@@ -34,7 +36,7 @@ def analyze(
         if file.source.file in measured
         for function in _functions(file, detector, signals, thresholds, with_probes)
     ]
-    unparsed = [each for each in sources.diagnostics if each.file in measured]
+    unparsed = layout.with_packages(each for each in sources.diagnostics if each.file in measured)
     return Analysis(functions, [*unparsed, *layout.diagnostics, *diagnostics])
 
 
@@ -64,6 +66,11 @@ def _classification(
     return classify(function, effect.type, effect.target, thresholds)
 
 
+def _package_name(root: Node) -> str:
+    clauses = (node for node in root.named_children if node.type == "package_clause")
+    return next((text(clause.named_child(0)) for clause in clauses), "")
+
+
 def _described(declaration: Declaration, file: File, effects: list[Effect]) -> Function:
     node, raw = declaration.node, file.source.raw
     body = part(node, "body")
@@ -75,6 +82,7 @@ def _described(declaration: Declaration, file: File, effects: list[Effect]) -> F
         short_name=declaration.short_name,
         receiver=declaration.receiver,
         package=file.package.import_path,
+        package_name=_package_name(file.source.root),
         signature=" ".join(signature.split()),
         public=is_exported(declaration.short_name),
         line=first_line(node),

@@ -8,6 +8,7 @@ from gaze.languages.go.layout import find_layout
 from gaze.languages.go.source import SourceCache
 from gaze.languages.language import LineCount
 from gaze.model.code import Analysis, Body, Function
+from gaze.model.errors import Diagnostic
 from gaze.model.inference import Inference
 from gaze.model.mutant import Mutations
 from gaze.model.project import Project
@@ -39,7 +40,14 @@ class Go:
     def infer(self, functions: Sequence[Function]) -> Inference:
         from gaze.languages.go.inference.infer import infer
 
-        return infer(self._project, self.layout, self._sources, functions)
+        inference = infer(self._project, self.layout, self._sources, functions)
+        inference.diagnostics = self.layout.with_packages(inference.diagnostics)
+        return inference
+
+    def type_errors(self) -> list[Diagnostic]:
+        from gaze.languages.go.compiling import type_errors
+
+        return type_errors(self._project, self.layout, self._sources)
 
     def bodies(self) -> dict[str, list[Body]]:
         parsed = filter(None, map(self._sources.get, self.layout.sources))

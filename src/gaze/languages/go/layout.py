@@ -3,9 +3,10 @@
 import os
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 from pathlib import Path, PurePosixPath
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from gaze.languages.go.constraints import Build, current_build, header
 from gaze.model.errors import Diagnostic
@@ -36,6 +37,16 @@ class Layout(Struct, frozen=True):
     """The sources that the user's paths and exclusions select, less generated and unbuilt files."""
     tests: tuple[str, ...]
     diagnostics: tuple[Diagnostic, ...] = ()
+
+    def with_packages(self, diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
+        """Each that leaves a file unmeasured names that file's package."""
+        paths = {package.folder: package.import_path for package in self.packages}
+        return [
+            structs.replace(each, package=paths.get(folder_of(each.file)))
+            if each.unmeasured and each.file
+            else each
+            for each in diagnostics
+        ]
 
 
 def find_layout(project: Project) -> Layout:

@@ -12,6 +12,7 @@ from gaze.languages.python.layout import find_layout
 from gaze.languages.python.line_coverage import Statements, statement_lines, statements_of_tree
 from gaze.languages.python.source import SourceCache
 from gaze.model.code import Analysis, Body, Function
+from gaze.model.errors import Diagnostic
 from gaze.model.inference import Inference
 from gaze.model.mutant import Mutations
 from gaze.model.project import Project
@@ -74,6 +75,10 @@ class Python:
                 parsed = (SourceCache(root, self._interpreter).get(file) for file in files)
                 self._spans = {each.file: assertion_spans(each.tree) for each in parsed if each}
             return self._spans
+
+    def type_errors(self) -> list[Diagnostic]:
+        """Python runs whatever parses."""
+        return []
 
     def prepare(self, functions: Sequence[Function]) -> None:
         files = sorted({function.file for function in functions} - self._statements.keys())

@@ -11,6 +11,7 @@ from gaze.model.report import CheckReport, CoverageReason, FunctionReport, GateR
 from gaze.model.risk import Risk
 from gaze.model.scope import Scope
 from gaze.model.taxonomy import Evidence, Quadrant, Strategy
+from gaze.output.compat.effects import degraded_packages
 from gaze.score.actions import recommended_actions
 from gaze.score.entries import entry_of
 
@@ -79,6 +80,7 @@ class CrapSummary(Struct, frozen=True, kw_only=True, omit_defaults=True):
     fix_strategy_counts: dict[Strategy, int]
     worst_gaze_crap: tuple[Score, ...] = ()
     recommended_actions: tuple[Action, ...] = ()
+    ssa_degraded_packages: tuple[str, ...] = ()
 
 
 class ComparisonSummary(Struct, frozen=True, kw_only=True):
@@ -113,7 +115,12 @@ def crap_document(risk: Risk) -> CrapDocument:
     deltas = comparison.functions if comparison else ()
     present = {(d.file, d.name): d for d in deltas if d.status is not Change.REMOVED}
     rows = [
-        _score(function, code.package, risk.evidence, present.get((function.file, function.name)))
+        _score(
+            function,
+            code.package_name or code.package,
+            risk.evidence,
+            present.get((function.file, function.name)),
+        )
         for function, code in zip(report.functions, risk.functions, strict=True)
     ]
     new = (Change.NEW, Change.NEW_VIOLATION)
@@ -212,6 +219,7 @@ def _summary(report: CheckReport, rows: Sequence[Score]) -> CrapSummary:
             Action(**{name: getattr(row, name) for name in Action.__struct_fields__})
             for row in actions
         ),
+        ssa_degraded_packages=degraded_packages(report.diagnostics),
     )
 
 

@@ -127,3 +127,9 @@ def _labelling(classification: Classification, verbose: bool) -> Labelling:
         for each in classification.signals
     )
     return Labelling(classification.label, classification.confidence, signals)
+
+
+def degraded_packages(diagnostics: Sequence[Diagnostic]) -> tuple[str, ...]:
+    """Those that were analysed only in part. In Python, a file stands for the package."""
+    names = (each.package or each.file for each in diagnostics if each.unmeasured)
+    return tuple(sorted(set(filter(None, names))))

@@ -15,6 +15,7 @@ from gaze.output.compat.effects import (
     Metadata,
     SideEffect,
     Target,
+    degraded_packages,
     metadata_since,
     side_effects,
     target_of,
@@ -94,6 +95,7 @@ class QualitySummary(Struct, frozen=True, kw_only=True):
     worst_coverage_tests: tuple[PairReport, ...]
     assertion_detection_confidence: int | None
     ssa_degraded: bool
+    ssa_degraded_packages: tuple[str, ...]
     skipped_tests: int
     skipped_test_names: tuple[str, ...]
 
@@ -125,7 +127,8 @@ def quality_document(quality: Quality, started: float, *, verbose: bool) -> Qual
             total_over_specifications=report.over_specification.count,
             worst_coverage_tests=tuple(worst),
             assertion_detection_confidence=mapped_percent(quality.tests),
-            ssa_degraded=any(each.unmeasured and each.file for each in report.diagnostics),
+            ssa_degraded=bool(degraded_packages(report.diagnostics)),
+            ssa_degraded_packages=degraded_packages(report.diagnostics),
             skipped_tests=len(quality.skipped),
             skipped_test_names=tuple(test.name for test in quality.skipped),
         ),

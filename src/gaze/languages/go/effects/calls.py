@@ -55,7 +55,7 @@ def _imported_call(step: Step, call: Node, name: str) -> Finding | None:
         probes = partial(step.skip_call, call) if is_exact else _RESULT_IS_USED
         return changed(step.values.of(given[position]), probes)
     kind = tables.CALLS.get(name)
-    if name == "os.OpenFile" and [text(each) for each in given[1:2]] == ["os.O_RDONLY"]:
+    if name == "os.OpenFile" and [*map(step.values.imported, given[1:2])] == ["os.O_RDONLY"]:
         return None
     if kind is Type.ATOMIC_OP and given:
         return _atomic(step, call, step.values.of(given[0]))

@@ -5,6 +5,7 @@ import os
 from pathlib import Path
 
 from gaze.engine.lab import Lab
+from gaze.languages.go.compiling import not_compiling
 from gaze.languages.go.layout import Layout, folder_of
 from gaze.languages.go.running.packages import Launcher, TestedPackage
 from gaze.languages.go.running.reach import Reach
@@ -34,22 +35,32 @@ class CleanRun:
         self.builder = Builder(toolchain, lab.bench(0))
         self.launcher = Launcher(toolchain, lab.bench(0))
         self.binaries: dict[str, Path] = {}
+        self.unbuilt: list[TestedPackage] = []
+        """Those whose tests do not compile, and that --skip-failing left out."""
+        self._known = {package.folder: package for package in layout.packages}
         try:
             self._find_tested(layout, sources)
-            for package in self.packages:
-                self._run(package)
-            self._list_untested_blocks(layout)
         except BuildError as error:
-            raise GazeError(
-                "the Go code or its tests do not build with no edit made; make `go test ./...` "
-                f"pass. Go said:\n{str(error)[-_MOST_SHOWN_CHARACTERS:]}"
-            ) from error
+            raise _not_building(error, "") from error
+        for package in list(self.packages):
+            try:
+                self._run(package)
+            except BuildError as error:
+                self._leave_out(package.folder, error)
+                self.packages.remove(package)
+                self.unbuilt.append(package)
+        self._list_untested_blocks(layout, sources)
         if not any(each.tests for each in self.packages) and not self._is_own_package_only:
             raise GazeError("go found no tests to run; write one, or check the arguments after --")
 
     @property
     def _is_own_package_only(self) -> bool:
         return self._lab.project.settings.run.own_package_only
+
+    def _leave_out(self, folder: str, error: BuildError) -> None:
+        if not self._lab.project.settings.run.skip_failing:
+            raise _not_building(error, ", or leave that package out with --skip-failing") from error
+        self.diagnostics.append(not_compiling(self._known[folder], str(error)))
 
     def _find_tested(self, layout: Layout, sources: SourceCache) -> None:
         modules = sorted({package.module for package in layout.packages})
@@ -131,13 +142,21 @@ class CleanRun:
             elif action == "open" and is_outside:
                 self.outside_files.add(name)
 
-    def _list_untested_blocks(self, layout: Layout) -> None:
+    def _list_untested_blocks(self, layout: Layout, sources: SourceCache) -> None:
         """A package that no test links has statements all the same, and none of them has run."""
         known = {folder_of(file) for file in self.reach.blocks()}
+        known.update(*(package.links for package in self.unbuilt))
         for folder in sorted({folder_of(file) for file in layout.measured} - known):
             profile = self._toolchain.folder / "untested.cover"
-            self.builder.list_blocks(folder, profile)
-            self.reach.add((folder, ""), profile.read_text())
+            try:
+                self.builder.list_blocks(folder, profile)
+            except BuildError as error:
+                self._leave_out(folder, error)
+                self.unbuilt.append(
+                    TestedPackage(self._known[folder], frozenset({folder}), sources)
+                )
+            else:
+                self.reach.add((folder, ""), profile.read_text())
 
     def require_passing(self, package: TestedPackage, transcript: Transcript, when: str) -> None:
         if transcript.status == 0:
@@ -150,3 +169,10 @@ class CleanRun:
             f"these tests fail{when} with no edit made: {names}. {remedy}. They printed:\n"
             + self.launcher.sandbox.log_tail()[-_MOST_SHOWN_CHARACTERS:]
         )
+
+
+def _not_building(error: BuildError, other_remedy: str) -> GazeError:
+    return GazeError(
+        "the Go code or its tests do not build with no edit made; make `go test ./...` "
+        f"pass{other_remedy}. Go said:\n{str(error)[-_MOST_SHOWN_CHARACTERS:]}"
+    )

@@ -30,6 +30,9 @@ class Plan(Protocol):
 
     def source(self, file: str) -> Source: ...
 
+    def obstacle(self, edit: Edit) -> str | None:
+        """Why the edit cannot be judged at all."""
+
     def judges(self, edit: Edit) -> list[TestedPackage]:
         """The packages whose tests may see the edit, its own first."""
 
@@ -58,6 +61,8 @@ class GoRunner:
 
     def judge(self, edit: Edit, goal: Goal, function: str, likely: Sequence[str]) -> Outcome:
         board = self._plan.switchboard
+        if obstacle := self._plan.obstacle(edit):
+            return Outcome(Status.ERROR, reason=obstacle)
         if edit in board.broken:
             return _not_compiling(board.broken[edit])
         if edit in board.numbers:

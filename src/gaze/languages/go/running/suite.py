@@ -62,7 +62,8 @@ class GoSuite:
             workspace.restore(workspace.pristine)
             paths = {package.folder: package.import_path for package in self._layout.packages}
             self.switchboard = self._new_switchboard()
-            self.switchboard.build(edits, self._clean.packages, paths)
+            judged = [edit for edit in edits if not self.obstacle(edit)]
+            self.switchboard.build(judged, self._clean.packages, paths)
             self._check_switches()
 
     def _check_switches(self) -> None:
@@ -83,6 +84,13 @@ class GoSuite:
         if bench not in self._runners:
             self._runners[bench] = GoRunner(self._toolchain, self._lab.bench(bench), self)
         return self._runners[bench]
+
+    def obstacle(self, edit: Edit) -> str | None:
+        folder, alone = folder_of(edit.file), self._run.own_package_only
+        for package in self._clean.unbuilt:
+            if folder == package.folder or (folder in package.links and not alone):
+                return f"{package.folder} does not compile, and its tests could see this edit"
+        return None
 
     def judges(self, edit: Edit) -> list[TestedPackage]:
         folder = folder_of(edit.file)
