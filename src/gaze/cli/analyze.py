@@ -19,6 +19,7 @@ from gaze.cli import options
     help="Label each effect contractual, incidental or ambiguous. A threshold implies it.",
 )
 @click.option("-v", "--verbose", is_flag=True, help="Classify, and give each signal's reasoning.")
+@click.option("-i", "--interactive", is_flag=True, help="Browse the effects, if on a terminal.")
 @options.exclude_option
 @options.config_option
 @options.python_option
@@ -32,14 +33,18 @@ def command(
     include_unexported: bool,
     classify: bool,
     verbose: bool,
+    interactive: bool,
     config: str | None,
 ) -> None:
     """List the observable effects of each public function. Runs none of the project.
 
     Exit status: 0 listed, 2 bad usage or nothing to analyse.
     """
+    if interactive and output_format != "text":
+        raise click.UsageError(f"--interactive cannot be used with --format={output_format}.")
     # Imported here so that help and usage errors come at once.
     from gaze import api
+    from gaze.cli.browsing import browse_analysis, has_terminal
     from gaze.cli.printing import print_json
     from gaze.output import terminal
     from gaze.output.compat.effects import analyze_document
@@ -57,6 +62,8 @@ def command(
     )
     if output_format == "json":
         print_json(analyze_document(analysis, started, classify=classify, verbose=verbose))
+    elif interactive and has_terminal() and analysis.functions:
+        browse_analysis(analysis, classify=classify)
     else:
         width = terminal.report_width()
         terminal.write(render_analysis(analysis, classify=classify, verbose=verbose, width=width))

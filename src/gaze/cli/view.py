@@ -14,18 +14,24 @@ from gaze.cli import options
     top="Show this many gaps, or functions with survivors; 0 shows all.",
     verbose_flags=("--all",),
 )
-def command(file: str | None, output_format: str, verbose: bool, top: int) -> None:
-    """Print the results of an earlier gaze check or gaze mutate, and run nothing.
+@click.pass_context
+def command(
+    ctx: click.Context, file: str | None, output_format: str, verbose: bool, top: int
+) -> None:
+    """Browse the results of an earlier gaze check or gaze mutate, and run nothing.
 
     FILE is one from .gaze/results, or a report saved from --format=json. The default is the
-    latest stored one.
+    latest stored one. Off a terminal, or with any option, the report is printed instead.
 
-    Exit status: 0 printed, whatever its gates said; 2 there is nothing that can be read.
+    Exit status: 0 shown, whatever its gates said; 2 there is nothing that can be read.
     """
     # Imported here so that help and usage errors come at once.
     from gaze import api
+    from gaze.cli.browsing import browse_report, given_options, has_terminal
     from gaze.cli.printing import print_report, print_staleness
 
     report, changed = api.view(Path(file) if file else None)
+    if has_terminal() and not given_options(ctx):
+        browse_report(report, changed)
     print_report(report, output_format, top=0 if verbose else top, verbose=verbose)
     print_staleness(changed)

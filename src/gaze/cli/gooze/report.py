@@ -3,7 +3,9 @@
 from pathlib import Path
 
 import click
+from msgspec import structs
 
+from gaze.cli.browsing import browse_report, has_terminal
 from gaze.cli.gooze import flags
 from gaze.cli.gooze.ending import conclude
 from gaze.cli.gooze.log import open_log
@@ -30,11 +32,18 @@ def command() -> None:
 @flags.global_options
 @click.pass_context
 def view(ctx: click.Context) -> None:
-    """Print the reports of the last run or merge, and apply the gates."""
+    """Browse the reports of the last run or merge; then print them and apply the gates.
+
+    Off a terminal they are only printed.
+    """
     settings = load(given_settings(ctx))
     with open_log(settings.log, "report view") as log:
         report, stored = ReportsFolder(Path(settings.output)).read()
-        print_staleness(changed_since(open_project(), stored))
+        changed = changed_since(open_project(), stored)
+        if has_terminal():
+            # The stored gates are not the ones that apply now.
+            browse_report(structs.replace(report, gates=()), changed)
+        print_staleness(changed)
         ctx.exit(conclude(report, settings, log))
 
 

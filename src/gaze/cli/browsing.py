@@ -1,0 +1,65 @@
+"""Decides whether to open the terminal viewer, and opens it."""
+
+import os
+import sys
+from collections.abc import Collection, Sequence
+
+import click
+from click.core import ParameterSource
+
+from gaze.model.code import Analysis
+from gaze.model.errors import Diagnostic, GazeError
+from gaze.model.mutation_report import MutationReport, Report
+from gaze.output.text import words
+from gaze.output.text.check import gate_lines
+from gaze.output.text.scope import scope_lines
+from gaze.output.viewer.analysis import list_analysis
+from gaze.output.viewer.effects import list_effects
+from gaze.output.viewer.listing import Listing
+from gaze.output.viewer.mutants import list_mutants
+
+
+def has_terminal() -> bool:
+    """Whether someone is there to press keys. Some CI services give a job a terminal too."""
+    # Textual draws on stderr.
+    attached = all(stream and stream.isatty() for stream in (sys.stdin, sys.stdout, sys.stderr))
+    return attached and os.environ.get("TERM") != "dumb" and not os.environ.get("CI")
+
+
+def given_options(ctx: click.Context) -> Collection[str]:
+    """The flags of the options that the command line gave, in each of their spellings."""
+    return {
+        flag
+        for option in ctx.command.params
+        if isinstance(option, click.Option)
+        and ctx.get_parameter_source(option.name or "") is ParameterSource.COMMANDLINE
+        for flag in option.opts
+    }
+
+
+def browse_report(report: Report, changed: Sequence[str]) -> None:
+    """`changed` are the files that have changed since the report was measured."""
+    listing = list_mutants(report) if isinstance(report, MutationReport) else list_effects(report)
+    if changed:
+        listing.heading.append(f"Stale: {words.count(len(changed), 'file')} changed since this run")
+    notices = [*gate_lines(report.gates, sys.maxsize), *scope_lines(report.scope)]
+    listing.heading += map(click.unstyle, notices)
+    _browse(listing, report.diagnostics)
+
+
+def browse_analysis(analysis: Analysis, *, classify: bool) -> None:
+    _browse(list_analysis(analysis, classify=classify), analysis.diagnostics)
+
+
+def _browse(listing: Listing, diagnostics: Sequence[Diagnostic]) -> None:
+    if not listing.rows:
+        return
+    from gaze.output.viewer.app import Viewer
+
+    if warnings := sum(diagnostic.unmeasured for diagnostic in diagnostics):
+        listing.heading.append(f"Incomplete: quit to read {words.count(warnings, 'warning')}")
+    viewer = Viewer(listing)
+    # Without the mouse, the terminal's own selection can copy a test's id.
+    viewer.run(mouse=False)
+    if viewer.return_code:
+        raise GazeError("the viewer failed, as shown above; pipe the command to cat to get text")

@@ -1,0 +1,1 @@
+"""The terminal viewer. Only `app` and `row_list` import Textual."""
