@@ -1,6 +1,7 @@
 """The `gaze` command. Until a subcommand is chosen it imports only click."""
 
 import importlib
+import os
 import signal
 import sys
 from collections.abc import Mapping, Sequence
@@ -8,6 +9,7 @@ from types import FrameType
 from typing import Any, NoReturn
 
 import click
+from click.shell_completion import CompletionItem
 
 from gaze import __version__
 from gaze.model.exit_status import ExitStatus
@@ -16,7 +18,7 @@ from gaze.model.exit_status import ExitStatus
 _COMMANDS = {
     "check": "Prove which effects the tests check, and rank the gaps.",
     "mutate": "Change the code in small ways, and show what no test notices.",
-    "view": "Print stored results.",
+    "view": "Browse or print stored results.",
     "merge": "Join the shards of a run, and apply the gates.",
     "analyze": "List each function's effects, and run nothing.",
     "quality": "Trace assertions to effects, and run nothing.",
@@ -52,6 +54,15 @@ class LazyGroup(click.Group):
         with formatter.section("Commands"):
             formatter.write_dl(list(self._summaries.items()))
 
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> list[CompletionItem]:
+        """As click's, which would import every command to learn its help."""
+        commands = [
+            CompletionItem(name, help=summary)
+            for name, summary in self._summaries.items()
+            if name.startswith(incomplete)
+        ]
+        return commands + click.Command.shell_complete(self, ctx, incomplete)
+
 
 @click.group("gaze", cls=LazyGroup, package="gaze.cli", summaries=_COMMANDS)
 @click.version_option(__version__, message="gaze %(version)s")
@@ -69,6 +80,11 @@ def run(args: Sequence[str], program: click.Group = cli) -> int:
     """Run a command line and return its exit status. Only a failed gate gives 1."""
     # `cli.main` is bypassed: it exits 1 on a closed pipe, and takes any EOFError for Ctrl-C.
     try:
+        if instruction := os.environ.get(variable := f"_{program.name}_COMPLETE".upper()):
+            from gaze.cli.completion import complete
+
+            click.echo(complete(program, variable, instruction))
+            return ExitStatus.PASSED
         with program.make_context(program.name, list(args)) as context:
             program.invoke(context)
     except click.exceptions.Exit as done:
