@@ -22,6 +22,12 @@ def open_project(paths: Sequence[str] = (), config: Path | None = None) -> Proje
     return Project(root, load_settings(root, config), own_files(root, targets), targets)
 
 
+def project_root() -> Path:
+    """Of the project around the working directory, without reading its settings or files."""
+    here = Path.cwd().resolve()
+    return _root_of(here, here)
+
+
 def _existing(argument: str) -> Path:
     path = Path(argument)
     if path.name == "...":

@@ -17,7 +17,7 @@ from gaze.project.state import write_atomically
 
 _INDEX = "_index.yaml"
 _RECORD = "_gaze.json"
-OWN_FILES = rf"(shard_\d+/)?([0-9a-f]{{16}}\.yaml|{re.escape(_INDEX)}|{re.escape(_RECORD)})"
+OWN_FILES = rf"(shard_\d{{1,9}}/)?([0-9a-f]{{16}}\.yaml|{re.escape(_INDEX)}|{re.escape(_RECORD)})"
 """A regular expression for the paths that are written in a reports folder."""
 _DUMPER = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
@@ -54,6 +54,14 @@ class ReportsFolder:
         remedy = "gooze report merge" if self.shards() else "gooze run, or name the folder with -o"
         raise GazeError(f"{self.path} holds no reports that this gooze wrote; run {remedy}")
 
+    def own_files(self) -> list[Path]:
+        """Those that the record accounts for, in the order of removal; none without a record."""
+        try:
+            names = self._document_names()
+        except GazeError:
+            return []
+        return [self.path / name for name in (_INDEX, *names, _RECORD)]
+
     def documents(self) -> dict[str, Document]:
         return {name: _read_document(self.path / name) for name in self._document_names()}
 
@@ -76,12 +84,8 @@ class ReportsFolder:
             write_atomically(self.path / name, content.encode())
 
     def clear(self) -> None:
-        try:
-            names = self._document_names()
-        except GazeError:
-            return  # With no record, nothing here is known to be ours.
-        for name in (_INDEX, *names, _RECORD):
-            (self.path / name).unlink(missing_ok=True)
+        for path in self.own_files():
+            path.unlink(missing_ok=True)
 
     def remove(self) -> None:
         self.clear()

@@ -1,0 +1,72 @@
+"""How large and how deeply nested a file may be. docs/limits.md lists the same figures."""
+
+import errno
+import os
+from array import array
+from itertools import accumulate
+from pathlib import Path
+
+MEGABYTE = 1024 * 1024
+
+SOURCE_BYTES = 16 * MEGABYTE
+"""Of Python, Go or Markdown."""
+SETTINGS_BYTES = 1 * MEGABYTE
+COVERAGE_BYTES = 512 * MEGABYTE
+REPORT_BYTES = 512 * MEGABYTE
+"""Of a baseline, of results, or of a cache file."""
+MANIFEST_BYTES = 4 * MEGABYTE
+ARTIFACT_BYTES = 512 * MEGABYTE
+UNPACKED_BYTES = 4096 * MEGABYTE
+UNPACKED_FILES = 1_000_000
+
+SYNTAX_DEPTH = 2_000
+"""Of the tree of a Python or Go file, where each `elif` and each `+` is one level."""
+CONSTRAINT_DEPTH = 100
+DATA_DEPTH = 100
+"""Of JSON, TOML and XML."""
+YAML_DEPTH = 20
+YAML_VALUES = 10_000
+
+_CHUNK_BYTES = MEGABYTE
+_NEITHER_BRACKET_NOR_QUOTE = bytes(set(range(256)) - set(b'[]{}"'))
+_BRACKETS_AS_STEPS = bytes.maketrans(b"[{]}", b"\x01\x01\xff\xff")
+
+
+class TooLargeError(OSError):
+    """`strerror` gives the limit, so it reads well wherever an unreadable file is reported."""
+
+    def __init__(self, limit: int) -> None:
+        super().__init__(errno.EFBIG, f"it is over {megabytes(limit)}")
+
+
+class TooDeepError(ValueError):
+    def __init__(self, limit: int) -> None:
+        super().__init__(f"it is nested more than {limit:,} levels deep")
+
+
+def megabytes(size: int) -> str:
+    return f"{size // MEGABYTE:,} MB"
+
+
+def read_limited(path: Path, limit: int) -> bytes:
+    """A file that is over the limit is not read at all, and a pipe only as far as the limit."""
+    with path.open("rb") as file:
+        size = os.fstat(file.fileno()).st_size
+        chunks, total = [], 0
+        # Not `read(limit)`, which would reserve that much memory for the smallest file.
+        while max(size, total) <= limit and (chunk := file.read(size - total or _CHUNK_BYTES)):
+            chunks.append(chunk)
+            total += len(chunk)
+            size = max(size, total)
+    if size > limit:
+        raise TooLargeError(limit)
+    return b"".join(chunks)
+
+
+def require_shallow_json(utf8: bytes) -> None:
+    """Asked before parsing, as the parsers' own limits vary with the version of Python."""
+    unescaped = utf8.replace(b"\\\\", b"").replace(b'\\"', b"")
+    marks = unescaped.translate(None, _NEITHER_BRACKET_NOR_QUOTE).replace(b'""', b"")
+    steps = b"".join(marks.split(b'"')[::2]).translate(_BRACKETS_AS_STEPS)
+    if any(map(DATA_DEPTH.__lt__, accumulate(array("b", steps)))):
+        raise TooDeepError(DATA_DEPTH)
