@@ -1,0 +1,35 @@
+const BADGES = JSON.parse(document.getElementById("badges").textContent);
+const BADGE_ORDER = Object.keys(BADGES);
+
+// Strings become text nodes, so nothing from the report is ever read as markup.
+function element(tag, properties, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children.filter((child) => child));
+  return made;
+}
+
+function span(className, ...children) {
+  return element("span", { className }, ...children);
+}
+
+function badge(key, text) {
+  const [symbol, label, tone] = BADGES[key];
+  const mark = element("span", { ariaHidden: "true" }, symbol);
+  return span(`badge ${tone}`, mark, ` ${text ?? label}`);
+}
+
+function worstFirst(one, other) {
+  return BADGE_ORDER.indexOf(one) - BADGE_ORDER.indexOf(other);
+}
+
+function address(view, parameters) {
+  const given = Object.entries(parameters).filter(([, value]) => value);
+  return given.length ? `#${view}?${new URLSearchParams(given)}` : `#${view}`;
+}
+
+// Keeps the view's state in its address, for the Back button and for the view's tab.
+function remember(view, parameters) {
+  const here = address(view, parameters);
+  document.querySelector(`nav [data-view="${view}"]`).href = here;
+  if (location.hash !== here) history.replaceState(null, "", here);
+}
