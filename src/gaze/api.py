@@ -1,4 +1,4 @@
-"""Gaze as a library. The commands do their work through these functions.
+"""The functions that the commands do their work through. `gaze.library` is the public part.
 
 `settings` overrides the project's by dotted key, such as `{"run.jobs": 2}`. Each function raises
 `GazeError` when it cannot measure; a failed gate is part of the report.
@@ -205,8 +205,11 @@ def merge(
     update_baseline: bool = False,
     gate_on_change: str | None = None,
     settings: Overrides = None,
-) -> Report:
-    """Join the shards in these files and folders, or the stored ones; gate and store the whole."""
+) -> tuple[Report, list[str]]:
+    """Join the shards in these files and folders, or the stored ones; gate and store the whole.
+
+    Returns it, and the files that have changed since the shards ran.
+    """
     from gaze.pipeline.merge import find_shards, merge_shards, require_fitting_gates
 
     project = _open((), config, settings)
@@ -221,7 +224,7 @@ def merge(
         update_baseline or gate_on_change or any(k.startswith("baseline.") for k in settings or ())
     ):
         raise GazeError("a baseline does not apply to shards of gaze mutate")
-    return keep(project.root, report, shards[0].sources)
+    return keep(project.root, report, shards[0].sources), changed_since(project, shards[0])
 
 
 def _open(paths: PathArguments, config: Path | None, flags: Overrides) -> Project:

@@ -4,14 +4,14 @@ from pathlib import Path
 
 import click
 
-from gaze.cli import options
+from gaze.cli import destinations, options
 
 
 @click.command("check", cls=options.TestRunningCommand)
 @click.argument("paths", nargs=-1, metavar="[PATH...]")
 @options.report_options(
     verbose="Show every function and effect, why it has its label and what proved it.",
-    top="Show this many gaps in the text report; 0 shows all.",
+    top="Show this many gaps in the text and Markdown reports; 0 shows all.",
 )
 @click.option(
     "--static", is_flag=True, help="Infer the verdicts from syntax, and run none of the project."
@@ -51,6 +51,8 @@ def command(
     file, settings = Path(config) if config else None, options.given_settings(ctx)
     if static and update_baseline:
         raise click.UsageError("--update-baseline needs line coverage, which --static lacks.", ctx)
+    root, own_output = destinations.prepare(paths, file, output_format)
+    settings |= own_output
     if static:
         report = api.check_static(
             paths,
@@ -74,5 +76,5 @@ def command(
                 settings=settings,
                 progress=progress,
             )
-    print_report(report, output_format, top=top, verbose=verbose)
+    print_report(report, output_format, top=top, verbose=verbose, root=root)
     ctx.exit(report.exit_status)

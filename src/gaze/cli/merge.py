@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from gaze.cli import options
+from gaze.cli import destinations, options
 
 
 @click.command("merge")
@@ -39,13 +39,15 @@ def command(
     from gaze import api
     from gaze.cli.printing import print_report
 
+    file = Path(config) if config else None
+    root, _ = destinations.prepare((), file, output_format)
     settings = options.given_settings(ctx)
-    report = api.merge(
+    report, changed = api.merge(
         paths,
-        config=Path(config) if config else None,
+        config=file,
         update_baseline=update_baseline,
         gate_on_change=gate_on_change,
         settings=settings,
     )
-    print_report(report, output_format, top=top, verbose=verbose)
+    print_report(report, output_format, top=top, verbose=verbose, root=root, changed=changed)
     ctx.exit(report.exit_status)

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from gaze.cli import options
+from gaze.cli import destinations, options
 
 
 @click.command("mutate", cls=options.TestRunningCommand)
@@ -67,7 +67,7 @@ def command(
     """
     # Imported here so that help and usage errors come at once.
     from gaze import api
-    from gaze.cli.printing import print_estimate, print_report
+    from gaze.cli.printing import print_estimate, print_report, require_plain
     from gaze.output.progress import terminal_progress
 
     settings = options.given_settings(ctx)
@@ -79,9 +79,12 @@ def command(
     if estimate:
         if any(key.startswith("gates.") for key in settings):
             ctx.fail("--estimate runs no tests, so it cannot apply a threshold.")
+        require_plain(output_format, "--estimate")
         print_estimate(api.estimate(**choice), output_format, verbose=verbose)
         return
+    root, own_output = destinations.prepare(choice["paths"], choice["config"], output_format)
+    settings |= own_output
     with terminal_progress() as progress:
         report = api.mutate(**choice, progress=progress)
-    print_report(report, output_format, top=top, verbose=verbose)
+    print_report(report, output_format, top=top, verbose=verbose, root=root)
     ctx.exit(report.exit_status)

@@ -9,9 +9,12 @@ from typing import Any, TypeVar
 
 import click
 
+from gaze.cli.destinations import FORMATS, record_destinations
+
 Callback = TypeVar("Callback", bound=Callable[..., Any])
 
 _SETTINGS = "gaze.settings"
+_PLAIN_FORMATS = ("text", "json")
 
 
 class TestRunningCommand(click.Command):
@@ -86,11 +89,13 @@ def option_group(*options: Callable[[Any], Any]) -> Callable[[Callback], Callbac
     return decorate
 
 
-def format_option_defaulting_to(default: str) -> Callable[[Callback], Callback]:
+def format_option_defaulting_to(
+    default: str, formats: tuple[str, ...] = _PLAIN_FORMATS
+) -> Callable[[Callback], Callback]:
     return click.option(
         "--format",
         "output_format",
-        type=click.Choice(["text", "json"]),
+        type=click.Choice(formats),
         default=default,
         help=f"The form of the report. Default: {default}.",
     )
@@ -98,13 +103,25 @@ def format_option_defaulting_to(default: str) -> Callable[[Callback], Callback]:
 
 format_option = option_group(format_option_defaulting_to("text"))
 
+write_option = option_group(
+    click.option(
+        "--write",
+        metavar="FORMAT=PATH",
+        multiple=True,
+        callback=record_destinations,
+        expose_value=False,
+        help="Also write the report to this file, in any form that --format has. Repeatable.",
+    )
+)
+
 
 def report_options(
-    *, verbose: str, top: str, verbose_flags: tuple[str, ...] = ()
+    *, verbose: str, top: str, verbose_flags: tuple[str, ...] = (), plain: bool = False
 ) -> Callable[[Callback], Callback]:
-    """`verbose` and `top` are the help of those options."""
+    """`verbose` and `top` are the help of those options. `plain` offers only text and JSON."""
+    every_format = format_option_defaulting_to("text", FORMATS), write_option
     return option_group(
-        format_option,
+        *([format_option] if plain else every_format),
         click.option("-v", "--verbose", *verbose_flags, "verbose", is_flag=True, help=verbose),
         click.option(
             "--top", metavar="N", type=click.IntRange(min=0), default=5, help=f"{top} Default: 5."

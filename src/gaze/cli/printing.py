@@ -1,30 +1,94 @@
 """Prints the results of the commands."""
 
-from gaze.model.errors import Diagnostic
+from collections.abc import Collection
+from pathlib import Path
+
+import click
+
+from gaze.cli.destinations import destinations, obstacle_to
+from gaze.model.errors import Diagnostic, GazeError
 from gaze.model.mutation_report import Estimate, MutationReport, Report
 from gaze.model.quality import Quality
 from gaze.model.risk import Risk
 from gaze.output import terminal
+from gaze.output.ci.formats import Renderer
+from gaze.output.ci.summary import append_step_summary, wants_step_summary
 from gaze.output.diagnostics import render_diagnostics
 from gaze.output.json import render_json
-from gaze.output.text.check import gate_lines, render_check
-from gaze.output.text.mutation import render_estimate, render_mutation
+from gaze.output.text.check import gate_lines
+from gaze.output.text.mutation import render_estimate
 from gaze.output.text.scope import scope_lines
+from gaze.project.discovery import open_project
+from gaze.project.results import kind_of
+from gaze.project.state import write_atomically
+
+_LONGEST_SUMMARY_LIST = 100
 
 
-def print_report(report: Report, output_format: str, *, top: int, verbose: bool) -> None:
-    diagnostics = render_diagnostics(report.diagnostics, everything=verbose)
-    width = terminal.report_width()
-    if output_format == "json":
-        print_json(report)
+def print_report(
+    report: Report,
+    output_format: str,
+    *,
+    top: int,
+    verbose: bool,
+    root: Path | None = None,
+    changed: Collection[str] = (),
+) -> None:
+    """Print the report, write the files of `--write`, and add to the job's summary.
+
+    `root` is the project's, by default that of the working directory. `changed` names the files
+    that differ from what was measured.
+    """
+    renderer = Renderer(report, lambda: root or open_project().root, changed, top, verbose)
+    failures = _write_files(renderer)
+    is_text = output_format == "text"
+    printed = renderer.text(terminal.report_width()) if is_text else renderer.render(output_format)
+    notes = [*_add_to_summary(report, top), *renderer.notes, *report.diagnostics]
+    diagnostics = render_diagnostics(notes, everything=verbose)
+    if not is_text:
+        terminal.write(printed)
         terminal.write(_ending(report) + diagnostics, err=True)
     elif isinstance(report, MutationReport):
         # The score is to be the last line on the screen.
         terminal.write(diagnostics, err=True)
-        terminal.write(render_mutation(report, top=top, verbose=verbose, width=width))
+        terminal.write(printed)
     else:
-        terminal.write(render_check(report, top=top, verbose=verbose, width=width))
+        terminal.write(printed)
         terminal.write(diagnostics, err=True)
+    if failures:
+        raise GazeError("\n".join(failures))
+
+
+def _write_files(renderer: Renderer) -> list[str]:
+    """What went wrong. One failure must not cost the other reports of a long run."""
+    failures = []
+    for destination in destinations():
+        content = renderer.render(destination.format)
+        if destination.format == "text":
+            content = f"Report of gaze {kind_of(renderer.report)}\n\n{click.unstyle(content)}"
+        # The run may have been long.
+        if obstacle := obstacle_to(destination):
+            failures.append(f"cannot write {destination.path}: {obstacle}")
+            continue
+        try:
+            write_atomically(destination.path, content.encode(errors="backslashreplace"))
+        except GazeError as error:
+            failures.append(str(error))
+    return failures
+
+
+def _add_to_summary(report: Report, top: int) -> list[Diagnostic]:
+    if not wants_step_summary():
+        return []
+    from gaze.output.ci.markdown import render_markdown
+
+    return append_step_summary(render_markdown(report, top=top or _LONGEST_SUMMARY_LIST))
+
+
+def require_plain(output_format: str, what: str) -> None:
+    """For what is not the report of a check or of mutation testing."""
+    if output_format not in ("text", "json") or destinations():
+        raise GazeError(f"{what} prints only text or json; remove --write or change --format")
 
 
 def print_staleness(changed: list[str]) -> None:
@@ -39,6 +103,7 @@ def print_staleness(changed: list[str]) -> None:
 def print_quality(
     quality: Quality, output_format: str, started: float, *, top: int, verbose: bool
 ) -> None:
+    require_plain(output_format, "gaze quality")
     if output_format == "json":
         from gaze.output.compat.quality import quality_document
 

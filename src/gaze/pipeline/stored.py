@@ -1,5 +1,6 @@
 """Keeps a report for later, and tells whether the project has moved on since."""
 
+import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TypeVar
@@ -20,6 +21,15 @@ def source_digests(root: Path, files: Iterable[str]) -> dict[str, str]:
     """Of the sources and tests among the files."""
     digests = {file: file_digest(str(root / file)) for file in source_files(files)}
     return {file: digest for file, digest in digests.items() if digest}
+
+
+def is_inside(root: Path, file: str) -> bool:
+    """Whether it is a plain file of the project, wherever `..` and links lead."""
+    try:
+        path = Path(os.path.realpath(root / file))
+        return path.is_relative_to(root) and path.is_file()
+    except (OSError, ValueError):
+        return False
 
 
 def keep(root: Path, report: AnyReport, sources: Mapping[str, str] | None) -> AnyReport:
@@ -45,5 +55,7 @@ def changed_since(project: Project, result: StoredResult) -> list[str]:
     then = result.sources
     if then is None:
         return []
-    now = source_digests(project.root, {*project.files, *then})
+    # A stored result can name any path.
+    named = (file for file in then.keys() - set(project.files) if is_inside(project.root, file))
+    now = source_digests(project.root, {*project.files, *named})
     return sorted(file for file in {*now, *then} if now.get(file) != then.get(file))

@@ -1,6 +1,8 @@
 """How `run`, `report view` and `report merge` end."""
 
 import logging
+from collections.abc import Collection
+from pathlib import Path
 
 from gaze.cli.gooze.log import log_report
 from gaze.cli.gooze.settings import GoozeSettings
@@ -10,9 +12,17 @@ from gaze.model.mutation_report import MutationReport
 from gaze.score.mutation import build_mutation_report
 
 
-def conclude(report: MutationReport, settings: GoozeSettings, log: logging.Logger) -> ExitStatus:
+def conclude(
+    report: MutationReport,
+    settings: GoozeSettings,
+    log: logging.Logger,
+    *,
+    root: Path | None = None,
+    changed: Collection[str] = (),
+) -> ExitStatus:
     """Apply Gooze's thresholds, in place of any in `.gaze.yaml`, and print."""
     report = build_mutation_report(report.mutants, report.diagnostics, settings.gates, report.scope)
     log_report(log, report)
-    print_report(report, "text", top=0, verbose=settings.log.verbose)
+    form, verbose = settings.report.format, settings.log.verbose
+    print_report(report, form, top=0, verbose=verbose, root=root, changed=changed)
     return report.exit_status

@@ -2,7 +2,8 @@
 
 import click
 
-from gaze.cli.options import Number, option_group, setting
+from gaze.cli.destinations import FORMATS
+from gaze.cli.options import Number, option_group, setting, write_option
 
 global_options = option_group(
     setting(
@@ -25,7 +26,7 @@ global_options = option_group(
     setting("log.filename", "--log-output", metavar="FILE", help="The log. Default: .gooze.log."),
 )
 
-gate_options = option_group(
+_thresholds = option_group(
     *(
         setting(
             f"threshold.{key}",
@@ -45,4 +46,16 @@ gate_options = option_group(
             ),
         )
     )
+)
+
+# Every command that applies the gates also prints the report.
+gate_options = option_group(
+    _thresholds,
+    setting(
+        "report.format",
+        "--format",
+        type=click.Choice(FORMATS),
+        help="The form of the report. Default: text.",
+    ),
+    write_option,
 )

@@ -62,7 +62,7 @@ def command(ctx: click.Context, paths: tuple[str, ...], shard: str | None, estim
     from gaze.cli.gooze.ending import conclude
     from gaze.cli.gooze.log import open_log
     from gaze.cli.gooze.settings import engine_settings, load
-    from gaze.cli.printing import print_estimate
+    from gaze.cli.printing import print_estimate, require_plain
     from gaze.output.compat.gooze.documents import documents_of
     from gaze.output.compat.gooze.folder import ReportsFolder
     from gaze.output.progress import terminal_progress
@@ -74,6 +74,9 @@ def command(ctx: click.Context, paths: tuple[str, ...], shard: str | None, estim
     if estimate and any(value for key, value in given.items() if key.startswith("threshold.")):
         ctx.fail("--estimate runs no tests, so it cannot apply a threshold.")
     settings = load(given)
+    if estimate:
+        # A format in gooze.yaml is meant for the reports, and should not bar an estimate.
+        require_plain(str(given.get("report.format", "text")), "--estimate")
     profile, paths = settings.run.coverage_profile, paths or ("./...",)
     project = open_project(paths)
     choice: dict[str, Any] = {
@@ -84,7 +87,8 @@ def command(ctx: click.Context, paths: tuple[str, ...], shard: str | None, estim
     }
     with open_log(settings.log, "run") as log:
         if estimate:
-            print_estimate(api.estimate(paths, **choice), "text", verbose=settings.log.verbose)
+            form = "json" if settings.report.format == "json" else "text"
+            print_estimate(api.estimate(paths, **choice), form, verbose=settings.log.verbose)
             return
         folder = ReportsFolder(Path(settings.output))
         folder.require_writable()
@@ -95,4 +99,4 @@ def command(ctx: click.Context, paths: tuple[str, ...], shard: str | None, estim
             folder = folder.shard(stamp.index)
             write(f"This shard goes to {folder.path}, for gooze report merge.\n", err=True)
         folder.write(report, sources, documents_of(report, project.root))
-        ctx.exit(conclude(report, settings, log))
+        ctx.exit(conclude(report, settings, log, root=project.root))

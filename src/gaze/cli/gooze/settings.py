@@ -9,6 +9,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, field
 
+from gaze.cli.destinations import own_output
 from gaze.model.errors import GazeError
 from gaze.model.project import Project
 from gaze.model.settings import Count, Gates, Percent, Positive, Section
@@ -45,7 +46,9 @@ class Threshold(DiffThreshold, frozen=True):
 
 
 class Report(Section, frozen=True):
-    format: Literal["text"] = "text"
+    format: Literal["text", "json", "html", "markdown", "sarif", "github", "junit", "stryker"] = (
+        "text"
+    )
 
 
 class Log(Section, frozen=True):
@@ -99,6 +102,7 @@ def engine_settings(settings: GoozeSettings, project: Project) -> dict[str, obje
         test_flags = shlex.split(settings.run.test_flags)
     except ValueError as error:
         raise GazeError(f"cannot split --test-flags into words: {error}") from error
+    not_copied = own_output(project)["paths.not_copied"]
     chosen = {
         "paths.exclude": settings.paths.exclude,
         "mutate.mutagens": settings.run.mutagens,
@@ -106,7 +110,7 @@ def engine_settings(settings: GoozeSettings, project: Project) -> dict[str, obje
     }
     return {
         **{key: list(values) for key, values in chosen.items() if values},
-        "paths.not_copied": [*project.settings.paths.not_copied, *_own_output(settings, project)],
+        "paths.not_copied": [*not_copied, *_own_output(settings, project)],
         "paths.languages": ["go"],
         "run.own_package_only": True,
         "run.jobs": settings.run.parallel,

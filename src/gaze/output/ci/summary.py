@@ -22,7 +22,7 @@ def append_step_summary(markdown: str) -> list[Diagnostic]:
     path = os.environ[_VARIABLE]
     content = markdown.rstrip("\n").encode(errors="backslashreplace") + b"\n"
     try:
-        with open(os.open(path, _FLAGS, 0o666), "ab") as file:
+        with os.fdopen(os.open(path, _FLAGS, 0o666), "ab") as file:
             size = os.fstat(file.fileno()).st_size
             # A blank line parts it from a paragraph or table that is already there.
             content = b"\n\n" + content if size else content
