@@ -13,6 +13,7 @@ from gaze.output.compat.gazepy.crap import ComparedResults
 from gaze.output.compat.gazepy.quality import ReportsOnTests
 from gaze.output.compat.gazepy.results import ResultsDocument
 from gaze.output.compat.quality import QualityDocument
+from gaze.output.health.document import NarratedResults, ReportDocument
 from gaze.project.documents import Document
 
 OUTPUTS: dict[str, tuple[Any, ...]] = {
@@ -24,8 +25,9 @@ OUTPUTS: dict[str, tuple[Any, ...]] = {
     "quality": (QualityDocument,),
     "crap": (CrapDocument,),
     "self-check": (CrapDocument,),
+    "report": (ReportDocument,),
     "docscan": (list[Document],),
-    "gazepy": (ResultsDocument, ComparedResults, ReportsOnTests, list[Document]),
+    "gazepy": (ResultsDocument, ComparedResults, NarratedResults, ReportsOnTests, list[Document]),
 }
 """What each command can print as JSON."""
 

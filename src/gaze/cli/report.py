@@ -1,0 +1,156 @@
+"""`gaze report`."""
+
+import time
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from gaze.cli import options
+
+if TYPE_CHECKING:
+    from gaze.output.health.digest import Digest
+    from gaze.output.health.document import Narrative
+    from gaze.pipeline.health import Findings
+
+_TIMEOUT_SECONDS = 600
+
+FORMATS = click.Choice(["text", "markdown", "json"])
+
+model_option = options.option_group(
+    options.setting(
+        "ai.model", "--model", metavar="NAME", help="The model. With no provider, one of Ollama's."
+    )
+)
+coverprofile_option = options.option_group(
+    click.option(
+        "--coverprofile",
+        metavar="FILE",
+        type=options.absolute_path,
+        help="Read line coverage from this file, and run nothing.",
+    )
+)
+
+
+@click.command("report", cls=options.TestRunningCommand)
+@click.argument("paths", nargs=-1, metavar="[PATH...]")
+@click.option(
+    "--format",
+    "output_format",
+    type=FORMATS,
+    default="text",
+    help="The form of the report. Default: text.",
+)
+@click.option(
+    "--ai",
+    "provider",
+    type=click.Choice(["claude", "gemini", "opencode", "ollama", "vertex", "none"]),
+    help="Who adds a narrative. none overrides the settings.",
+)
+@model_option
+@options.setting(
+    "ai.timeout", "--ai-timeout", metavar="DURATION", help="Wait this long for it. Default: 10m."
+)
+@coverprofile_option
+@click.option("--prove", is_flag=True, help="Take the verdicts from probes, and not from syntax.")
+@click.option(
+    "--stored",
+    is_flag=True,
+    help="Use the last results of gaze check and gaze mutate, or those saved in each PATH, and "
+    "run nothing.",
+)
+@options.exclude_option
+@options.config_option
+@options.gate_options
+@options.threshold_options
+@options.run_options
+@click.pass_context
+def command(
+    ctx: click.Context,
+    paths: tuple[str, ...],
+    output_format: str,
+    provider: str | None,
+    coverprofile: str | None,
+    prove: bool,
+    stored: bool,
+    config: str | None,
+) -> None:
+    """Summarise the project's health: risk, test quality, classification and what to do first.
+
+    No model is needed. One that is chosen adds a narrative, and changes no figure or gate. The
+    tests run once, for line coverage; arguments after -- go to the test runner.
+
+    Exit status: 0 passed, 1 a gate failed, 2 bad usage, could not measure or the provider failed,
+    130 interrupted.
+    """
+    # Imported here so that help and usage errors come at once.
+    from msgspec import structs
+
+    from gaze.assist.narrative import narrate, provider_of
+    from gaze.model.settings import Ai
+    from gaze.output.health.digest import digest_of
+    from gaze.output.health.document import report_document
+    from gaze.output.progress import terminal_progress
+    from gaze.pipeline.health import measure, recall
+    from gaze.project.discovery import open_project
+    from gaze.project.documents import scan_documents
+    from gaze.project.settings import override
+
+    started, flags = time.time(), options.given_settings(ctx)
+    if stored and (
+        prove or coverprofile or any(not k.startswith(("ai.", "gates.")) for k in flags)
+    ):
+        raise click.UsageError(
+            "--stored measures nothing; give it only a format, gates and a provider.", ctx
+        )
+    project = open_project(() if stored else paths, Path(config) if config else None)
+    chosen = {} if provider == "none" else {"ai.provider": provider}
+    project = structs.replace(project, settings=override(project.settings, {**flags, **chosen}))
+    ai = Ai() if provider == "none" else project.settings.ai
+    if not provider_of(ai) and any(key.startswith("ai.") for key in flags):
+        raise click.UsageError("--model and --ai-timeout need a provider; name one with --ai.", ctx)
+    with terminal_progress() as progress:
+        if stored:
+            findings = recall(project, [Path(path) for path in paths], flags)
+        else:
+            file = Path(coverprofile) if coverprofile else None
+            findings = measure(project, flags, progress, coverage_file=file, prove=prove)
+        digest = digest_of(findings)
+        narrative = narrate(digest, ai, _TIMEOUT_SECONDS, progress)
+    document = None
+    if output_format == "json":
+        document = report_document(findings, digest, narrative, scan_documents(project), started)
+    ctx.exit(publish(findings, digest, narrative, output_format, document))
+
+
+def publish(
+    findings: "Findings",
+    digest: "Digest",
+    narrative: "Narrative | None",
+    output_format: str,
+    document: object,
+) -> int:
+    """Print the report, add it to GitHub's step summary, and return the exit status."""
+    from gaze.model.exit_status import ExitStatus
+    from gaze.model.report import exit_status_of
+    from gaze.output import terminal
+    from gaze.output.ci.summary import append_step_summary
+    from gaze.output.diagnostics import render_diagnostics, render_error
+    from gaze.output.health.layout import render_markdown, render_text
+    from gaze.output.json import render_json
+    from gaze.output.text.check import gate_lines
+
+    markdown = render_markdown(digest, narrative)
+    if output_format == "text":
+        terminal.write(render_text(digest, narrative, width=terminal.report_width()))
+    else:
+        terminal.write(markdown if output_format == "markdown" else render_json(document))
+        terminal.write("".join(f"{line}\n" for line in gate_lines(digest.gates)), err=True)
+    notes = [*findings.diagnostics, *append_step_summary(markdown)]
+    terminal.write(render_diagnostics(notes, everything=True), err=True)
+    status = exit_status_of(digest.gates)
+    if narrative and narrative.error:
+        terminal.write(render_error(f"the report has no narrative: {narrative.error}"), err=True)
+        # A job that forgives a provider's failure must still see a gate's.
+        return status or ExitStatus.NOT_MEASURED
+    return status
