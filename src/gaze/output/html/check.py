@@ -47,8 +47,8 @@ def _tiles(report: CheckReport) -> list[Tile]:
     def load(score: str, count: int | None, threshold: float) -> Tile:
         if count is None:
             return Tile(f"{score}load", words.MISSING, f"no function has a {score} score")
-        among = words.count(summary.functions, "function")
-        return Tile(f"{score}load", str(count), f"of {among} with {score} ≥ {threshold:g}")
+        note = f"{score} ≥ {threshold:g} in {count} of {words.count(summary.functions, 'function')}"
+        return Tile(f"{score}load", str(count), note)
 
     return [
         Tile(*contract_row(report), summary.contract_coverage),
@@ -65,7 +65,6 @@ def _gap_table(gaps: Sequence[Gap], summary: Summary) -> Table:
         Column("Effect", "text"),
         Column("Verdict", "badge"),
         Column("GazeCRAP", "score", summary.gaze_crap_threshold),
-        Column("Place", "place"),
     ]
     rows = []
     for rank, (function, effect, (site, *_), others) in enumerate(gaps, start=1):
@@ -76,7 +75,6 @@ def _gap_table(gaps: Sequence[Gap], summary: Summary) -> Table:
             effect.description + more,
             site.verdict or UNMEASURED_EFFECT,
             _score(function.gaze_crap, summary.gaze_crap_threshold),
-            f"{function.file}:{site.line}",
         )
         rows.append(Row(function.file, site.line, cells))
     return Table("gaps", columns, rows)
@@ -92,7 +90,6 @@ def _function_table(functions: Sequence[FunctionReport], summary: Summary) -> Ta
         Column("Contract", "percent"),
         Column("Lines", "percent"),
         Column("To do", "text"),
-        Column("Place", "place"),
     ]
     rows = []
     for function in functions:
@@ -105,7 +102,6 @@ def _function_table(functions: Sequence[FunctionReport], summary: Summary) -> Ta
             _percent(function.contract_coverage),
             _percent(function.line_coverage),
             words.STRATEGIES[function.fix_strategy] if function.fix_strategy else "",
-            f"{function.file}:{function.line}",
         )
         rows.append(Row(function.file, function.line, cells))
     return Table("functions", columns, rows)
@@ -140,7 +136,6 @@ def _baseline_table(comparison: Comparison, functions: Sequence[FunctionReport])
         Column("GazeCRAP", "score"),
         Column("Δ GazeCRAP", "change"),
         Column("Why", "text"),
-        Column("Place", "place"),
     ]
     lines = {(function.file, function.name): function.line for function in functions}
     rows = []
@@ -152,8 +147,7 @@ def _baseline_table(comparison: Comparison, functions: Sequence[FunctionReport])
             why.append("not edited, so it does not fail --gate-on-change")
         figures = delta.crap, delta.crap_delta, delta.gaze_crap, delta.gaze_crap_delta
         line = lines.get((delta.file, delta.name))
-        place = f"{delta.file}:{line}" if line else delta.file
-        cells = delta.name, delta.status, *figures, "; ".join(why), place
+        cells = delta.name, delta.status, *figures, "; ".join(why)
         rows.append(Row(delta.file, line, cells))
     return Table("baseline", columns, rows)
 

@@ -1,13 +1,22 @@
 """What the page shows, in terms that suit both kinds of report."""
 
 from collections.abc import Mapping, Sequence
+from enum import IntEnum
 from typing import Literal, NamedTuple
 from urllib.parse import urlencode
 
 from gaze.output.terminal import printable
 
-Kind = Literal["link", "text", "place", "badge", "rank", "count", "percent", "score", "change"]
+Kind = Literal["link", "text", "quoting", "badge", "rank", "count", "percent", "score", "change"]
 Cell = str | float | None
+
+
+class Weight(IntEnum):
+    ASIDE = 0
+    """Not known to be a promise, so its verdict is shown quietly."""
+    ORDINARY = 1
+    MISSED = 2
+    """Worth a test. The reader can step from one of these to the next."""
 
 
 class Tile(NamedTuple):
@@ -29,7 +38,7 @@ class Column(NamedTuple):
 class Row(NamedTuple):
     file: str
     line: int | None
-    """Where its link leads. None for code that is gone."""
+    """Where its link leads: 0 for the file as a whole, None for code that is gone."""
     cells: Sequence[Cell]
 
 
@@ -48,8 +57,7 @@ class Note(NamedTuple):
     badge: str
     title: str
     tag: str
-    missed: bool
-    """It is worth a test. The reader can step from one of these to the next."""
+    weight: Weight
     fields: Sequence[tuple[str, str]]
     diff: Sequence[str] = ()
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from gaze.model.report import EffectReport, FunctionReport, SiteReport, Summary
 from gaze.model.taxonomy import Evidence, Label, Verdict
 from gaze.output.html.badges import UNMEASURED_EFFECT
-from gaze.output.html.content import Annotations, Heading, Note, fields
+from gaze.output.html.content import Annotations, Heading, Note, Weight, fields
 from gaze.output.text import words
 
 
@@ -56,9 +56,8 @@ def _note(effect: EffectReport, site: SiteReport) -> Note:
         ("Effect", f"{effect.type}, {effect.tier}, {effect.id}"),
     )
     badge = site.verdict or UNMEASURED_EFFECT
-    return Note(
-        site.line, badge, effect.description, ", ".join(tags), promised and uncaught, details
-    )
+    weight = (Weight.MISSED if uncaught else Weight.ORDINARY) if promised else Weight.ASIDE
+    return Note(site.line, badge, effect.description, ", ".join(tags), weight, details)
 
 
 def _meaning(site: SiteReport) -> str | None:

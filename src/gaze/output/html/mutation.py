@@ -10,7 +10,17 @@ from gaze.model.scope import WHOLE
 from gaze.model.settings import Gates
 from gaze.model.taxonomy import Status
 from gaze.output.html.badges import ORDER
-from gaze.output.html.content import Annotations, Column, Content, Note, Row, Table, Tile, fields
+from gaze.output.html.content import (
+    Annotations,
+    Column,
+    Content,
+    Note,
+    Row,
+    Table,
+    Tile,
+    Weight,
+    fields,
+)
 from gaze.output.text import words
 from gaze.score.figures import rounded_percent
 from gaze.score.mutation import build_mutation_report
@@ -85,23 +95,16 @@ def _mutant_table(mutants: Sequence[MutantReport]) -> Table:
     columns = [
         Column("Function", "link"),
         Column("Status", "badge"),
-        Column("Change", "text"),
+        Column("Change", "quoting"),
         Column("Operator", "text"),
-        Column("Place", "place"),
     ]
-    rows = [
-        Row(m.file, m.line, (m.function, m.status, m.description, m.operator, f"{m.file}:{m.line}"))
-        for m in mutants
-    ]
+    rows = [Row(m.file, m.line, (m.function, m.status, m.description, m.operator)) for m in mutants]
     return Table("mutants", columns, rows)
 
 
 def _function_table(groups: Sequence[Group]) -> Table:
-    rows = [
-        Row(m.file, m.line, (m.function, *_tally(summary), f"{m.file}:{m.line}"))
-        for (m, *_), summary in groups
-    ]
-    return Table("functions", [Column("Function", "link"), *_TALLY, Column("Place", "place")], rows)
+    rows = [Row(m.file, m.line, (m.function, *_tally(summary))) for (m, *_), summary in groups]
+    return Table("functions", [Column("Function", "link"), *_TALLY], rows)
 
 
 def _file_table(groups: Sequence[Group]) -> Table:
@@ -121,10 +124,10 @@ def _note(mutant: MutantReport) -> Note:
         ("Because", mutant.reason),
         ("Run again", f"gaze mutate --id {mutant.id}"),
     )
-    missed = mutant.status in _MISSED
+    weight = Weight.MISSED if mutant.status in _MISSED else Weight.ORDINARY
     diff = _changed_lines(mutant.diff)
     return Note(
-        mutant.line, mutant.status, mutant.description, mutant.operator, missed, details, diff
+        mutant.line, mutant.status, mutant.description, mutant.operator, weight, details, diff
     )
 
 

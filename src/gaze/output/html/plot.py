@@ -98,4 +98,4 @@ def plot(functions: Sequence[FunctionReport], summary: Summary) -> Plot | None:
 
 def _axis(length: int, highest: float, threshold: float) -> Axis:
     # Room on both sides of the threshold, so that all four quadrants show.
-    return Axis(length, min(1, threshold / 4), max(highest * 1.3, threshold * 8), threshold)
+    return Axis(length, min(1, threshold / 4), max(highest * 1.8, threshold * 8), threshold)

@@ -12,10 +12,16 @@ function span(className, ...children) {
   return element("span", { className }, ...children);
 }
 
-function badge(key, text) {
+// A mutant's description, with what it has in backticks set as code.
+function quoting(text) {
+  const parts = text.split(/(?<= )`(.+?)`(?= |$)/);
+  return parts.map((part, index) => (index % 2 ? span("quoted", part) : part));
+}
+
+function badge(key, { text, quiet } = {}) {
   const [symbol, label, tone] = BADGES[key];
   const mark = element("span", { ariaHidden: "true" }, symbol);
-  return span(`badge ${tone}`, mark, ` ${text ?? label}`);
+  return span(`badge ${quiet ? "plain" : tone}`, mark, ` ${text ?? label}`);
 }
 
 function worstFirst(one, other) {

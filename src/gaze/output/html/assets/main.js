@@ -31,7 +31,7 @@ function shortcut(event) {
   const { key } = event;
   const filter = sectionOf(shown).querySelector("input");
   if (/^[1-9]$/.test(key)) tabs[key - 1]?.click();
-  else if (key === "/" && filter) filter.select(), filter.focus();
+  else if (key === "/" && filter) filter.focus();
   else if (shown === "source" && key === "n") views.get(shown).step(1);
   else if (shown === "source" && key === "p") views.get(shown).step(-1);
   else return;
@@ -53,6 +53,9 @@ function enableTheme(button) {
 
 enableTheme(document.getElementById("theme"));
 document.querySelectorAll("#plot").forEach(enablePlot);
+for (const each of document.querySelectorAll(".quoting")) {
+  each.replaceChildren(...quoting(each.textContent));
+}
 addEventListener("keydown", shortcut);
 addEventListener("hashchange", route);
 route();

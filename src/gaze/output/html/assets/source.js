@@ -1,4 +1,5 @@
 const LINES_AT_A_TIME = 2000;
+const [ASIDE, MISSED] = [0, 2];
 const CODE_FIELDS = new Set(["Caught by", "Reached by", "Assertion", "Killed by", "Run again"]);
 const UNREACHED = new Set(["not_run", "not_covered"]);
 
@@ -32,10 +33,10 @@ class SourceView {
     this.index = this.select.selectedIndex = index;
     this.tokens = lines && tokenize(lines, language);
     this.headings = Map.groupBy(headings, ([line]) => line);
-    const named = notes.map(([line, key, title, tag, missed, fields, diff]) => {
-      return { line, key, title, tag, missed, fields, diff };
+    const named = notes.map(([line, key, title, tag, weight, fields, diff]) => {
+      return { line, key, title, tag, weight, missed: weight === MISSED, fields, diff };
     });
-    named.sort((a, b) => a.line - b.line || b.missed - a.missed || worstFirst(a.key, b.key));
+    named.sort((a, b) => a.line - b.line || b.weight - a.weight || worstFirst(a.key, b.key));
     this.notes = Map.groupBy(named, (note) => note.line);
     this.missed = [...new Set(named.filter((note) => note.missed).map((note) => note.line))];
     const numbers = (lines ?? []).map((_, index) => index + 1);
@@ -77,7 +78,7 @@ class SourceView {
   drawStatus() {
     const total = this.missed.length;
     const position = this.missed.indexOf(this.line) + 1;
-    const lines = `${total || "No"} ${total === 1 ? "line needs" : "lines need"} a test`;
+    const lines = `${total || "No"} ${total === 1 ? "line" : "lines"} to look at`;
     const status = position ? `${lines}; at ${position} of ${total}` : lines;
     this.section.querySelector("[role=status]").textContent = status;
     for (const button of this.section.querySelectorAll(".toolbar button")) button.disabled = !total;
@@ -123,13 +124,21 @@ function drawHeading([, name, figures, key]) {
   return element("div", { className: "heading" }, ...parts, span("muted", figures));
 }
 
+function wording({ key, weight }) {
+  return BADGES[key][1] + (weight === ASIDE ? ", not scored" : "");
+}
+
 function drawToggle(row, notes, number) {
-  const counts = [...Map.groupBy(notes, (note) => note.key)];
-  const spoken = counts.map(([key, { length }]) => `${length} ${BADGES[key][1]}`).join(", ");
+  const groups = [...Map.groupBy(notes, wording)];
+  const spoken = groups.map(([words, { length }]) => `${length} ${words}`).join(", ");
+  const badges = groups.map(([words, group]) => {
+    const text = notes.length > 1 ? group.length : words;
+    return badge(group[0].key, { text, quiet: group[0].weight === ASIDE });
+  });
   const toggle = element(
     "button",
     { ariaExpanded: "false", ariaLabel: `Line ${number}: ${spoken}`, title: spoken },
-    ...counts.map(([key, { length }]) => badge(key, notes.length > 1 ? length : undefined)),
+    ...badges,
   );
   toggle.addEventListener("click", () => {
     const panel = row.querySelector(".notes");
@@ -141,8 +150,9 @@ function drawToggle(row, notes, number) {
   return toggle;
 }
 
-function drawNote({ key, title, tag, fields, diff }, open) {
-  const summary = element("summary", {}, badge(key), ` ${title} `, tag && span("muted", tag));
+function drawNote({ key, title, tag, weight, fields, diff }, open) {
+  const parts = [badge(key, { quiet: weight === ASIDE }), " ", ...quoting(title), " "];
+  const summary = element("summary", {}, ...parts, tag && span("muted", tag));
   const terms = fields.flatMap(([label, text], index) => [
     label !== fields[index - 1]?.[0] && element("dt", {}, label),
     element("dd", {}, CODE_FIELDS.has(label) ? element("code", {}, text) : text),

@@ -1,6 +1,6 @@
 const ROWS_AT_A_TIME = 100;
 const LARGEST_FIRST = new Set(["count", "score", "change"]);
-const SEARCHED = new Set(["link", "text", "place"]);
+const SEARCHED = new Set(["link", "text", "quoting"]);
 
 // Filters and sorts plain arrays, and draws only the first rows.
 class TableView {
@@ -12,7 +12,8 @@ class TableView {
     this.facet = this.columns.findIndex((column) => column.kind === "badge");
     this.rows = rows.map(([file, line, cells], index) => {
       const searched = cells.filter((_, column) => SEARCHED.has(this.columns[column].kind));
-      return { file, line, cells, index, text: searched.join(" ").toLowerCase() };
+      const text = `${searched.join(" ")} ${file}:${line ?? ""}`.toLowerCase();
+      return { file, line, cells, index, text };
     });
     this.input = section.querySelector("input");
     this.body = section.querySelector("tbody");
@@ -70,7 +71,8 @@ class TableView {
         const descending = again ? this.state.order === "ascending" : LARGEST_FIRST.has(kind);
         this.change({ sort: title, order: descending ? "descending" : "ascending" });
       };
-      return element("th", { scope: "col", className: kind }, element("button", { onclick }, title));
+      const button = element("button", { onclick }, title);
+      return element("th", { scope: "col", className: kind }, button);
     });
     this.section.querySelector("thead").append(element("tr", {}, ...this.headings));
   }
@@ -109,7 +111,6 @@ class TableView {
 
 function comparison(kind, column) {
   const collate = new Intl.Collator("en").compare;
-  if (kind === "place") return (a, b) => collate(a.file, b.file) || a.line - b.line;
   if (kind === "badge") return (a, b) => worstFirst(a.cells[column], b.cells[column]);
   if (SEARCHED.has(kind)) return (a, b) => collate(a.cells[column], b.cells[column]);
   return (a, b) => a.cells[column] - b.cells[column];
@@ -119,9 +120,13 @@ function cell({ kind, limit }, value, { file, line }) {
   if (value === null) return [span("muted", "n/a")];
   switch (kind) {
     case "link": {
-      if (line === null) return [span("name", value)];
-      return [element("a", { className: "name", href: address("source", { file, line }) }, value)];
+      if (line === null) return [span("name", value), span("place", file)];
+      const href = address("source", { file, line });
+      const link = element("a", { className: "name", href }, value);
+      return line ? [link, span("place", `${file}:${line}`)] : [link];
     }
+    case "quoting":
+      return quoting(value);
     case "badge":
       return [badge(value)];
     case "percent": {
