@@ -7,7 +7,7 @@ from pathlib import Path
 from gaze.engine.lab import Lab
 from gaze.languages.go.compiling import not_compiling
 from gaze.languages.go.layout import Layout, folder_of
-from gaze.languages.go.running.packages import Launcher, TestedPackage
+from gaze.languages.go.running.packages import PATIENT, Launcher, TestedPackage
 from gaze.languages.go.running.reach import Reach
 from gaze.languages.go.running.toolchain import Builder, BuildError, Listed, Toolchain
 from gaze.languages.go.running.transcript import Transcript
@@ -122,10 +122,10 @@ class CleanRun:
         flags = [f"-test.coverprofile={profile}", f"-test.testlogfile={log}"]
         binary = self.binaries[package.folder]
         transcript, seconds = self.launcher.run(
-            package, binary, [test] if test else None, flags, is_limited=bool(test)
+            package, binary, [test] if test else None, flags, PATIENT if test else None
         )
-        if not test:
-            package.seconds = seconds
+        if not test or transcript.status == 0:
+            package.seconds[test] = seconds
         with contextlib.suppress(FileNotFoundError):
             if test or transcript.status == 0:
                 self.reach.add((package.folder, test), profile.read_text())

@@ -1,6 +1,7 @@
 """A package's tests, and how its test binary is run on a bench."""
 
 import math
+import os
 import posixpath
 from collections.abc import Sequence
 from functools import cached_property
@@ -14,7 +15,9 @@ from gaze.languages.go.running.transcript import Transcript, read_transcript
 from gaze.languages.go.source import Source, SourceCache, first_line, text
 from gaze.model.outcome import Failure
 
-_CPU_SECONDS, _CLOCK_SECONDS, _SLOWDOWN = 1.0, 5.0, 5.0
+_CPU_SECONDS, _SLOWDOWN = 1.0, 10.0
+PATIENT, HASTY = 5.0, 1.0
+"""Seconds on the clock, beyond what the clean run suggests. Only patience can show a hang."""
 _MOST_OUTPUT_BYTES = 8 << 20
 
 
@@ -27,7 +30,8 @@ class TestedPackage:
         self.needy: set[str] = set()
         """The tests that fail alone."""
         self.has_skips = False
-        self.seconds = 0.0
+        self.seconds: dict[str, float] = {}
+        """Of each test alone, and under the empty name of the whole run."""
         self._files = {posixpath.basename(s.file): s for s in map(sources.get, package.tests) if s}
         self._spans: dict[str, list[tuple[int, int]]] = {}
         self._declared: dict[str, tuple[Source, int]] = {
@@ -47,6 +51,10 @@ class TestedPackage:
         )
         named = (test for test in self.tests if test in self._declared)
         return {test for test in named if is_shared or self._declared[test][0].file in files}
+
+    def expected_seconds(self, tests: Sequence[str] | None) -> float:
+        whole = self.seconds.get("", 0.0)
+        return min(whole, sum(self.seconds.get(test, whole) for test in tests or [""]))
 
     def name_of(self, test: str) -> str:
         file = self._declared[test][0].file if test in self._declared else self.folder
@@ -85,7 +93,7 @@ class Launcher:
         binary: Path,
         tests: Sequence[str] | None,
         flags: Sequence[str] = (),
-        is_limited: bool = True,
+        patience: float | None = PATIENT,
     ) -> tuple[Transcript, float]:
         """Run `tests`, or all of them, in the order in which they are declared."""
         chosen = dict(self._flags)
@@ -97,14 +105,16 @@ class Launcher:
         options = [f"-test.{name}={value}" for name, value in chosen.items()]
         argv = [str(binary), "-test.v", "-test.paniconexit0", *options, *flags]
         cwd = self._bench.workspace.root / package.folder
-        clock = min(self._cap, _CLOCK_SECONDS + 2 * _SLOWDOWN * package.seconds)
-        cpu = math.ceil(_CPU_SECONDS + 2 * _SLOWDOWN * package.seconds)
+        allowed = _SLOWDOWN * package.expected_seconds(tests)
         status, seconds = self.sandbox.run(
             argv,
             cwd,
             self._variables | {"PWD": str(cwd)},
-            clock if is_limited else None,
-            cpu if is_limited else None,
+            min(self._cap, patience + allowed) if patience else None,
+            # Tests that run in parallel use several times the clock's time.
+            math.ceil(_CPU_SECONDS + allowed * max(1, (os.cpu_count() or 1) / 4))
+            if patience
+            else None,
         )
         with self.sandbox.log.open("rb") as log:
             log.seek(max(0, self.sandbox.log.stat().st_size - _MOST_OUTPUT_BYTES))

@@ -11,7 +11,7 @@ from typing import Protocol
 from gaze.engine.lab import Bench
 from gaze.languages.go.layout import folder_of
 from gaze.languages.go.running import switches
-from gaze.languages.go.running.packages import Launcher, TestedPackage
+from gaze.languages.go.running.packages import HASTY, PATIENT, Launcher, TestedPackage
 from gaze.languages.go.running.switchboard import Switchboard
 from gaze.languages.go.running.toolchain import Builder, BuildError, Toolchain
 from gaze.languages.go.running.transcript import Transcript
@@ -155,10 +155,10 @@ class GoRunner:
         stop: bool,
     ) -> Transcript:
         turns = self._bench.lab.turns
-        for turn in (turns.together, turns.alone):
+        for turn, patience in ((turns.together, HASTY), (turns.alone, PATIENT)):
             with turn(), self._on_disk(edit):
                 flags = ["-test.failfast"] if stop else []
-                transcript, _ = self._launcher.run(package, binary, tests, flags)
+                transcript, _ = self._launcher.run(package, binary, tests, flags, patience)
             # A busy machine or another worker's use of a port is no fault of the edit.
             if transcript.status is not None and not transcript.is_contended:
                 break
