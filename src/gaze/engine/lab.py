@@ -1,16 +1,14 @@
 """The scratch space of one run: a bench for each worker, and their threads."""
 
 import contextlib
-import fcntl
 import os
 import sys
-import tempfile
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache, cached_property
 from pathlib import Path
-from typing import ParamSpec, Self, TypeVar
+from typing import TYPE_CHECKING, ParamSpec, Self, TypeVar
 
 from msgspec import structs
 
@@ -18,19 +16,22 @@ from gaze import __version__
 from gaze.engine import confinement, origin, tree
 from gaze.engine.fingerprints import content_digests, digest, file_digest
 from gaze.engine.sandbox import Limits, Sandbox
+from gaze.engine.scratch import scratch_folder
 from gaze.engine.turns import Turns
 from gaze.engine.workspace import Workspace
 from gaze.model.errors import Diagnostic, GazeError
 from gaze.model.project import Project
 from gaze.project.state import state_folder
 
+if TYPE_CHECKING:
+    from gaze.engine.schedule import Executor
+
 P = ParamSpec("P")
 T = TypeVar("T")
 
 _DEPTH_VARIABLE = "_GAZE_DEPTH"
 _DEEPEST_NESTING = 2
-_PREFIX = "gaze-"
-_LOCK = "gaze.lock"
+_DECISIVE_CODE = ("cluster/*.py", "engine/*.py", "languages/**/*.py", "languages/*/*.txt")
 _HOME_VARIABLES = ("XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME")
 
 
@@ -57,14 +58,17 @@ class Bench:
 class Lab:
     """Leaving its `with` block ends every process that it started, and removes its files."""
 
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Project, checkout: Path | None = None) -> None:
+        """`checkout` is where the user has the project, if `project` was sent from there."""
         if _depth() >= _DEEPEST_NESTING:
             raise GazeError(
                 "Gaze is running inside the tests of another Gaze, which is itself inside one; "
                 "leave out the test that runs Gaze on its own project"
             )
         self.project = project
-        self.jobs = project.settings.run.jobs or _cores()
+        self.checkout = checkout or project.root
+        self.jobs = self._given_jobs = project.settings.run.jobs or _cores()
+        self.executor: Executor | None = None
         self.turns = Turns()
         self.cleanups = contextlib.ExitStack()
         self.diagnostics: list[Diagnostic] = []
@@ -83,15 +87,11 @@ class Lab:
         self._threads = ThreadPoolExecutor(2 * self.jobs + 2)
 
     def __enter__(self) -> Self:
-        _remove_abandoned()
-        self.folder = Path(tempfile.mkdtemp(prefix=_PREFIX)).resolve()
-        # Locked before it gets its name, or another run could take the folder for abandoned.
-        self._lock = (self.folder / "new").open("w")
-        fcntl.flock(self._lock, fcntl.LOCK_EX)
-        (self.folder / "new").rename(self.folder / _LOCK)
+        self._scratch = contextlib.ExitStack()
+        self.folder = self._scratch.enter_context(scratch_folder())
         not_copied = self.project.settings.paths.not_copied
         self.contents = origin.describe(self.project.root, self.folder, self.confined, not_copied)
-        self._place, self._copy = origin.with_surroundings(self.project.root, self.contents)
+        self.place, self.copy = origin.with_surroundings(self.project.root, self.contents)
         # The threads mostly wait on tests, and should not queue long behind one that computes.
         self._switch_interval = sys.getswitchinterval()
         sys.setswitchinterval(0.0002)
@@ -108,9 +108,13 @@ class Lab:
         self.cleanups.close()
         for bench in self._benches.values():
             bench.workspace.close()
-        tree.remove(str(self.folder))
-        self._lock.close()
+        self._scratch.close()
         sys.setswitchinterval(self._switch_interval)
+
+    @property
+    def most_jobs(self) -> int | None:
+        """The limit that the user or the suite set, as opposed to this machine's cores."""
+        return self.jobs if self.jobs < self._given_jobs else self.project.settings.run.jobs
 
     @cached_property
     def digests(self) -> dict[str, object]:
@@ -118,8 +122,8 @@ class Lab:
 
     def circumstances(self) -> str:
         """A digest of Gaze itself and of the settings that can change a verdict."""
-        run = structs.replace(self.project.settings.run, jobs=None, python=None)
-        return digest(__version__, run, self.confined, _own_code())
+        run = structs.replace(self.project.settings.run, jobs=None, python=None, scheduler=None)
+        return digest(own_code(), run, self.confined)
 
     def cache_file(self, name: str) -> Path | None:
         """None when the run is to be cold, or the project's folder is read-only."""
@@ -135,7 +139,7 @@ class Lab:
 
     def bench(self, number: int) -> Bench:
         if number not in self._benches:
-            workspace = Workspace(self.folder / str(number), self._place, self._copy)
+            workspace = Workspace(self.folder / str(number), self.place, self.copy)
             self._benches[number] = Bench(self, workspace)
         return self._benches[number]
 
@@ -153,11 +157,11 @@ class Lab:
 
 
 @cache
-def _own_code() -> list[str | None]:
-    """An install from a checkout can change without a new version."""
+def own_code() -> str:
+    """Gaze's version and a digest, since an install from a checkout can change without the one."""
     package = Path(__file__).parents[1]
-    parts = [*package.glob("engine/*.py"), *package.glob("languages/**/*.py")]
-    return [file_digest(str(path)) for path in sorted(parts)]
+    parts = sorted(path for pattern in _DECISIVE_CODE for path in package.glob(pattern))
+    return f"{__version__} ({digest([file_digest(str(path)) for path in parts])[:12]})"
 
 
 def _depth() -> int:
@@ -177,12 +181,3 @@ def _allowed_paths(project: Project) -> Iterator[Path]:
                 "create it, or name the folder that will hold it"
             )
         yield path
-
-
-def _remove_abandoned() -> None:
-    """Remove the scratch space of runs that were killed. A living run holds its lock."""
-    for lock in Path(tempfile.gettempdir()).glob(f"{_PREFIX}*/{_LOCK}"):
-        with contextlib.suppress(OSError), lock.open() as held:
-            if lock.parent.lstat().st_uid == os.getuid():
-                fcntl.flock(held, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                tree.remove(str(lock.parent))

@@ -2,7 +2,8 @@
 
 import queue
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Protocol
 
 from gaze.engine.lab import Lab
 from gaze.engine.suite import Runner, Suite
@@ -15,20 +16,39 @@ Result = tuple[int, list[Outcome]]
 """A job's position, and the outcome of each edit that was tried."""
 
 
+class Executor(Protocol):
+    """Where jobs are run. `language` names the suite to machines that have their own."""
+
+    def run(self, language: str, suite: Suite, jobs: Sequence[Job]) -> Iterator[Result]:
+        """Yield each job's result as it comes."""
+
+    def confirm_clean(self, language: str, suite: Suite, killers: set[str]) -> None:
+        """Raise GazeError unless these tests still pass with no edit."""
+
+
+class LocalExecutor:
+    def __init__(self, lab: Lab) -> None:
+        self._lab = lab
+
+    def run(self, language: str, suite: Suite, jobs: Sequence[Job]) -> Iterator[Result]:
+        return run_jobs(self._lab, suite, jobs)
+
+    def confirm_clean(self, language: str, suite: Suite, killers: set[str]) -> None:
+        suite.confirm_clean(killers)
+
+
 def run_jobs(lab: Lab, suite: Suite, jobs: Sequence[Job]) -> Iterator[Result]:
-    """Yield each job's result as it comes."""
     suite.expect([edit for job in jobs for edit in job.edits])
-    batches = _batches(jobs)
+    batches = batches_of(jobs)
     pending = iter(batches)
     results: queue.SimpleQueue[Result | BaseException] = queue.SimpleQueue()
 
     def work(bench: int) -> None:
         try:
             for batch in pending:
-                runner = suite.runner(bench)
-                killers: list[str] = []
-                for position in batch:
-                    results.put((position, _run_job(runner, jobs[position], killers)))
+                outcomes = run_batch(suite.runner(bench), (jobs[position] for position in batch))
+                for result in zip(batch, outcomes, strict=True):
+                    results.put(result)
         except BaseException as error:
             results.put(error)
 
@@ -42,7 +62,7 @@ def run_jobs(lab: Lab, suite: Suite, jobs: Sequence[Job]) -> Iterator[Result]:
         worker.result()
 
 
-def _batches(jobs: Sequence[Job]) -> list[list[int]]:
+def batches_of(jobs: Sequence[Job]) -> list[list[int]]:
     """A function's jobs stay together, since the test that catches one often catches the next.
 
     Nothing is learnt across batches, so the result is the same with any number of workers.
@@ -56,6 +76,11 @@ def _batches(jobs: Sequence[Job]) -> list[list[int]]:
         for start in range(0, len(group), _LONGEST_BATCH)
     ]
     return sorted(batches, key=len, reverse=True)
+
+
+def run_batch(runner: Runner, jobs: Iterable[Job]) -> Iterator[list[Outcome]]:
+    killers: list[str] = []
+    return (_run_job(runner, job, killers) for job in jobs)
 
 
 def _run_job(runner: Runner, job: Job, killers: list[str]) -> list[Outcome]:

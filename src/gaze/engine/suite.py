@@ -1,7 +1,7 @@
 """What the engine needs from a language: a test suite that has run clean, and its runners."""
 
 from collections.abc import Mapping, Sequence
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from gaze.model.code import Edit
 from gaze.model.errors import Diagnostic
@@ -13,6 +13,18 @@ class Runner(Protocol):
 
     def judge(self, edit: Edit, goal: Goal, function: str, likely: Sequence[str]) -> Outcome:
         """`likely` names tests that caught edits nearby, the likeliest first."""
+
+
+class Profile(NamedTuple):
+    """A suite's environment, in terms that hold no path, to compare with another machine's."""
+
+    traits: dict[str, str]
+    """Values by name, both fit to show, such as "Python" and its version."""
+    tests: Sequence[str]
+    variables: Sequence[str]
+    """The environment variables that the tests may have read."""
+    seconds: float
+    """About how long the clean run took."""
 
 
 class Suite(Protocol):
@@ -42,6 +54,8 @@ class Suite(Protocol):
 
     def circumstances(self) -> str:
         """A digest of what the tests depend on outside the project's files."""
+
+    def profile(self) -> Profile: ...
 
     def reach_digest(self, edit: Edit) -> str:
         """Changes when other tests come to reach the edit."""

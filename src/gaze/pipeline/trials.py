@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from gaze.engine.cache import Cache
 from gaze.engine.lab import Lab
-from gaze.engine.schedule import run_jobs
+from gaze.engine.schedule import Executor, LocalExecutor
 from gaze.engine.suite import Suite
 from gaze.languages.language import Language
 from gaze.model.errors import Diagnostic, GazeError
@@ -22,26 +22,43 @@ def run_trials(
     rerun: bool = False,
 ) -> tuple[list[list[Outcome]], list[Diagnostic]]:
     """The outcomes of each job. With `rerun`, stored verdicts are replaced and not reused."""
+    executor = lab.executor = lab.executor or _executor(lab)
     path = lab.cache_file(f"{language.name}-verdicts.jsonl")
     cache = Cache(lab, path, suite, language.bodies()) if path else None
     results = [_known(job, suite, None if rerun else cache) for job in jobs]
     unknown = [position for position, result in enumerate(results) if not result]
     progress.advance(len(jobs) - len(unknown))
-    for number, outcomes in run_jobs(lab, suite, [jobs[position] for position in unknown]):
+    pending = [jobs[position] for position in unknown]
+    for number, outcomes in executor.run(language.name, suite, pending):
         results[unknown[number]] = outcomes
         if cache:
             cache.store(jobs[unknown[number]], outcomes)
         progress.advance()
     unconfirmed = [outcome for position in unknown for outcome in results[position]]
     unconfirmed += cache.unconfirmed if cache else []
+    killers = {failure.test for each in unconfirmed for failure in each.failures}
     try:
-        suite.confirm_clean({failure.test for each in unconfirmed for failure in each.failures})
+        executor.confirm_clean(language.name, suite, killers)
     except GazeError:
         lab.forget_cache()
         raise
     if cache:
         cache.confirm()
     return results, [*suite.diagnostics, *_denied_writes(jobs, results)]
+
+
+def _executor(lab: Lab) -> Executor:
+    address = lab.project.settings.run.scheduler
+    if not address:
+        return LocalExecutor(lab)
+    try:
+        from gaze.cluster.executor import ClusterExecutor
+    except ModuleNotFoundError as error:
+        raise GazeError(
+            f"--scheduler needs Dask, and {error.name} is not installed; "
+            'run `pip install ".[cluster]"` in a checkout of Gaze'
+        ) from error
+    return lab.cleanups.enter_context(ClusterExecutor(lab, address))
 
 
 def _known(job: Job, suite: Suite, cache: Cache | None) -> list[Outcome]:

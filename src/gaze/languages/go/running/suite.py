@@ -7,6 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from gaze.engine.lab import Lab
+from gaze.engine.suite import Profile
 from gaze.languages.go.layout import Layout, folder_of
 from gaze.languages.go.running.clean_run import CleanRun
 from gaze.languages.go.running.packages import TestedPackage
@@ -22,6 +23,7 @@ from gaze.project.coverage_formats import Block
 from gaze.project.digests import digest, file_digest
 
 _MOST_SUGGESTED = 3
+_BUILD_SECONDS = 5
 _SET_BY_GAZE = frozenset({"HOME", "PWD", "TMPDIR", "GOCACHE"})
 
 
@@ -112,7 +114,11 @@ class GoSuite:
             folder = package.folder
             tests = [t for t in package.tests if (folder, t) in reaching or t in package.spawning]
             steady = [test for test in tests if test not in package.needy]
-            heavy = [test for test in steady if (folder, test) in self._clean.reach.heavy]
+            heavy = [
+                test
+                for test in steady
+                if (folder, test) in self._clean.reach.heavy or test in package.spawning
+            ]
             quick.append((package, [test for test in steady if test not in heavy]))
             slow.append((package, heavy))
             # The whole run may reach code that no test does alone, or feed a needy test.
@@ -184,6 +190,15 @@ class GoSuite:
             [package.tests for package in self._clean.packages if package.has_skips],
         )
 
+    def profile(self) -> Profile:
+        packages = self._clean.packages
+        return Profile(
+            self._toolchain.decisive_settings(),
+            [package.name_of(test) for package in packages for test in package.tests],
+            sorted(self._clean.variables - _SET_BY_GAZE),
+            sum(sum(package.seconds.values()) + _BUILD_SECONDS for package in packages),
+        )
+
     def reach_digest(self, edit: Edit) -> str:
         return digest([(package.folder, tests) for package, tests in self.steps(edit)])
 
@@ -194,5 +209,5 @@ class GoSuite:
             if tests:
                 workspace.restore(workspace.pristine)
                 binary = self._clean.binaries[package.folder]
-                run, _ = self._clean.launcher.run(package, binary, None, is_limited=False)
+                run, _ = self._clean.launcher.run(package, binary, None, patience=None)
                 self._clean.require_passing(package, run, " at the end of the run")

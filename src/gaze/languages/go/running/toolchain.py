@@ -59,8 +59,8 @@ class Toolchain:
         for cache in (*self.caches, self.tests_cache):
             cache.mkdir(parents=True, exist_ok=True)
 
-    def decisive_settings(self) -> list[str]:
-        return [self.settings[name] for name in _DECISIVE]
+    def decisive_settings(self) -> dict[str, str]:
+        return {name: self.settings[name] for name in _DECISIVE}
 
     def environment(self, bench: Bench) -> dict[str, str]:
         return bench.environment() | {name: self.settings[name] for name in _CARRIED}

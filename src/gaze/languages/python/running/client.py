@@ -45,7 +45,7 @@ class Greeting(Struct):
 
 def environment(bench: Bench, layout: Layout) -> dict[str, str]:
     """The variables under which any Python imports the bench's copy of the project."""
-    origin, copy = bench.lab.project.root, bench.workspace.root
+    origin, copy = bench.lab.checkout, bench.workspace.root
     inherited = bench.environment()
     theirs = [
         str(Path(folder).absolute())

@@ -9,6 +9,7 @@ import msgspec
 from msgspec import Struct
 
 from gaze.engine.lab import Bench, Lab
+from gaze.engine.suite import Profile
 from gaze.languages.python.running import memory
 from gaze.languages.python.running.client import Setup, environment
 from gaze.languages.python.running.messages import Failed
@@ -155,6 +156,7 @@ class CommandSuite:
             )
         found = (event["files"] for event in clean.events if event["kind"] == "libraries")
         self._libraries = sorted({library for files in found for library in files})
+        self._seconds = clean.seconds
         cap = float(lab.project.settings.run.mutation_timeout or "inf")
         self.limit = min(cap, _BASE_SECONDS + _SLOWDOWN * clean.seconds)
 
@@ -198,6 +200,9 @@ class CommandSuite:
     def circumstances(self) -> str:
         # Any program of the command may read any variable.
         return memory.surroundings(self._lab, self._setup, os.environ, self._libraries, ())
+
+    def profile(self) -> Profile:
+        return memory.profile(self._setup, [], list(os.environ), self._libraries, self._seconds)
 
     def reach_digest(self, edit: Edit) -> str:
         return str(self.is_reached(edit))

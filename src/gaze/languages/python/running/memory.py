@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from gaze.engine.fingerprints import digest, file_digest
 from gaze.engine.lab import Lab
+from gaze.engine.suite import Profile
 from gaze.languages.python.running.clean_run import CleanRun
 from gaze.languages.python.running.client import Setup
 from gaze.languages.python.running.messages import Record
@@ -48,6 +49,17 @@ def surroundings(
         [file_digest(library) for library in libraries],
         [_installed(folder) for folder in path],
     )
+
+
+def profile(
+    setup: Setup, tests: list[str], variables: list[str], libraries: list[str], seconds: float
+) -> Profile:
+    from gaze.languages.python.running.traits import interpreter_traits
+
+    decisive = {*_ALWAYS_READ, *_ALSO_READ, *_READ_BY_LIBC} - {"PYTHONPATH"}
+    traits = {f"${name}": os.environ[name] for name in decisive if name in os.environ}
+    traits |= interpreter_traits(setup.python, libraries)
+    return Profile(traits, tests, sorted({*variables} - _VOLATILE - decisive), seconds)
 
 
 def _installed(folder: str) -> list[str]:

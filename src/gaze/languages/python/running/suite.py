@@ -6,7 +6,7 @@ from msgspec import structs
 
 from gaze.engine.fingerprints import digest
 from gaze.engine.lab import Lab
-from gaze.engine.suite import Runner
+from gaze.engine.suite import Profile, Runner
 from gaze.languages.python.running import memory
 from gaze.languages.python.running.clean_run import run_clean
 from gaze.languages.python.running.client import Client, Setup
@@ -43,6 +43,7 @@ class PytestSuite:
         setup.inputs = self.record.inputs
         setup.preload = self.record.modules
         self._stage = clean.stage
+        self._seconds = clean.seconds
         self._request = structs.replace(
             clean.request,
             total_limit=float(cap) if (cap := lab.project.settings.run.mutation_timeout) else None,
@@ -103,6 +104,12 @@ class PytestSuite:
         return digest(
             memory.circumstances(self._lab, self._setup, self.record), sorted(self._request.skip)
         )
+
+    def profile(self) -> Profile:
+        # A parameter may be a path.
+        tests = [name.partition("[")[0] for name in self._reach.names]
+        variables = [name[1:] for name in self.record.inputs if name.startswith("$")]
+        return memory.profile(self._setup, tests, variables, self.record.libraries, self._seconds)
 
     def reach_digest(self, edit: Edit) -> str:
         scope = self._reach.scope(edit.file, edit.first_line, edit.last_line)

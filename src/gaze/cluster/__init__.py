@@ -1,0 +1,1 @@
+"""Judges edits on a Dask cluster."""

@@ -1,0 +1,207 @@
+"""Runs on a cluster give what a local run gives, and leave nothing on the workers."""
+
+import signal
+
+import pytest
+from support import finish
+
+SHOP = {
+    "src/shop.py": """
+        LIMIT = 3
+
+        def total(prices):
+            return sum(prices) + 1
+
+        def is_large(count):
+            return count > LIMIT
+
+        def remember(items, item):
+            items.append(item * 2)
+
+        def unused(a):
+            return a - 1
+    """,
+    ".gitignore": "*.txt\n",
+    "prices.txt": "1 2",
+    "test_shop.py": """
+        import pathlib
+        import shop
+
+        def test_total():
+            prices = pathlib.Path("prices.txt").read_text().split()
+            assert shop.total(map(int, prices)) == 4
+
+        def test_is_large():
+            assert shop.is_large(9)
+
+        def test_remember():
+            shop.remember([], 1)
+    """,
+}
+GO = {
+    "go.mod": "module example.com/shop\n\ngo 1.22\n",
+    "shop.go": """
+        package shop
+
+        func Add(a, b int) int { return a + b }
+
+        func IsLarge(n int) bool { return n > 3 }
+    """,
+    "shop_test.go": """
+        package shop
+
+        import "testing"
+
+        func TestShop(t *testing.T) {
+            IsLarge(1)
+            if Add(1, 2) != 3 {
+                t.Error("wrong")
+            }
+        }
+    """,
+}
+# With `total` broken, the test says on which worker it is, and waits for as long as it is told to.
+HOLDING = {
+    **SHOP,
+    "test_hold.py": """
+        import os, pathlib, time
+        import shop
+
+        def test_total():
+            hold = pathlib.Path("../hold").resolve()
+            is_right = shop.total([]) == 1
+            while not is_right and hold.exists():
+                pathlib.Path(os.environ["TMPDIR"], "held").touch()
+                time.sleep(0.05)
+            assert is_right
+    """,
+}
+
+
+@pytest.fixture(scope="module")
+def workers(cluster):
+    """One is under a nanny, which makes it a daemonic process."""
+    return [cluster.worker(), cluster.worker("--no-nanny")]
+
+
+def mutate(project, *arguments):
+    return project.start("mutate", "--format=json", *arguments)
+
+
+def report(process):
+    result = finish(process)
+    assert result.status == 0, str(result)
+    return result.json
+
+
+def holder(cluster, workers):
+    return cluster.wait_until(
+        lambda: next((w for w in workers if list(w.folder.glob("gaze-*/*/tmp/held"))), None)
+    )
+
+
+def stored(project):
+    file = project.root / ".gaze/cache/python-verdicts.jsonl"
+    return file.read_text().count('"status"') if file.exists() else 0
+
+
+def assert_cleaned(cluster, workers):
+    cluster.wait_until(lambda: not any(worker.leftovers() for worker in workers))
+
+
+def test_two_clients_at_once_get_the_results_of_local_runs(cluster, workers, make_project):
+    python, go = make_project(SHOP, "python"), make_project(GO, "go")
+    before = python.snapshot()
+    checking = python.start("check", "--format=json", cluster.flag)
+    mutating = mutate(go, cluster.flag)
+    checked, mutated = report(checking), report(mutating)
+    assert checked == python.check("--no-cache").json
+    assert mutated == report(mutate(go, "--no-cache"))
+    verdicts = {effect["verdict"] for f in checked["functions"] for effect in f["effects"]}
+    assert verdicts == {"checked", "unchecked", "not_run"}
+    assert {"killed", "survived"} <= {mutant["status"] for mutant in mutated["mutants"]}
+    assert python.snapshot() == before
+    assert_cleaned(cluster, workers)
+
+    cache = python.root / ".gaze/cache/python-verdicts.jsonl"
+    written = cache.stat().st_mtime_ns
+    assert python.check().json == checked
+    assert cache.stat().st_mtime_ns == written, "a local run reuses the cluster's verdicts"
+
+
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
+def test_the_workers_clean_up_when_the_client_is_ended(cluster, workers, make_project, ending):
+    project = make_project(HOLDING)
+    (project.root.parent / "hold").touch()
+    client = mutate(project, cluster.flag, "-j1", "--function=total")
+    holder(cluster, workers)
+    assert sum(bool(worker.leftovers()) for worker in workers) == 1, "-j limits the threads"
+    client.send_signal(ending)
+    result = finish(client)
+    if ending == signal.SIGINT:
+        assert (result.status, result.stderr.splitlines()[-1]) == (130, "gaze: interrupted")
+    assert_cleaned(cluster, workers)
+
+
+def test_a_late_worker_finishes_what_killed_ones_began(cluster, workers, make_project):
+    project = make_project(HOLDING)
+    hold = project.root.parent / "hold"
+    expected = report(mutate(project, "--no-cache"))
+    hold.touch()
+    patience = {"DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT": "90s"}
+    client = project.start("mutate", "--format=json", cluster.flag, env=patience)
+    holder(cluster, workers)
+    for worker in workers:
+        worker.kill()
+    assert_cleaned(cluster, workers)
+    hold.unlink()
+    workers[:] = [cluster.worker("--no-nanny")]
+    assert report(client) == expected
+
+
+def test_a_worker_that_differs_is_refused_with_the_reasons(cluster, workers, make_project):
+    project = make_project(
+        {
+            **SHOP,
+            "test_tax.py": """
+                import os, shop
+
+                def test_tax():
+                    if os.environ.get("SHOP_TAX"):
+                        shop.unused(1)
+            """,
+            "../packages/taxes-1.2.dist-info/METADATA": "Name: taxes\nVersion: 1.2\n",
+        }
+    )
+    env = {"SHOP_TAX": "secret", "PYTHONPATH": str(project.root.parent / "packages")}
+    result = project.gaze("mutate", cluster.flag, env=env)
+    assert result.status == 2
+    said = " ".join(result.stderr.split())
+    assert "no usable worker" in said
+    assert "the package taxes is absent there and 1.2 here" in said
+    assert "$SHOP_TAX, which the tests read, is not the same there" in said
+    assert "the tests run src/shop.py:13 only here" in said
+    assert "secret" not in said
+    assert_cleaned(cluster, workers)
+
+
+def test_a_lost_scheduler_ends_the_run_and_keeps_its_verdicts(cluster, workers, make_project):
+    # The largest batch goes first, so this one is in before that of `total` is held.
+    larger = SHOP["src/shop.py"].replace("item * 2", "item * 2 + 3 - 4 + 5")
+    project = make_project({**HOLDING, "src/shop.py": larger})
+    (project.root.parent / "hold").touch()
+    client = mutate(project, cluster.flag)
+    holder(cluster, workers)
+    kept = cluster.wait_until(lambda: stored(project))
+    cluster.scheduler.kill()
+    result = finish(client)
+    assert (result.status, result.stdout) == (2, "")
+    assert "lost the Dask scheduler" in result.stderr
+    assert "Traceback" not in result.stderr
+    assert stored(project) >= kept
+    assert_cleaned(cluster, workers)
+
+    patience = {"DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT": "1s"}
+    result = project.gaze("mutate", cluster.flag, env=patience)
+    assert result.status == 2
+    assert f"cannot reach a Dask scheduler at {cluster.address}" in result.stderr
