@@ -13,6 +13,7 @@ from gaze.model.baseline import Baseline, Contract, Entry, Score
 from gaze.model.errors import GazeError
 from gaze.model.report import CheckReport, CoverageReason
 from gaze.model.taxonomy import Evidence
+from gaze.project.json_files import EmptyError, read_json
 from gaze.project.state import write_atomically
 
 _VERSION = 1
@@ -60,16 +61,12 @@ def is_being_written(path: Path) -> bool:
 
 def read_baseline(path: Path) -> Baseline | CheckReport:
     try:
-        content = path.read_bytes()
+        return _decoded(path, msgspec.convert(read_json(path, _refuse_constant), dict[str, Any]))
     except OSError as error:
         raise GazeError(f"Cannot read the baseline {path}: {error.strerror}. {_REMEDY}") from error
-    if not content.strip():
-        raise GazeError(f"The baseline {path} is empty. {_REMEDY}")
-    try:
-        # From bytes, `json` detects a BOM and the UTF-16 that PowerShell's > writes.
-        document = json.loads(content, parse_constant=_refuse_constant)
-        return _decoded(path, msgspec.convert(document, dict[str, Any]))
-    except (ValueError, RecursionError) as error:
+    except EmptyError as error:
+        raise GazeError(f"The baseline {path} is empty. {_REMEDY}") from error
+    except ValueError as error:
         raise GazeError(f"{path} is damaged, or is not a baseline ({error}). {_REMEDY}") from error
 
 

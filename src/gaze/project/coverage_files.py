@@ -18,8 +18,8 @@ from gaze.project.coverage_formats import (
     without_preamble,
 )
 from gaze.project.coverage_paths import AmbiguousPathError, match_paths
+from gaze.project.limits import COVERAGE_BYTES, TooLargeError, read_limited
 
-_MAX_BYTES = 512 * 1024 * 1024
 _MEASURE_AGAIN = "Run the tests with coverage again."
 
 
@@ -69,7 +69,7 @@ def _parsed(path: Path) -> Records:
         )
     try:
         records = kind.parse(content)
-    except (ValueError, RecursionError) as error:
+    except ValueError as error:
         raise GazeError(
             f"{path} is not a whole {kind.name}: {error}. "
             f"It may be cut short, or another kind of file. {_MEASURE_AGAIN}"
@@ -81,18 +81,16 @@ def _parsed(path: Path) -> Records:
 
 def _read(path: Path) -> bytes:
     try:
-        with path.open("rb") as file:
-            # A pipe has no size, so the read is bounded too.
-            content = file.read(_MAX_BYTES + 1) if path.stat().st_size <= _MAX_BYTES else None
+        return read_limited(path, COVERAGE_BYTES)
+    except TooLargeError as error:
+        raise GazeError(
+            f"Cannot read the coverage file {path}: {error.strerror}. "
+            "Measure fewer files, or without contexts."
+        ) from error
     except OSError as error:
         raise GazeError(
             f"Cannot read the coverage file {path}: {error.strerror}. Check its path."
         ) from error
-    if content is None or len(content) > _MAX_BYTES:
-        raise GazeError(
-            f"The coverage file {path} is over 512 MB. Measure fewer files, or without contexts."
-        )
-    return content
 
 
 def _source_lines(file: Path) -> list[bytes]:

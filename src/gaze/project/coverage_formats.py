@@ -1,13 +1,16 @@
 """Parses the coverage files of other tools. Each parser raises ValueError on a damaged one."""
 
 import codecs
+import io
 import re
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from typing import NamedTuple
 
 import msgspec
+
+from gaze.project.limits import DATA_DEPTH, TooDeepError, require_shallow_json
 
 _GO_BLOCK = re.compile(r"(.+):(\d+)\.(\d+),(\d+)\.(\d+)\s+(\d+)\s+(\d+)")
 _GO_MODE = re.compile(r"mode: *(set|count|atomic)")
@@ -63,6 +66,7 @@ class _JsonReport(msgspec.Struct):
 
 
 def _json_report(content: bytes) -> Records:
+    require_shallow_json(content)
     return {
         path: Record(file.executed_lines, file.executed_lines | file.missing_lines)
         for path, file in msgspec.json.decode(content, type=_JsonReport).files.items()
@@ -112,33 +116,63 @@ def _lcov(content: bytes) -> Records:
     return records
 
 
+class _CoberturaReader:
+    """Takes the elements as they come: a tree would need many times the memory of the file."""
+
+    def __init__(self) -> None:
+        self.records: Records = defaultdict(Record)
+        self.folders: list[list[str]] = []
+        self.has_packages = False
+        self._open: list[tuple[str, Record | None]] = []
+
+    def start(self, tag: str, attributes: dict[str, str]) -> None:
+        parent, record = self._open[-1] if self._open else ("", None)
+        if tag == "class":
+            record = self.records[attributes["filename"]]
+        elif tag == "line" and record is not None:
+            record.count(int(attributes["number"]), int(attributes["hits"]))
+        elif tag == "source":
+            self.folders.append([])
+        elif (len(self._open), parent, tag) == (1, "coverage", "packages"):
+            self.has_packages = True
+        self._open.append((tag, record))
+        if len(self._open) > DATA_DEPTH:
+            raise TooDeepError(DATA_DEPTH)
+
+    def end(self, tag: str) -> None:
+        self._open.pop()
+
+    def text(self, text: str) -> None:
+        if self._open[-1][0] == "source":
+            self.folders[-1].append(text)
+
+
 def _cobertura(content: bytes) -> Records:
-    from xml.etree.ElementTree import ParseError, TreeBuilder
     from xml.parsers import expat
 
     def refuse_entity(name: str, *_: object) -> None:
-        raise ValueError(f"it declares the entity {name}, and entities are not expanded")
+        raise ValueError(f"it declares the entity {name[:60]}, and entities are not expanded")
 
-    builder, parser = TreeBuilder(), expat.ParserCreate()
-    parser.StartElementHandler, parser.EndElementHandler = builder.start, builder.end
-    parser.CharacterDataHandler, parser.EntityDeclHandler = builder.data, refuse_entity
+    def refuse_default(element: str, *_: object) -> None:
+        # Like an entity, a long default would be repeated for each short element.
+        raise ValueError(f"it declares attributes for <{element[:60]}>, which no report does")
+
+    reader, parser = _CoberturaReader(), expat.ParserCreate()
+    parser.StartElementHandler, parser.EndElementHandler = reader.start, reader.end
+    parser.CharacterDataHandler = reader.text
+    parser.EntityDeclHandler, parser.AttlistDeclHandler = refuse_entity, refuse_default
     try:
         parser.Parse(content, True)
-        report = builder.close()
-    except (expat.ExpatError, ParseError, LookupError) as error:
-        raise ValueError(error) from error
-    if report.tag != "coverage" or report.find("packages") is None:
-        raise ValueError("it has no <packages> inside <coverage>")
-    folders = tuple(filter(None, ((each.text or "").strip() for each in report.iter("source"))))
-    records: Records = defaultdict(lambda: Record(folders=folders))
-    try:
-        for element in report.iter("class"):
-            record = records[element.attrib["filename"]]
-            for line in element.iter("line"):
-                record.count(int(line.attrib["number"]), int(line.attrib["hits"]))
     except KeyError as error:
         raise ValueError(f"an element lacks its {error} attribute") from error
-    return records
+    except (expat.ExpatError, LookupError) as error:
+        raise ValueError(error) from error
+    if not reader.has_packages:
+        raise ValueError("it has no <packages> inside <coverage>")
+    folders = tuple(dict.fromkeys(filter(None, ("".join(each).strip() for each in reader.folders))))
+    for record in reader.records.values():
+        record.folders = folders
+    return reader.records
 
 
 def _go_profile(content: bytes) -> Records:
@@ -156,9 +190,9 @@ def _go_profile(content: bytes) -> Records:
     }
 
 
-def _numbered_lines(content: bytes) -> list[tuple[int, str]]:
-    lines = map(str.strip, content.decode().splitlines())
-    return [(number, line) for number, line in enumerate(lines, 1) if line]
+def _numbered_lines(content: bytes) -> Iterator[tuple[int, str]]:
+    lines = map(str.strip, io.TextIOWrapper(io.BytesIO(content), "utf-8"))
+    return ((number, line) for number, line in enumerate(lines, 1) if line)
 
 
 def _unexpected(number: int, line: str) -> ValueError:

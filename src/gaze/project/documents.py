@@ -10,6 +10,7 @@ from pathspec import GitIgnoreSpec
 
 from gaze.model.errors import Diagnostic, GazeError
 from gaze.model.project import Project
+from gaze.project.limits import SOURCE_BYTES, read_text
 
 _DURATION_PART = r"(\d+(?:\.\d+)?)(ms|s|m|h|$)"
 _SECONDS = {"ms": 0.001, "s": 1, "": 1, "m": 60, "h": 3600}
@@ -48,9 +49,9 @@ def scan_documents(project: Project) -> tuple[list[Document], list[Diagnostic]]:
             diagnostics.append(Diagnostic("doc-scan-timeout", message, file))
             break
         try:
-            content = (project.root / file).read_text("utf-8-sig", errors="replace")
+            content = read_text(project.root / file, SOURCE_BYTES)
         except OSError as error:
-            message = f"{error.strerror}. Make it readable, or add it to doc_scan.exclude."
+            message = f"Not read: {error.strerror}. Mend that, or add it to doc_scan.exclude."
             diagnostics.append(Diagnostic("unreadable-document", message, file))
         else:
             documents.append(Document(file, content, _priority(file, project)))

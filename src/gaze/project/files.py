@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from gaze.project.limits import SOURCE_BYTES, read_text
 from gaze.project.settings import SETTINGS_FILES
 
 if TYPE_CHECKING:
@@ -109,7 +110,7 @@ def _inherited_ignores(root: Path) -> tuple[_IgnoreFile, ...]:
 
 def _read_ignores(folder: Path, file: Path) -> tuple[_IgnoreFile, ...]:
     try:
-        lines = file.read_text("utf-8-sig", "surrogateescape").splitlines()
+        lines = read_text(file, SOURCE_BYTES, "surrogateescape").splitlines()
     except OSError:
         return ()
     from pathspec import GitIgnoreSpec  # Imported only for projects that ignore something.

@@ -1,6 +1,7 @@
 """How large and how deeply nested a file may be. docs/limits.md lists the same figures."""
 
 import errno
+import io
 import os
 from array import array
 from itertools import accumulate
@@ -61,6 +62,10 @@ def read_limited(path: Path, limit: int) -> bytes:
     if size > limit:
         raise TooLargeError(limit)
     return b"".join(chunks)
+
+
+def read_text(path: Path, limit: int, errors: str = "replace") -> str:
+    return io.TextIOWrapper(io.BytesIO(read_limited(path, limit)), "utf-8-sig", errors).read()
 
 
 def require_shallow_json(utf8: bytes) -> None:

@@ -10,6 +10,8 @@ import msgspec
 from gaze.model.errors import GazeError
 from gaze.model.mutation_report import MutationReport, Report
 from gaze.model.report import CheckReport
+from gaze.project.json_files import read_json
+from gaze.project.limits import TooLargeError
 from gaze.project.state import state_folder, write_atomically
 
 _FORMAT_VERSION = 1
@@ -60,10 +62,14 @@ def stored_files(root: Path, pattern: str = "*") -> list[Path]:
 
 def read_result(path: Path) -> StoredResult:
     try:
-        return _decode(path, json.loads(path.read_bytes()))
+        return _decode(path, read_json(path))
+    except TooLargeError as error:
+        raise GazeError(
+            f"cannot read {path}: {error.strerror}; measure the project in parts, by path"
+        ) from error
     except OSError as error:
         raise GazeError(f"cannot read {path}: {error.strerror}") from error
-    except (ValueError, RecursionError) as error:
+    except ValueError as error:
         raise GazeError(
             f"{path} is damaged, or is not a report of gaze check or gaze mutate ({error}); "
             "run the command again"

@@ -1,28 +1,51 @@
 """Reads TOML and YAML settings files into plain data, and refuses those that cannot be meant."""
 
+import re
 import tomllib
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from gaze.model.errors import GazeError
+from gaze.project.limits import (
+    DATA_DEPTH,
+    SETTINGS_BYTES,
+    YAML_DEPTH,
+    YAML_VALUES,
+    TooLargeError,
+    read_limited,
+)
 
 if TYPE_CHECKING:
     import yaml
 
-_MAX_BYTES = 1024 * 1024
-_MAX_VALUES = 10_000
-_MAX_DEPTH = 20
+_TOML_KEY = r"""(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')"""
+# tomllib's time and memory grow with the square of the number of names in a key.
+_DEEP_TOML_KEY = rf"(?m)(?:^|[\[{{,])[ \t]*+(?:{_TOML_KEY}[ \t]*+\.[ \t]*+){{{DATA_DEPTH}}}"
 
 
 def read_toml(path: Path) -> dict[str, Any]:
     try:
-        return tomllib.loads(_read(path).decode("utf-8-sig"))
+        text = _read(path).decode("utf-8-sig")
+        if re.search(_DEEP_TOML_KEY, text):
+            raise _too_deep(path, DATA_DEPTH)
+        document = tomllib.loads(text)
     except UnicodeDecodeError as error:
         raise GazeError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
     except ValueError as error:
         raise GazeError(f"{path} is not valid TOML: {error}. Correct it there.") from error
     except RecursionError:
-        raise _too_complex(path) from None
+        raise _too_deep(path, DATA_DEPTH) from None
+    if _depth(document) > DATA_DEPTH:
+        raise _too_deep(path, DATA_DEPTH)
+    return document
+
+
+def _depth(document: object) -> int:
+    level, depth = [document], 0
+    while nested := [each for each in level if isinstance(each, dict | list)]:
+        level = [v for each in nested for v in (each.values() if isinstance(each, dict) else each)]
+        depth += 1
+    return depth
 
 
 def read_yaml(path: Path) -> object:
@@ -46,15 +69,12 @@ def read_yaml(path: Path) -> object:
 
 def _read(path: Path) -> bytes:
     try:
-        with path.open("rb") as file:
-            content = file.read(_MAX_BYTES + 1)
+        return read_limited(path, SETTINGS_BYTES)
     except OSError as error:
+        remedy = "Is it the right file?" if isinstance(error, TooLargeError) else "Check its path."
         raise GazeError(
-            f"Cannot read the settings file {path}: {error.strerror}. Check its path."
+            f"Cannot read the settings file {path}: {error.strerror}. {remedy}"
         ) from error
-    if len(content) > _MAX_BYTES:
-        raise GazeError(f"{path} is over 1 MB, too large for settings. Is it the right file?")
-    return content
 
 
 def _check_size(content: bytes, path: Path) -> None:
@@ -65,8 +85,7 @@ def _check_size(content: bytes, path: Path) -> None:
     for count, event in enumerate(yaml.parse(content, yaml.SafeLoader)):
         depth += isinstance(event, yaml.CollectionStartEvent)
         depth -= isinstance(event, yaml.CollectionEndEvent)
-        if count > _MAX_VALUES or depth > _MAX_DEPTH:
-            raise _too_complex(path)
+        _check_limits(count, depth, path)
 
 
 def _check_nodes(document: "yaml.Node | None", path: Path) -> None:
@@ -74,12 +93,11 @@ def _check_nodes(document: "yaml.Node | None", path: Path) -> None:
     import yaml
 
     pending = [(document, 0)]
-    budget = _MAX_VALUES
+    count = 0
     while pending:
         node, depth = pending.pop()
-        budget -= 1
-        if budget < 0 or depth > _MAX_DEPTH:
-            raise _too_complex(path)
+        count += 1
+        _check_limits(count, depth, path)
         if isinstance(node, yaml.SequenceNode):
             pending += [(item, depth + 1) for item in node.value]
         elif isinstance(node, yaml.MappingNode):
@@ -102,8 +120,17 @@ def _refuse_duplicate_keys(mapping: "yaml.MappingNode", path: Path) -> None:
         lines[key.value] = line
 
 
-def _too_complex(path: Path) -> GazeError:
+def _check_limits(count: int, depth: int, path: Path) -> None:
+    if depth > YAML_DEPTH:
+        raise _too_deep(path, YAML_DEPTH)
+    if count > YAML_VALUES:
+        raise GazeError(
+            f"{path} holds too many values: over {YAML_VALUES:,}, with its aliases expanded. "
+            "Write the keys out plainly."
+        )
+
+
+def _too_deep(path: Path, limit: int) -> GazeError:
     return GazeError(
-        f"{path} is nested too deeply or holds too many values to be settings. "
-        "Write the keys out plainly."
+        f"{path} is nested too deeply: over {limit} levels. Write the keys out plainly."
     )
