@@ -39,6 +39,12 @@ def test_bash_completes_commands_options_values_and_files(typed, offered):
     assert (result.stdout.strip(), result.stderr) == (offered, "")
 
 
+def test_fish_is_offered_the_whole_of_a_flag_with_its_value(make_project):
+    typed = {"COMP_WORDS": "gaze check --runner=p", "COMP_CWORD": "--runner=p"}
+    result = make_project({}).gaze(env={"_GAZE_COMPLETE": "fish_complete", **typed})
+    assert result.stdout == "plain,--runner=plain\n"
+
+
 def test_an_unknown_shell_is_an_error_that_names_the_known_ones(make_project):
     result = make_project({}).gaze(env={"_GAZE_COMPLETE": "csh_source"})
     assert (result.status, result.stdout) == (2, "")

@@ -89,6 +89,13 @@ def test_view_only_prints_when_given_an_option_or_nobody_is_there(shop, flags, e
     assert "Contract coverage" in printed
 
 
+@pytest.mark.parametrize("command", ["gaze view", "gaze.cli.gooze report view"])
+def test_writing_a_file_does_not_open_the_viewer(shop, command):
+    status, viewed, _ = in_terminal(shop, f"{command} --write json=out.json")
+    assert (status, viewed) == (0, "")
+    assert '"schema_version"' in (shop.root / "out.json").read_text()
+
+
 def test_leaving_goozes_viewer_by_ctrl_c_still_fails_the_gate(shop):
     command = "gaze.cli.gooze report view --threshold-total 50"
     status, viewed, printed = in_terminal(shop, command, key=b"\x03")

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 import click
 from click.core import ParameterSource
@@ -26,7 +26,7 @@ def has_terminal() -> bool:
     return attached and os.environ.get("TERM") != "dumb" and not os.environ.get("CI")
 
 
-def given_options(ctx: click.Context) -> Collection[str]:
+def given_options(ctx: click.Context) -> set[str]:
     """The flags of the options that the command line gave, in each of their spellings."""
     return {
         flag

@@ -1,5 +1,7 @@
 """Shell completion: click's, and file names where click has nothing to offer."""
 
+import re
+
 import click
 from click.shell_completion import CompletionItem, get_completion_class
 
@@ -20,6 +22,9 @@ def complete(program: click.Group, variable: str, instruction: str) -> str:
     words, incomplete = shell.get_completion_args()
     # Bash makes three words of --format=json.
     items = shell.get_completions([word for word in words if word != "="], incomplete)
+    # zsh and fish keep it as one, and replace all of it.
+    if flag := re.match(r"--[\w-]+=", incomplete):
+        items = [CompletionItem(flag[0] + item.value.removeprefix(flag[0])) for item in items]
     if not items and not incomplete.startswith("-"):
         items = [CompletionItem(incomplete, type="file")]
     return "\n".join(shell.format_completion(item) for item in items)

@@ -33,5 +33,5 @@ def command(
     report, changed = api.view(Path(file) if file else None)
     if has_terminal() and not given_options(ctx):
         browse_report(report, changed)
-    print_report(report, output_format, top=0 if verbose else top, verbose=verbose)
+    print_report(report, output_format, top=0 if verbose else top, verbose=verbose, changed=changed)
     print_staleness(changed)

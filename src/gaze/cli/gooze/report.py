@@ -1,12 +1,12 @@
-"""`gooze report view` and `gooze report merge`."""
+"""`gooze report`, with its `view` and `merge`."""
 
 from pathlib import Path
 
 import click
 from msgspec import structs
 
-from gaze.cli.browsing import browse_report, has_terminal
-from gaze.cli.gooze import flags
+from gaze.cli.browsing import browse_report, given_options, has_terminal
+from gaze.cli.gooze import flags, registry
 from gaze.cli.gooze.ending import conclude
 from gaze.cli.gooze.log import open_log
 from gaze.cli.gooze.settings import load
@@ -24,7 +24,11 @@ from gaze.project.discovery import open_project
 @click.group("report")
 @flags.global_options
 def command() -> None:
-    """View the stored reports, or merge shards."""
+    """View the stored reports, merge shards, or keep them in a registry."""
+
+
+command.add_command(registry.push)
+command.add_command(registry.pull)
 
 
 @command.command("view")
@@ -34,17 +38,18 @@ def command() -> None:
 def view(ctx: click.Context) -> None:
     """Browse the reports of the last run or merge; then print them and apply the gates.
 
-    Off a terminal they are only printed.
+    Off a terminal, or with --format or --write, they are only printed.
     """
     settings = load(given_settings(ctx))
     with open_log(settings.log, "report view") as log:
         report, stored = ReportsFolder(Path(settings.output)).read()
         changed = changed_since(open_project(), stored)
-        if has_terminal():
+        asked = settings.report.format != "text" or {"--format", "--write"} & given_options(ctx)
+        if has_terminal() and not asked:
             # The stored gates are not the ones that apply now.
             browse_report(structs.replace(report, gates=()), changed)
         print_staleness(changed)
-        ctx.exit(conclude(report, settings, log))
+        ctx.exit(conclude(report, settings, log, changed=changed))
 
 
 @command.command("merge")

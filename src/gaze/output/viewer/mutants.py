@@ -46,7 +46,7 @@ def _details(mutant: MutantReport) -> list[Field]:
     # The first two lines of a diff only name the file.
     diff = mutant.diff.removesuffix("\n").split("\n")[2:]
     return [
-        Field(_NAMES[mutant.status], outcome, _COLOURS[mutant.status]),
+        Field(_NAMES[mutant.status], outcome),
         Field("by", mutant.killed_by),
         Field("because", mutant.reason),
         *(Field("", _source(line), _DIFF_STYLES.get(line[:1], "")) for line in diff),
