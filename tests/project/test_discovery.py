@@ -1,5 +1,5 @@
 import pytest
-from support import Link, write_files
+from support import Link, git, write_files
 
 from gaze.model.errors import GazeError
 from gaze.project.discovery import open_project
@@ -107,6 +107,22 @@ def test_an_enclosing_repositorys_rules_hold_unless_they_ignore_the_project(
 ):
     write_files(tmp_path, {".git/HEAD": "", ".gitignore": "*.log\ndist/\n"})
     assert files_of(make_project({"a.py": "", "a.log": ""}, f"{folder}/shop")) == kept
+
+
+def test_what_git_tracks_is_not_ignored(make_project, tmp_path, monkeypatch):
+    tracked = {" é.gen.py", "lib/deep/a.py", "inner/b.gen.py"}
+    ignored = {"a.gen.py", "lib/b.py", "lib/deep/kept.py", "lib/de/a.py", "lib/vendor/six.py"}
+    project = make_project(dict.fromkeys(tracked | ignored, ""))
+    write_files(tmp_path, {".gitignore": "*.gen.py\nlib/\n!kept.py\n"})
+    for repository, files in (
+        (tmp_path, ["project/ é.gen.py", "project/lib/deep/a.py", "project/lib/vendor"]),
+        (project.root / "inner", ["b.gen.py"]),
+    ):
+        git(repository, "init")
+        git(repository, "add", "--force", *files)
+    assert files_of(project) == tracked
+    monkeypatch.setenv("PATH", "")
+    assert files_of(project) == set()
 
 
 def test_what_the_user_names_is_listed_even_if_ignored(make_project):

@@ -1,13 +1,14 @@
 """Lists a project's own files: none that is ignored, installed, built or vendored."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from gaze.project.limits import SOURCE_BYTES, read_text
 from gaze.project.settings import SETTINGS_FILES
+from gaze.project.tracked import Tracked
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
@@ -30,6 +31,25 @@ class _IgnoreFile(NamedTuple):
     patterns: "GitIgnoreSpec"
 
 
+class _Rules(NamedTuple):
+    """What git makes of the entries of one folder."""
+
+    ignores: tuple[_IgnoreFile, ...]
+    tracked: Tracked
+    in_ignored_folder: bool = False
+
+    def within(self, folder: Path, names: Container[str]) -> "_Rules":
+        own = _read_ignores(folder, folder / ".gitignore") if ".gitignore" in names else ()
+        tracked = Tracked(folder) if ".git" in names else self.tracked
+        return _Rules(self.ignores + own, tracked, self.in_ignored_folder)
+
+    def admit(self, path: str) -> "_Rules | None":
+        """The rules below an entry, or None if it is left out."""
+        if not (self.in_ignored_folder or _is_ignored(path, self.ignores)):
+            return self
+        return self._replace(in_ignored_folder=True) if self.tracked.holds(path) else None
+
+
 def own_files(root: Path, named: Sequence[str] = ()) -> tuple[str, ...]:
     """Sorted paths from the root. What the user `named` is listed even where it would not be."""
     files = set(_walk(root, root, _inherited_ignores(root)))
@@ -43,22 +63,21 @@ def own_files(root: Path, named: Sequence[str] = ()) -> tuple[str, ...]:
 
 def _walk(root: Path, start: Path, inherited: tuple[_IgnoreFile, ...]) -> Iterator[str]:
     root_length = len(_prefix(root))
-    pending = [(start, inherited, True)]
+    pending = [(start, _Rules(inherited, Tracked(start)), True)]
     while pending:
-        folder, ignores, beside_project = pending.pop()
+        folder, rules, beside_project = pending.pop()
         entries = _entries(folder)
         if folder != start and _is_foreign(folder.name, set(entries), beside_project):
             continue
-        if ".gitignore" in entries:
-            ignores += _read_ignores(folder, folder / ".gitignore")
+        rules = rules.within(folder, entries)
         is_project = folder == root or not PROJECT_MARKERS.isdisjoint(entries)
         prefix = _prefix(folder)
         for name, entry in entries.items():
             # Links to folders are not followed: they lead in a circle, out, or to a duplicate.
             if entry.is_dir(follow_symlinks=False):
-                if not _is_never_code(name) and not _is_ignored(f"{prefix}{name}/", ignores):
-                    pending.append((folder / name, ignores, is_project))
-            elif name != ".git" and _is_file(entry) and not _is_ignored(prefix + name, ignores):
+                if not _is_never_code(name) and (inner := rules.admit(f"{prefix}{name}/")):
+                    pending.append((folder / name, inner, is_project))
+            elif name != ".git" and _is_file(entry) and rules.admit(prefix + name):
                 yield prefix[root_length:] + name
 
 
