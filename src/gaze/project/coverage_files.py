@@ -18,7 +18,13 @@ from gaze.project.coverage_formats import (
     without_preamble,
 )
 from gaze.project.coverage_paths import AmbiguousPathError, match_paths
-from gaze.project.limits import COVERAGE_BYTES, TooLargeError, read_limited
+from gaze.project.limits import (
+    COVERAGE_BYTES,
+    PATH_LENGTH,
+    SOURCE_BYTES,
+    TooLargeError,
+    read_limited,
+)
 
 _MEASURE_AGAIN = "Run the tests with coverage again."
 
@@ -69,6 +75,8 @@ def _parsed(path: Path) -> Records:
         )
     try:
         records = kind.parse(content)
+        if any(len(name) > PATH_LENGTH for name in records):
+            raise ValueError(f"it has a path of over {PATH_LENGTH:,} characters")
     except ValueError as error:
         raise GazeError(
             f"{path} is not a whole {kind.name}: {error}. "
@@ -95,9 +103,11 @@ def _read(path: Path) -> bytes:
 
 def _source_lines(file: Path) -> list[bytes]:
     try:
-        return file.read_bytes().removeprefix(codecs.BOM_UTF8).splitlines()
+        return read_limited(file, SOURCE_BYTES).removeprefix(codecs.BOM_UTF8).splitlines()
     except OSError as error:
-        raise GazeError(f"Cannot read {file}: {error.strerror}. Make it readable.") from error
+        raise GazeError(
+            f"Cannot read {file}: {error.strerror}. Mend that, or leave it out with paths.exclude."
+        ) from error
 
 
 def _signs_of_staleness(record: Record, source: str, lines: list[bytes]) -> Iterator[str]:

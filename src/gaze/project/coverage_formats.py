@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from gaze.project.limits import DATA_DEPTH, TooDeepError, require_shallow_json
+from gaze.project.limits import DATA_DEPTH, SOURCE_BYTES, TooDeepError, require_shallow_json
 
 _GO_BLOCK = re.compile(r"(.+):(\d+)\.(\d+),(\d+)\.(\d+)\s+(\d+)\s+(\d+)")
 _GO_MODE = re.compile(r"mode: *(set|count|atomic)")
@@ -82,9 +82,14 @@ def _data_file(content: bytes) -> Records:
     with closing(sqlite3.connect(":memory:")) as database:
         try:
             database.deserialize(content)
+            # A view is a query, which need never end.
+            if database.execute("select 1 from sqlite_master where type = 'view'").fetchone():
+                raise ValueError("it has a view, and coverage.py writes none")
             paths = dict(database.execute("select id, path from file"))
             lines: dict[int, set[int]] = {file: set() for file in paths}
             for file, bits in database.execute("select distinct file_id, numbits from line_bits"):
+                if len(bits) > SOURCE_BYTES // 8:
+                    raise ValueError("it has more lines than a source may have")
                 lines[file].update(numbits_to_nums(bits))
             for file, *ends in database.execute("select distinct file_id, fromno, tono from arc"):
                 lines[file].update(ends)

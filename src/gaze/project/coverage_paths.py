@@ -11,7 +11,7 @@ Parts = tuple[str, ...]
 
 _INSTALL_FOLDERS = {"site-packages", "dist-packages"}
 _ABSOLUTE = re.compile(r"[/\\]|[A-Za-z]:")
-_GO_MODULE = re.compile(r'^\s*module\s+"?([^\s"]+)', re.MULTILINE)
+_GO_MODULE = re.compile(r'^[ \t]*module\s+"?([^\s"]+)', re.MULTILINE)
 
 
 class AmbiguousPathError(Exception):

@@ -11,13 +11,12 @@ from pathspec import GitIgnoreSpec
 from gaze.model.errors import Diagnostic, GazeError
 from gaze.model.project import Project
 from gaze.project.limits import SOURCE_BYTES, read_text
+from gaze.project.settings import seconds_of
 
-_DURATION_PART = r"(\d+(?:\.\d+)?)(ms|s|m|h|$)"
-_SECONDS = {"ms": 0.001, "s": 1, "": 1, "m": 60, "h": 3600}
 _FENCED_CODE = re.compile(r"^[ \t]*(```|~~~).*?^[ \t]*\1", re.MULTILINE | re.DOTALL)
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n\s*\n|\n(?=\s*[-*|#])")
 # Prose is full of words such as "get" and "save", so only what is written as code is a name.
-_CODE_NAME = re.compile(r"`([\w.]+)(?:\([^`]*)?`|\b([\w.]+)\(")
+_CODE_NAME = re.compile(r"`([\w.]+)(?:\([^`]*)?`|(?<![\w.])([\w.]+)\(")
 
 
 class Document(Struct, frozen=True):
@@ -35,8 +34,7 @@ class Passage(Struct, frozen=True):
 def scan_documents(project: Project) -> tuple[list[Document], list[Diagnostic]]:
     """The Markdown files that the settings select, by priority and path."""
     settings = project.settings.classification.doc_scan
-    included = GitIgnoreSpec.from_lines(settings.include)
-    excluded = GitIgnoreSpec.from_lines(settings.exclude)
+    included, excluded = _patterns(settings.include), _patterns(settings.exclude)
     deadline = time.monotonic() + _seconds(settings.timeout)
     documents, diagnostics = [], []
     for file in project.files:
@@ -91,12 +89,17 @@ def _priority(file: str, project: Project) -> int:
 
 
 def _seconds(timeout: float | str) -> float:
-    if not isinstance(timeout, str):
-        return timeout
-    if not re.fullmatch(f"(?:{_DURATION_PART})+", timeout):
+    try:
+        return seconds_of(timeout) if isinstance(timeout, str) else timeout
+    except ValueError as error:
+        raise GazeError(f"classification.doc_scan.timeout is {timeout!r}. {error}.") from error
+
+
+def _patterns(lines: tuple[str, ...]) -> GitIgnoreSpec:
+    try:
+        return GitIgnoreSpec.from_lines(lines)
+    except (ValueError, re.error) as error:
         raise GazeError(
-            f"classification.doc_scan.timeout is {timeout!r}. "
-            "Give seconds, or a duration such as 30s or 1m30s."
-        )
-    parts = re.findall(_DURATION_PART, timeout)
-    return sum(float(number) * _SECONDS[unit] for number, unit in parts)
+            f"`classification.doc_scan` has a malformed pattern ({error}). "
+            "Write it as in a .gitignore."
+        ) from error

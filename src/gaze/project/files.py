@@ -1,6 +1,8 @@
 """Lists a project's own files: none that is ignored, installed, built or vendored."""
 
 import os
+import re
+import warnings
 from collections.abc import Container, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -136,7 +138,8 @@ def _read_ignores(folder: Path, file: Path) -> tuple[_IgnoreFile, ...]:
 
     patterns: list[Any] = []
     for line in lines:
-        with suppress(ValueError):  # Git, too, passes over a malformed pattern.
+        # Git, too, passes over a malformed pattern. `re` warns of sets such as `[[:alpha:]]`.
+        with suppress(ValueError, re.error), warnings.catch_warnings(action="ignore"):
             patterns += GitIgnoreSpec.from_lines([line]).patterns
     return (_IgnoreFile(_prefix(folder), GitIgnoreSpec(patterns)),)
 

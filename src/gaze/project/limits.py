@@ -20,13 +20,12 @@ ARTIFACT_BYTES = 512 * MEGABYTE
 UNPACKED_BYTES = 4096 * MEGABYTE
 UNPACKED_FILES = 1_000_000
 
-SYNTAX_DEPTH = 2_000
-"""Of the tree of a Python or Go file, where each `elif` and each `+` is one level."""
-CONSTRAINT_DEPTH = 100
 DATA_DEPTH = 100
 """Of JSON, TOML and XML."""
 YAML_DEPTH = 20
 YAML_VALUES = 10_000
+PATH_LENGTH = 4096
+"""Of a path in a coverage file."""
 
 _CHUNK_BYTES = MEGABYTE
 _NEITHER_BRACKET_NOR_QUOTE = bytes(set(range(256)) - set(b'[]{}"'))

@@ -10,6 +10,7 @@ import msgspec
 from gaze.model.errors import GazeError
 from gaze.model.mutation_report import MutationReport, Report
 from gaze.model.report import CheckReport
+from gaze.model.taxonomy import Label, Quadrant, Verdict
 from gaze.project.json_files import read_json
 from gaze.project.limits import TooLargeError
 from gaze.project.state import state_folder, write_atomically
@@ -85,7 +86,22 @@ def _decode(path: Path, document: object) -> StoredResult:
         sources = msgspec.convert(outer.get("sources"), dict[str, str] | None)
     _require_version(path, report.get("schema_version"), _SCHEMA_VERSION)
     kind = _KINDS["mutate" if "mutants" in report else "check"]
-    return StoredResult(path, msgspec.convert(report, kind), sources)
+    decoded = msgspec.convert(report, kind)
+    _require_sound(decoded)
+    return StoredResult(path, decoded, sources)
+
+
+def _require_sound(report: Report) -> None:
+    """What the types do not say, and the formats rely on."""
+    entries = report.functions if isinstance(report, CheckReport) else report.mutants
+    for file in {each.file for each in entries} | {each.file or "" for each in report.diagnostics}:
+        if b"\0" in file.encode(errors="surrogateescape"):
+            raise ValueError(f"no file can be named {file[:60]!r}")
+    if isinstance(report, CheckReport):
+        summary = report.summary
+        tables = summary.label_counts, summary.verdict_counts, summary.quadrant_counts
+        if [*map(len, tables)] != [len(Label), len(Verdict), len(Quadrant)]:
+            raise ValueError("its summary lacks a count")
 
 
 def _require_version(path: Path, found: object, known: int) -> None:

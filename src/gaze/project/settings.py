@@ -182,7 +182,7 @@ def _checked(schema: type[Section], key: str, value: object, origin: str) -> obj
     try:
         checked = msgspec.convert(value, setting_types(schema)[key], strict=False)
         if key.endswith("timeout"):
-            return _seconds(checked)
+            return seconds_of(checked)
         if key in ("paths.exclude", "paths.not_copied"):
             for pattern in checked:
                 _check_pattern(pattern)
@@ -212,7 +212,7 @@ def _check_pattern(pattern: str) -> None:
         ) from error
 
 
-def _seconds(duration: float | str) -> float:
+def seconds_of(duration: float | str) -> float:
     """A number of seconds, or a duration as Go writes it: `30s`, `1m30s`."""
     text = str(duration).strip()
     if re.fullmatch(f"(?:{_DURATION_PART})+", text):

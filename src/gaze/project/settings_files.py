@@ -18,6 +18,7 @@ from gaze.project.limits import (
 if TYPE_CHECKING:
     import yaml
 
+_LONGEST_BITS = 1000
 _TOML_KEY = r"""(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')"""
 # tomllib's time and memory grow with the square of the number of names in a key.
 _DEEP_TOML_KEY = rf"(?m)(?:^|[\[{{,])[ \t]*+(?:{_TOML_KEY}[ \t]*+\.[ \t]*+){{{DATA_DEPTH}}}"
@@ -35,17 +36,21 @@ def read_toml(path: Path) -> dict[str, Any]:
         raise GazeError(f"{path} is not valid TOML: {error}. Correct it there.") from error
     except RecursionError:
         raise _too_deep(path, DATA_DEPTH) from None
-    if _depth(document) > DATA_DEPTH:
-        raise _too_deep(path, DATA_DEPTH)
+    _check_values(document, path)
     return document
 
 
-def _depth(document: object) -> int:
+def _check_values(document: object, path: Path) -> None:
     level, depth = [document], 0
-    while nested := [each for each in level if isinstance(each, dict | list)]:
-        level = [v for each in nested for v in (each.values() if isinstance(each, dict) else each)]
+    while nested := [each for each in level if isinstance(each, dict | list | set | tuple)]:
+        level = [value for each in nested for value in each]
+        level += [value for each in nested if isinstance(each, dict) for value in each.values()]
         depth += 1
-    return depth
+        if depth > DATA_DEPTH:
+            raise _too_deep(path, DATA_DEPTH)
+        # A long enough hexadecimal number is one that Python refuses even to print.
+        if any(isinstance(each, int) and each.bit_length() > _LONGEST_BITS for each in level):
+            raise GazeError(f"{path} holds a number of over {_LONGEST_BITS} bits. Quote it.")
 
 
 def read_yaml(path: Path) -> object:
@@ -55,7 +60,7 @@ def read_yaml(path: Path) -> object:
     try:
         _check_size(content, path)
         _check_nodes(yaml.compose(content, yaml.SafeLoader), path)
-        return yaml.safe_load(content)
+        document = yaml.safe_load(content)
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         cause = ", ".join(filter(None, (error.context, error.problem)))
@@ -65,6 +70,8 @@ def read_yaml(path: Path) -> object:
     except (ValueError, LookupError, AttributeError) as error:
         # PyYAML lets these out for a date that does not exist or a value that defies its tag.
         raise GazeError(f"{path} holds a value that cannot be read: {error}. Quote it.") from error
+    _check_values(document, path)
+    return document
 
 
 def _read(path: Path) -> bytes:

@@ -12,6 +12,7 @@ import yaml
 from gaze.model.errors import GazeError
 from gaze.model.mutation_report import MutationReport
 from gaze.output.compat.gooze.documents import Document, document_name, index_of
+from gaze.project.limits import REPORT_BYTES, YAML_DEPTH, read_limited
 from gaze.project.results import StoredResult, read_result, write_result
 from gaze.project.state import write_atomically
 
@@ -63,7 +64,7 @@ class ReportsFolder:
         return [self.path / name for name in (_INDEX, *names, _RECORD)]
 
     def documents(self) -> dict[str, Document]:
-        return {name: _read_document(self.path / name) for name in self._document_names()}
+        return {name: read_document(self.path / name) for name in self._document_names()}
 
     def write(
         self,
@@ -96,8 +97,21 @@ class ReportsFolder:
         return [document_name(mutant) for mutant in self.read()[0].mutants]
 
 
-def _read_document(path: Path) -> Document:
+def read_document(path: Path) -> Document:
     try:
-        return msgspec.convert(yaml.load(path.read_bytes(), _LOADER), Document)
-    except (OSError, ValueError, yaml.YAMLError) as error:
+        content = read_limited(path, REPORT_BYTES)
+        _require_plain(content)
+        return msgspec.convert(yaml.load(content, _LOADER), Document)
+    # PyYAML lets out LookupError and AttributeError for a value that defies its tag.
+    except (OSError, ValueError, LookupError, AttributeError, yaml.YAMLError) as error:
         raise GazeError(f"{path} is missing or damaged; run that shard again") from error
+
+
+def _require_plain(content: bytes) -> None:
+    """The fast loader recurses in C, where deep nesting would crash the process."""
+    depth = 0
+    for event in yaml.parse(content, _LOADER):
+        depth += isinstance(event, yaml.CollectionStartEvent)
+        depth -= isinstance(event, yaml.CollectionEndEvent)
+        if depth > YAML_DEPTH or isinstance(event, yaml.AliasEvent):
+            raise ValueError("no report is so deep, or has aliases")
