@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+from codecs import BOM_UTF8
 from collections.abc import Iterator, Sequence
 from itertools import count
 from pathlib import Path
@@ -46,8 +47,7 @@ def _write(path: Path, file: AgentFile, force: bool) -> tuple[str, str]:
     if not os.path.lexists(path):
         write_atomically(path, content)
         return "created", ""
-    # Git may have changed the line endings.
-    old = None if path.is_symlink() else path.read_bytes().replace(b"\r\n", b"\n")
+    old = None if path.is_symlink() else _normalised(path.read_bytes())
     if old == content:
         return "unchanged", ""
     remark = ""
@@ -58,6 +58,11 @@ def _write(path: Path, file: AgentFile, force: bool) -> tuple[str, str]:
             remark = f" (the old text is in {_back_up(path).name})"
     write_atomically(path, content)
     return "updated", remark
+
+
+def _normalised(content: bytes) -> bytes:
+    """Without what git or an editor may have changed unasked."""
+    return content.removeprefix(BOM_UTF8).replace(b"\r\n", b"\n")
 
 
 def _is_unedited(content: bytes) -> bool:

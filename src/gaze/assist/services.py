@@ -1,8 +1,12 @@
 """Providers that are reached through their makers' client libraries."""
 
 import re
+from typing import TYPE_CHECKING
 
 from gaze.assist.request import INSTRUCTIONS, ProviderError, Request, timed_out
+
+if TYPE_CHECKING:
+    import httpx
 
 _VERTEX_TOKENS = 4096
 # Room for the digest and a reply. Ollama's default may be smaller, and it cuts in silence.
@@ -17,8 +21,10 @@ def ask_ollama(request: Request) -> str:
         raise _missing_extra("ollama") from error
     if not request.model:
         raise ProviderError("needs a model; give --model, or set ai.model")
+    # A project's own files can set `ai.endpoint`, so only OLLAMA_HOST is sent OLLAMA_API_KEY.
+    auth = _without_key if request.endpoint else None
     try:
-        reply = ollama.Client(request.endpoint, timeout=request.seconds).generate(
+        reply = ollama.Client(request.endpoint, timeout=request.seconds, auth=auth).generate(
             request.model, request.figures, system=INSTRUCTIONS, options=_OLLAMA_OPTIONS
         )
     except httpx.TimeoutException as error:
@@ -31,6 +37,11 @@ def ask_ollama(request: Request) -> str:
         remedy = f"; try ollama pull {request.model}" if error.status_code == 404 else ""
         raise ProviderError(f"refused: {error}{remedy}") from error
     return reply.response or ""
+
+
+def _without_key(request: "httpx.Request") -> "httpx.Request":
+    request.headers.pop("authorization", None)
+    return request
 
 
 def ask_vertex(request: Request) -> str:
@@ -62,6 +73,10 @@ def ask_vertex(request: Request) -> str:
         ) from error
     except anthropic.APITimeoutError as error:
         raise timed_out(request) from error
+    except anthropic.APIConnectionError as error:
+        raise ProviderError(
+            f"cannot be reached at {error.request.url.host}; check the network and ai.region"
+        ) from error
     except anthropic.APIStatusError as error:
         raise ProviderError(f"refused: {error}") from error
     if reply.stop_reason == "refusal":

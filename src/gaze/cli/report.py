@@ -136,7 +136,7 @@ def publish(
     from gaze.output import terminal
     from gaze.output.ci.summary import append_step_summary
     from gaze.output.diagnostics import render_diagnostics, render_error
-    from gaze.output.health.layout import render_markdown, render_text
+    from gaze.output.health.layout import failure_message, render_markdown, render_text
     from gaze.output.json import render_json
     from gaze.output.text.check import gate_lines
 
@@ -150,7 +150,7 @@ def publish(
     terminal.write(render_diagnostics(notes, everything=True), err=True)
     status = exit_status_of(digest.gates)
     if narrative and narrative.error:
-        terminal.write(render_error(f"the report has no narrative: {narrative.error}"), err=True)
+        terminal.write(render_error(failure_message(narrative.error)), err=True)
         # A job that forgives a provider's failure must still see a gate's.
         return status or ExitStatus.NOT_MEASURED
     return status

@@ -20,7 +20,7 @@ def render_text(digest: Digest, narrative: Narrative | None, *, width: int) -> s
     if narrative and narrative.text:
         quoted = [
             _QUOTE + folded
-            for line in printable_lines(narrative.text)
+            for line in _inert_lines(narrative.text)
             for folded in wrap(line, width - len(_QUOTE)) or [""]
         ]
         parts.append([style(printable(_title(narrative)), bold=True), *map(str.rstrip, quoted)])
@@ -40,6 +40,17 @@ def render_markdown(digest: Digest, narrative: Narrative | None) -> str:
         # The error may quote a provider's output, which belongs in the log and not on a page.
         blocks += ["## Narrative", f"None: {narrative.provider} failed."]
     return "\n\n".join(blocks) + "\n"
+
+
+def failure_message(error: str) -> str:
+    """The lines after the first are the provider's own."""
+    first, *rest = _inert_lines(error)
+    return "\n".join([f"the report has no narrative: {first}", *(f"| {line}" for line in rest)])
+
+
+def _inert_lines(text: str) -> list[str]:
+    # GitHub's runner obeys its older form of command, ##[name], anywhere in a line.
+    return printable_lines(text.replace("##[", "## ["))
 
 
 def _title(narrative: Narrative) -> str:
