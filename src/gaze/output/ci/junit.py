@@ -40,7 +40,8 @@ def render_junit(report: Report) -> str:
             if case.outcome:
                 # XML has no way to write most control characters.
                 lines = printable_lines(case.message)
-                outcome = SubElement(element, case.outcome, type=case.kind, message=lines[0])
+                kind = printable(case.kind)
+                outcome = SubElement(element, case.outcome, type=kind, message=lines[0])
                 outcome.text = "\n".join(lines)
     indent(root)
     document = tostring(root, encoding="us-ascii", xml_declaration=False).decode()

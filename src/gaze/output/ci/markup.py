@@ -13,13 +13,17 @@ _MARKUP = re.compile(
     """,
     re.VERBOSE | re.IGNORECASE,
 )
+# Mentions, e-mail addresses, issue numbers and emoji, which GitHub finds after it has unescaped.
+_UNESCAPABLE = re.compile(r"((?:[\w.+-]{0,64}@[\w./-]*\w|#\d+\b|(?<![:\w]):[\w+-]+:(?!:))+)")
 _LIST_NUMBER = re.compile(r"^(\d+)([.)])(?= |$)")
 
 
 def escape_markdown(text: str) -> str:
     """One line of plain text, fit for a paragraph, a heading, a list item or a table cell."""
-    escaped = _MARKUP.sub(r"\\\g<0>", printable(" ".join(text.split())))
-    return _LIST_NUMBER.sub(r"\1\\\2", escaped)
+    parts = _UNESCAPABLE.split(printable(" ".join(text.split())))
+    parts[::2] = [_MARKUP.sub(r"\\\g<0>", part) for part in parts[::2]]
+    parts[1::2] = map(code_span, parts[1::2])
+    return _LIST_NUMBER.sub(r"\1\\\2", "".join(parts))
 
 
 def code_span(text: str, *, in_table: bool = False) -> str:
