@@ -4,6 +4,9 @@ import os
 import threading
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
+
+import msgspec
 
 from gaze import api
 from gaze.model.mutation_report import MutationReport
@@ -29,9 +32,7 @@ def check(
     """
     run = api.check_static if static else api.check
     with _ONE_AT_A_TIME:
-        return run(
-            paths, functions=_names(functions), diff=diff, config=_file(config), settings=settings
-        )
+        return run(paths, diff=diff, **_options(functions, config, settings))
 
 
 def mutate(
@@ -43,15 +44,17 @@ def mutate(
 ) -> MutationReport:
     """Run the tests against each mutant, as `gaze mutate` does. The arguments are `check`'s."""
     with _ONE_AT_A_TIME:
-        return api.mutate(
-            paths, functions=_names(functions), diff=diff, config=_file(config), settings=settings
-        )
+        return api.mutate(paths, diff=diff, **_options(functions, config, settings))
 
 
-def _names(functions: Sequence[str]) -> Sequence[str]:
-    """A lone name would pass for a sequence of letters."""
-    return [functions] if isinstance(functions, str) else functions
-
-
-def _file(config: str | os.PathLike[str] | None) -> Path | None:
-    return None if config is None else Path(config).absolute()
+def _options(
+    functions: Sequence[str],
+    config: str | os.PathLike[str] | None,
+    settings: Mapping[str, object] | None,
+) -> dict[str, Any]:
+    return {
+        # A lone name would pass for a sequence of letters.
+        "functions": [functions] if isinstance(functions, str) else functions,
+        "config": None if config is None else Path(config).absolute(),
+        "settings": msgspec.to_builtins(dict(settings or {}), enc_hook=os.fspath),
+    }

@@ -1,0 +1,49 @@
+"""Files that Gaze 0.1.0 wrote. Every later Gaze must read them, so never write them again."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+import gaze
+
+STORED = Path(__file__).parent / "fixtures/format_1"
+
+
+def holds(new, old):
+    """Whether `new` is `old`, apart from fields that were added since."""
+    if isinstance(old, dict):
+        return all(key in new and holds(new[key], value) for key, value in old.items())
+    if isinstance(old, list):
+        return len(new) == len(old) and all(map(holds, new, old))
+    return new == old
+
+
+@pytest.mark.parametrize("command", ["check", "mutate"])
+def test_stored_results_are_read_whole_and_known_to_be_current(shop, command):
+    content = (STORED / f"{command}.json").read_bytes()
+    stored = json.loads(content)
+    assert (stored["format_version"], stored["report"]["schema_version"]) == (1, 1)
+    shop.write({f".gaze/results/{command}.json": content})
+    result = shop.gaze("view", "--format=json")
+    assert (result.status, result.stderr) == (0, "")
+    assert holds(result.json, stored["report"])
+
+
+def test_the_baseline_still_catches_a_lost_check(shop):
+    content = (STORED / "baseline.json").read_bytes()
+    assert json.loads(content)["baseline_version"] == 1
+    weaker = (shop.root / "test_shop.py").read_text().replace("assert ", "")
+    shop.write({".gaze/baseline.json": content, "test_shop.py": weaker})
+    report = gaze.check(shop.root)
+    changes = {delta.name: delta.status for delta in report.comparison.functions}
+    assert changes == {"is_free": "regression", "is_dear": "unchanged"}
+    assert (report.exit_status, report.diagnostics) == (1, ())
+
+
+def test_results_of_a_later_format_are_refused_with_the_remedy(shop):
+    stored = json.loads((STORED / "check.json").read_bytes())
+    shop.write({"later.json": json.dumps({**stored, "format_version": 2})})
+    result = shop.gaze("view", "later.json")
+    assert (result.status, result.stdout) == (2, "")
+    assert "Upgrade Gaze" in result.stderr
