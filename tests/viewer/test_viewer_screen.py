@@ -96,7 +96,7 @@ def test_the_filter_takes_every_key_as_text_until_enter_and_escape_clears_it():
     assert typed[-1].startswith("1/1 of 4 ")
     assert "Nothing matches. Esc shows everything." in nothing
     assert kept[-2] == "/queu"
-    assert kept[-1].startswith("1/1 of 4 ↑/k")
+    assert kept[-1].startswith("1/1 of 4 q quit")
     assert cleared == first
 
 

@@ -13,8 +13,9 @@ from gaze.output.viewer.drawing import draw_details, plain
 from gaze.output.viewer.listing import Listing
 from gaze.output.viewer.row_list import RowList
 
-_LIST_KEYS = "↑/k ↓/j move  g/G ends  / filter  enter details  q quit"
-_DETAILS_KEYS = "↑/k ↓/j scroll  g/G ends  enter back  q quit"
+# The way out comes first, since a narrow screen cuts the end off.
+_LIST_KEYS = "q quit  / filter  enter details  ↑/k ↓/j move  g/G ends"
+_DETAILS_KEYS = "q quit  enter back  ↑/k ↓/j scroll  g/G ends"
 _FILTER_KEYS = "type words or a status  enter keep  esc clear"
 
 
@@ -69,6 +70,8 @@ class Viewer(App[None], inherit_bindings=False):
         yield self._keys
 
     def on_mount(self) -> None:
+        # Textual comes back from Ctrl+Z to a blank screen, and draws only what changes.
+        self.app_resume_signal.subscribe(self, lambda _: self.screen.refresh(layout=True))
         self._set_query("")
 
     def on_key(self, event: Key) -> None:
