@@ -25,9 +25,7 @@ function route() {
 }
 
 function shortcut(event) {
-  if (event.ctrlKey || event.metaKey || event.altKey || event.target.matches("input, select")) {
-    return;
-  }
+  if (event.ctrlKey || event.metaKey || event.altKey || event.target.matches("input")) return;
   const { key } = event;
   const filter = sectionOf(shown).querySelector("input");
   if (/^[1-9]$/.test(key)) tabs[key - 1]?.click();

@@ -43,10 +43,10 @@ function tokenize(lines, language) {
   return tokens;
 }
 
-// A diff's lines. Where one line replaces another, the part that differs is marked.
+// A diff's lines. Where one line replaces another, the words that differ are marked.
 function diffLines(lines) {
   const paired = lines.length === 2 && lines[0][0] !== lines[1][0];
-  const texts = lines.map((line) => [...line.slice(1)]);
+  const texts = lines.map((line) => line.slice(1).match(/[\p{L}\p{N}_]+|[<>=!&|*/+-]+|[^]/gu) ?? []);
   let [start, end] = [0, 0];
   if (paired) {
     const [old, now] = texts;

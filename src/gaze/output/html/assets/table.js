@@ -1,4 +1,5 @@
-const ROWS_AT_A_TIME = 100;
+// Laying rows out is most of what a key in the filter costs, so the first batch is small.
+const [FIRST_ROWS, MORE_ROWS] = [40, 200];
 const LARGEST_FIRST = new Set(["count", "score", "change"]);
 const SEARCHED = new Set(["link", "text", "quoting"]);
 
@@ -12,13 +13,19 @@ class TableView {
     this.facet = this.columns.findIndex((column) => column.kind === "badge");
     this.rows = rows.map(([file, line, cells], index) => {
       const searched = cells.filter((_, column) => SEARCHED.has(this.columns[column].kind));
-      const text = `${searched.join(" ")} ${file}:${line ?? ""}`.toLowerCase();
+      const status = BADGES[cells[this.facet]]?.[1] ?? "";
+      const text = `${searched.join(" ")} ${status} ${file}:${line ?? ""}`.toLowerCase();
       return { file, line, cells, index, text };
     });
     this.input = section.querySelector("input");
     this.body = section.querySelector("tbody");
     this.more = section.querySelector(".more");
     this.input.addEventListener("input", () => this.change({ filter: this.input.value }));
+    this.input.addEventListener("keydown", (event) => {
+      if (event.key !== "Enter" || event.isComposing) return;
+      event.preventDefault();
+      this.body.querySelector("a")?.focus();
+    });
     this.more.addEventListener("click", () => this.drawMore()?.querySelector("a")?.focus());
     this.drawHeadings();
     this.drawFacets();
@@ -94,7 +101,7 @@ class TableView {
   // Returns the first row that it added.
   drawMore() {
     const drawn = this.body.rows.length;
-    const added = this.matches.slice(drawn, drawn + ROWS_AT_A_TIME).map((row) => {
+    const added = this.matches.slice(drawn, drawn + (drawn ? MORE_ROWS : FIRST_ROWS)).map((row) => {
       const cells = this.columns.map((column, index) =>
         element("td", { className: column.kind }, ...cell(column, row.cells[index], row)),
       );
