@@ -17,7 +17,10 @@ from textwrap import dedent
 from typing import Any
 
 TIMEOUT_SECONDS = 180
-_OUTER_VARIABLES = ("GAZE_", "PYTEST_", "COV_CORE_", "COVERAGE_", "VIRTUAL_ENV", "CONDA_PREFIX")
+_OUTER_VARIABLES = (
+    *("GAZE_", "PYTEST_", "COV_CORE_", "COVERAGE_"),
+    *("VIRTUAL_ENV", "CONDA_PREFIX", "GITHUB_STEP_SUMMARY"),
+)
 # Loading our own pytest plugins would triple the time. A project that wants one says `-p NAME`.
 _NO_PLUGINS = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
 

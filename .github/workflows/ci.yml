@@ -18,6 +18,5 @@ jobs:
       - uses: actions/checkout@v4
         with:
           persist-credentials: false
-      - run: apt-get update && apt-get install --yes python3-venv patch npm
-      # Or each Gaze that a test starts would add its report to this job's summary.
-      - run: env -u GITHUB_STEP_SUMMARY .ci/run
+      - run: apt-get update && apt-get install --yes python3-venv
+      - run: .ci/run

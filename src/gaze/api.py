@@ -191,11 +191,12 @@ def docscan(
     return scan_documents(_open(paths, config, settings))
 
 
-def view(file: Path | None = None) -> tuple[Report, list[str]]:
-    """A stored or saved report, by default the latest, and the files that have changed since."""
-    project = open_project()
+def view(file: Path | None = None) -> tuple[Report, list[str], Path]:
+    """A stored or saved report, by default the latest; the files changed since; and their root."""
+    is_stored = file is not None and file.parent.parts[-2:] == (".gaze", "results")
+    project = open_project([str(file.parents[2])] if file and is_stored else [])
     result = read_result(file) if file else latest_result(project)
-    return result.report, changed_since(project, result)
+    return result.report, changed_since(project, result), project.root
 
 
 def merge(

@@ -30,8 +30,9 @@ def command(
     from gaze.cli.browsing import browse_report, given_options, has_terminal
     from gaze.cli.printing import print_report, print_staleness
 
-    report, changed = api.view(Path(file) if file else None)
+    report, changed, root = api.view(Path(file) if file else None)
     if has_terminal() and not given_options(ctx):
         browse_report(report, changed)
-    print_report(report, output_format, top=0 if verbose else top, verbose=verbose, changed=changed)
+    top = 0 if verbose else top
+    print_report(report, output_format, top=top, verbose=verbose, root=root, changed=changed)
     print_staleness(changed)

@@ -12,7 +12,9 @@ def render_json(report: object) -> str:
     """Indented ASCII, which any stream can carry and no terminal takes for a command."""
     # msgspec cannot encode a file name that is not UTF-8, and `json` is slow when it indents.
     compact = json.dumps(msgspec.to_builtins(report), ensure_ascii=False, allow_nan=False)
-    return msgspec.json.format(_BEYOND_ASCII.sub(_escape, compact), indent=2) + "\n"
+    # GitHub's runner obeys ##[name] anywhere in a line.
+    inert = _BEYOND_ASCII.sub(_escape, compact).replace("##[", "##\\u005b")
+    return msgspec.json.format(inert, indent=2) + "\n"
 
 
 def _escape(match: re.Match[str]) -> str:

@@ -1,6 +1,7 @@
 """Putting text on a terminal, or whatever stands in for one, without surprises."""
 
 import os
+import re
 import shutil
 import sys
 import textwrap
@@ -9,10 +10,13 @@ import click
 
 _PIPED_WIDTH = 80
 _WIDTH_RANGE = (60, 120)
+# GitHub's runner obeys ##[name] anywhere in a line, and ::name if a fold puts it at the start.
+_RUNNER_COMMAND = re.compile(r"##(?=\[)|(?<!\S):(?=:[A-Za-z])")
 
 
 def printable(text: str) -> str:
     """Spell out whatever would move the cursor, change colours or reorder the line."""
+    text = _RUNNER_COMMAND.sub(r"\g<0> ", text)
     if text.isprintable():
         return text
     return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)

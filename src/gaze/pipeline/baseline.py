@@ -1,5 +1,6 @@
 """The baseline gate: finds the file before a run, and compares with it or writes it after."""
 
+import os
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -154,7 +155,8 @@ class BaselineGate:
         if self._path == self._project.root / DEFAULT_FILE:
             state_folder(self._project.root)
         write_baseline(self._path, now)
-        message = f"wrote the baseline {self._path.name}; commit it"
+        shown = os.path.relpath(self._path, self._project.root)
+        message = f"wrote the baseline {shown}; commit it"
         return with_notes(report, [Diagnostic("baseline-written", message)])
 
     def _replaced_entries(self, now: Sequence[Entry], narrowed_by: Sequence[str]) -> list[Entry]:

@@ -13,6 +13,7 @@ from gaze.model.project import Project
 from gaze.project.limits import SOURCE_BYTES, read_text
 from gaze.project.settings import seconds_of
 
+_OUR_OWN_REPORT = "<!-- gaze "
 _FENCED_CODE = re.compile(r"^[ \t]*(```|~~~).*?^[ \t]*\1", re.MULTILINE | re.DOTALL)
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n\s*\n|\n(?=\s*[-*|#])")
 # Prose is full of words such as "get" and "save", so only what is written as code is a name.
@@ -52,7 +53,8 @@ def scan_documents(project: Project) -> tuple[list[Document], list[Diagnostic]]:
             message = f"Not read: {error.strerror}. Mend that, or add it to doc_scan.exclude."
             diagnostics.append(Diagnostic("unreadable-document", message, file))
         else:
-            documents.append(Document(file, content, _priority(file, project)))
+            if not content.startswith(_OUR_OWN_REPORT):
+                documents.append(Document(file, content, _priority(file, project)))
     return sorted(documents, key=lambda each: (each.priority, each.path)), diagnostics
 
 

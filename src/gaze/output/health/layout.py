@@ -20,7 +20,7 @@ def render_text(digest: Digest, narrative: Narrative | None, *, width: int) -> s
     if narrative and narrative.text:
         quoted = [
             _QUOTE + folded
-            for line in _inert_lines(narrative.text)
+            for line in printable_lines(narrative.text)
             for folded in wrap(line, width - len(_QUOTE)) or [""]
         ]
         parts.append([style(printable(_title(narrative)), bold=True), *map(str.rstrip, quoted)])
@@ -44,13 +44,8 @@ def render_markdown(digest: Digest, narrative: Narrative | None) -> str:
 
 def failure_message(error: str) -> str:
     """The lines after the first are the provider's own."""
-    first, *rest = _inert_lines(error)
+    first, *rest = printable_lines(error)
     return "\n".join([f"the report has no narrative: {first}", *(f"| {line}" for line in rest)])
-
-
-def _inert_lines(text: str) -> list[str]:
-    # GitHub's runner obeys its older form of command, ##[name], anywhere in a line.
-    return printable_lines(text.replace("##[", "## ["))
 
 
 def _title(narrative: Narrative) -> str:

@@ -23,7 +23,7 @@ _FATAL = "it ends or corrupts the process, so no assertion could run afterwards"
 
 RULES = {
     Type.ERROR_SIGNAL: Rule("warns with {}", "expect it with pytest.warns({})", False, True),
-    Type.FILE_SYSTEM_WRITE: Rule("writes to {}", "assert that {} exists, and on its content"),
+    Type.FILE_SYSTEM_WRITE: Rule("writes to {}", "assert that {} exists, and on what it holds"),
     Type.FILE_SYSTEM_DELETE: Rule("deletes {}", "assert that {} no longer exists", False, True),
     Type.FILE_SYSTEM_META: Rule(
         "changes the metadata of {}", "assert on os.stat() of {}", result_is_unimportant=True
