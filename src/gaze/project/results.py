@@ -99,8 +99,8 @@ def _require_sound(report: Report) -> None:
             raise ValueError(f"no file can be named {file[:60]!r}")
     if isinstance(report, CheckReport):
         summary = report.summary
-        tables = summary.label_counts, summary.verdict_counts, summary.quadrant_counts
-        if [*map(len, tables)] != [len(Label), len(Verdict), len(Quadrant)]:
+        sizes = len(summary.label_counts), len(summary.verdict_counts), len(summary.quadrant_counts)
+        if sizes != (len(Label), len(Verdict), len(Quadrant)):
             raise ValueError("its summary lacks a count")
 
 
