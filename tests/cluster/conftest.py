@@ -13,10 +13,13 @@ import pytest
 from support import clean_environment
 
 _SECONDS = 90
-# As in the commands that `support` starts. The profiler would only cost time.
+# As in the commands that `support` starts. Dask's watch on itself would only cost time.
 _ENVIRONMENT = {
     "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
     "DASK_DISTRIBUTED__WORKER__PROFILE__ENABLED": "False",
+    "DASK_DISTRIBUTED__ADMIN__TICK__INTERVAL": "1s",
+    "DASK_DISTRIBUTED__ADMIN__SYSTEM_MONITOR__INTERVAL": "60s",
+    "DASK_DISTRIBUTED__WORKER__MEMORY__MONITOR_INTERVAL": "60s",
 }
 
 
@@ -29,7 +32,7 @@ def wait_until(condition):
 
 
 class Node:
-    def __init__(self, folder, arguments, env):
+    def __init__(self, folder, arguments):
         folder.mkdir()
         self.folder, self.log = folder, folder / "log"
         common = ["--host=127.0.0.1", "--no-dashboard", "--dashboard-address=127.0.0.1:0"]
@@ -37,7 +40,7 @@ class Node:
             self.process = subprocess.Popen(
                 [sys.executable, "-m", "dask", *arguments, *common],
                 cwd=folder,
-                env=clean_environment({"TMPDIR": str(folder), **_ENVIRONMENT, **env}),
+                env=clean_environment({"TMPDIR": str(folder), **_ENVIRONMENT}),
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
@@ -46,6 +49,10 @@ class Node:
 
     def logged(self, pattern):
         return wait_until(lambda: re.search(pattern, self.log.read_text()))
+
+    def registered(self):
+        self.logged("Registered to")
+        return self
 
     def kill(self):
         if self.process.returncode is None:
@@ -68,18 +75,16 @@ class Cluster:
     def __init__(self, folder):
         self._folder = folder
         self._nodes = []
-        self.scheduler = self._start(["scheduler", "--port=0"], {})
+        self.scheduler = self._start(["scheduler", "--port=0"])
         self.address = self.scheduler.logged(r"Scheduler at: +(\S+)")[1]
         self.flag = f"--scheduler={self.address}"
 
-    def _start(self, arguments, env):
-        self._nodes.append(Node(self._folder / str(len(self._nodes)), arguments, env))
+    def _start(self, arguments):
+        self._nodes.append(Node(self._folder / str(len(self._nodes)), arguments))
         return self._nodes[-1]
 
-    def worker(self, *arguments, env=None):
-        worker = self._start(["worker", self.address, "--nthreads=1", *arguments], env or {})
-        worker.logged("Registered to")
-        return worker
+    def worker(self, *arguments):
+        return self._start(["worker", self.address, "--nthreads=1", *arguments])
 
     def close(self):
         for node in self._nodes:

@@ -61,9 +61,10 @@ GO = {
     """,
 }
 # With `total` broken, the test says on which worker it is, and waits for as long as it is told to.
+# No other test may reach `total`: it could catch the edit first.
 HOLDING = {
     **SHOP,
-    "test_hold.py": """
+    "test_shop.py": """
         import os, pathlib, time
         import shop
 
@@ -74,6 +75,9 @@ HOLDING = {
                 pathlib.Path(os.environ["TMPDIR"], "held").touch()
                 time.sleep(0.05)
             assert is_right
+
+        def test_remember():
+            shop.remember([], 1)
     """,
 }
 
@@ -81,7 +85,7 @@ HOLDING = {
 @pytest.fixture(scope="module")
 def workers(cluster):
     """One is under a nanny, which makes it a daemonic process."""
-    return [cluster.worker(), cluster.worker("--no-nanny")]
+    return [each.registered() for each in (cluster.worker(), cluster.worker("--no-nanny"))]
 
 
 def mutate(project, *arguments):
@@ -94,10 +98,12 @@ def report(process):
     return result.json
 
 
-def holder(cluster, workers):
-    return cluster.wait_until(
-        lambda: next((w for w in workers if list(w.folder.glob("gaze-*/*/tmp/held"))), None)
-    )
+def holder(cluster, workers, client):
+    def find():
+        assert client.poll() is None, str(finish(client))
+        return next((w for w in workers if list(w.folder.glob("gaze-*/*/tmp/held"))), None)
+
+    return cluster.wait_until(find)
 
 
 def stored(project):
@@ -134,25 +140,28 @@ def test_the_workers_clean_up_when_the_client_is_ended(cluster, workers, make_pr
     project = make_project(HOLDING)
     (project.root.parent / "hold").touch()
     client = mutate(project, cluster.flag, "-j1", "--function=total")
-    holder(cluster, workers)
+    holder(cluster, workers, client)
     assert sum(bool(worker.leftovers()) for worker in workers) == 1, "-j limits the threads"
     client.send_signal(ending)
     result = finish(client)
     if ending == signal.SIGINT:
-        assert (result.status, result.stderr.splitlines()[-1]) == (130, "gaze: interrupted")
+        assert result.status == 130, str(result)
+        assert result.stderr.endswith("gaze: interrupted\n"), str(result)
     assert_cleaned(cluster, workers)
 
 
-def test_a_late_worker_finishes_what_killed_ones_began(cluster, workers, make_project):
+def test_the_work_of_a_killed_worker_goes_to_the_other_and_then_to_a_late_one(
+    cluster, workers, make_project
+):
     project = make_project(HOLDING)
     hold = project.root.parent / "hold"
     expected = report(mutate(project, "--no-cache"))
     hold.touch()
     patience = {"DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT": "90s"}
     client = project.start("mutate", "--format=json", cluster.flag, env=patience)
-    holder(cluster, workers)
-    for worker in workers:
-        worker.kill()
+    first = holder(cluster, workers, client)
+    first.kill()
+    holder(cluster, [each for each in workers if each is not first], client).kill()
     assert_cleaned(cluster, workers)
     hold.unlink()
     workers[:] = [cluster.worker("--no-nanny")]
@@ -191,14 +200,16 @@ def test_a_lost_scheduler_ends_the_run_and_keeps_its_verdicts(cluster, workers, 
     project = make_project({**HOLDING, "src/shop.py": larger})
     (project.root.parent / "hold").touch()
     client = mutate(project, cluster.flag)
-    holder(cluster, workers)
+    holder(cluster, workers, client)
     kept = cluster.wait_until(lambda: stored(project))
     cluster.scheduler.kill()
     result = finish(client)
     assert (result.status, result.stdout) == (2, "")
     assert "lost the Dask scheduler" in result.stderr
-    assert "Traceback" not in result.stderr
+    assert "Traceback" not in result.stderr, result.stderr
     assert stored(project) >= kept
+    for worker in workers:
+        worker.process.wait(20)  # It would take longer to see out the edits that are held.
     assert_cleaned(cluster, workers)
 
     patience = {"DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT": "1s"}

@@ -84,13 +84,21 @@ class Crew:
 
     async def _workers(self) -> dict[str, int]:
         """The threads of each worker."""
+        asking = asyncio.create_task(self._ask_for_workers())
         try:
-            if self._client.status == "running":
-                return dict(await asyncio.wait_for(self._client.nthreads(), self._patience))
+            # The question would go on trying to connect long after the client has seen the loss.
+            while self._client.status == "running":
+                if (await asyncio.wait([asking], timeout=_POLL_SECONDS))[0]:
+                    return asking.result()
             cause = "the connection closed"
         except OSError as error:
             cause = str(error) or f"no answer in {self._patience:g} s"
+        finally:
+            asking.cancel()
         raise GazeError(f"lost the Dask scheduler ({cause}); start it again and repeat the run")
+
+    async def _ask_for_workers(self) -> dict[str, int]:
+        return dict(await asyncio.wait_for(self._client.nthreads(), self._patience))
 
     def _recruit(self, workers: dict[str, int], most_threads: int | None) -> None:
         for address, threads in workers.items():

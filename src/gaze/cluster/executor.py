@@ -27,7 +27,8 @@ from gaze.model.outcome import Job
 T = TypeVar("T")
 
 _CLOSING_SECONDS = 3
-_LOGGERS = ("distributed", "tornado", "asyncio")
+# Dask gives two of its own a level, so they do not follow their parent.
+_LOGGERS = ("distributed", "distributed.client", "distributed.gc", "tornado")
 
 
 class ClusterExecutor:
@@ -37,6 +38,8 @@ class ClusterExecutor:
         self._lab = lab
         self._address = address
         self._loop = asyncio.new_event_loop()
+        # Dask drops futures as it closes, and asyncio would print each whenever it is collected.
+        self._loop.set_exception_handler(lambda *_: None)
         self._client: Any = None
         self._has_sent_project = False
 

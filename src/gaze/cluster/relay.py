@@ -13,7 +13,7 @@ import threading
 import time
 from multiprocessing.connection import Connection
 
-from distributed import Worker, get_worker
+from distributed import Status, Worker, get_worker
 
 _POLL_SECONDS = 0.2
 _hosts: dict[str, "_Host"] = {}
@@ -40,6 +40,9 @@ class _Host:
     def _end_with(self, lease: str, worker: Worker) -> None:
         """The scheduler drops the lease's task when its client lets go of it, or is gone."""
         while (task := worker.state.tasks.get(lease)) and task.state == "memory":
+            # A worker that closes keeps its tasks, and waits for those that are running.
+            if worker.status in (Status.closing, Status.closed):
+                break
             time.sleep(_POLL_SECONDS)
         del _hosts[lease]
         self._process.communicate()
