@@ -14,6 +14,7 @@ from gaze.project import limits
 _MEMORY_BYTES = 300 * limits.MEGABYTE
 _CPU_SECONDS = 20
 STATIC = "check --static"
+GATED = "check --static --min-contract-coverage=1"
 BASELINE = "check --static --baseline=given"
 COVERAGE = "crap --coverprofile=given"
 ALIASES = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(18))
@@ -25,6 +26,16 @@ PAST_A_LIMIT = {
     "large baseline": (BASELINE, "given", limits.REPORT_BYTES + 1, "over 512 MB"),
     "large results": ("view given", "given", limits.REPORT_BYTES + 1, "over 512 MB"),
     "large coverage": (COVERAGE, "given", limits.COVERAGE_BYTES + 1, "over 512 MB"),
+    "large Python": (GATED, "big.py", limits.SOURCE_BYTES * 64, "over 16 MB"),
+    "large Go": (GATED, "big.go", limits.SOURCE_BYTES * 64, "over 16 MB"),
+    "deep Python": (GATED, "deep.py", f"x = {'(' * 300}{')' * 300}", "too many nested"),
+    "deep Go": (
+        GATED,
+        "deep.go",
+        f"package a\nfunc A() {{ _ = {'1+' * 50_000}1 }}",
+        "1,000 levels",
+    ),
+    "deep constraint": (STATIC, "a.go", f"//go:build {'(' * 5000}\npackage a", "over 200"),
     "deep YAML": (STATIC, ".gaze.yaml", "[" * 1_000_000, "over 20 levels"),
     "YAML aliases": (STATIC, ".gaze.yaml", ALIASES, "over 10,000"),
     "deep TOML": (STATIC, "pyproject.toml", "a." * 400_000 + "a = 1", "over 100 levels"),
@@ -56,6 +67,14 @@ def test_a_file_past_a_limit_is_named_with_the_limit(shop, case):
     assert result.status == 2, str(result)
     assert name in result.stderr and limit in result.stderr, str(result)
     assert "Traceback" not in result.stderr
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux caps the address space")
+def test_a_file_within_its_limit_and_past_the_memory_is_no_bug(shop):
+    Path("given").touch()
+    os.truncate("given", limits.REPORT_BYTES)
+    result = capped("view given")
+    assert (result.status, result.stderr[:26]) == (2, "gaze: error: out of memory")
 
 
 def test_a_file_at_the_limit_is_read_and_an_endless_one_is_not(tmp_path):

@@ -130,6 +130,18 @@ def test_what_the_user_names_is_listed_even_if_ignored(make_project):
     assert files_of(project, "gen", "b.py") == {".gitignore", "gen/a.py", "b.py"}
 
 
+def test_code_behind_a_link_is_said_not_to_be_measured(make_project):
+    outside = {"../shared/tax.py": "def tax():\n    return 1\n", "../data/a.csv": ""}
+    told = {"tax.py": "../shared/tax.py", "shared": "../shared"}
+    quiet = {"data": "../data", "alias.py": "pkg/a.py", "pkg2": "pkg", "old.py": "tax.py"}
+    links = {name: Link(target) for name, target in (told | quiet).items()}
+    own = {"pkg/a.py": "def a():\n    return 1\n", ".gaze.yaml": "paths.exclude: [old]"}
+    project = make_project({**outside, **links, **own})
+    for command in (["check", "--static"], ["mutate", "--estimate"]):
+        notes = project.gaze(*command, "--format=json").json["diagnostics"]
+        assert {note["file"] for note in notes if note["code"] == "linked-source"} == set(told)
+
+
 def test_looping_and_dangling_links_are_passed_over(make_project):
     links = {"pkg/loop": Link(".."), "self.py": Link("self.py"), "gone.py": Link("nowhere")}
     assert files_of(make_project({"pkg/a.py": "", **links})) == {"pkg/a.py"}

@@ -115,6 +115,8 @@ def _explain(error: Exception) -> str:
         return render_error(f"{error.format_message()}\nSee '{command} --help'.")
     if isinstance(error, GazeError | OSError | click.ClickException):
         return render_error(str(error))
+    if isinstance(error, MemoryError):
+        return render_error("out of memory; allow more, or measure the project in parts, by path")
     details = "".join(traceback.format_exception(error))
     return render_error(f"this is a bug in Gaze {__version__}; please report it.\n{details}")
 

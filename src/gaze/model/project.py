@@ -4,6 +4,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from gaze.model.errors import Diagnostic
 from gaze.model.settings import Settings
 
 
@@ -15,6 +16,8 @@ class Project(Struct, frozen=True):
     """The project's own files, sorted, from the root with `/`: none ignored, built or vendored."""
     targets: tuple[str, ...] = ()
     """The files and folders that the user named, from the root. None means all of it."""
+    diagnostics: tuple[Diagnostic, ...] = ()
+    """Of the sources that discovery left out."""
 
     def is_target(self, file: str) -> bool:
         return not self.targets or any(

@@ -28,10 +28,10 @@ class Narrowing:
         return self._selection.shard is None or self._selection.shard.holds(identity)
 
     def relevant(self, diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
-        """A file that could not be read hides nothing from a diff that leaves it alone."""
+        """With discovery's. An unread file hides nothing from a diff that leaves it alone."""
         return [
             each
-            for each in diagnostics
+            for each in (*self._project.diagnostics, *diagnostics)
             if not (each.unmeasured and each.file) or self.keeps_lines(each.file, 1, sys.maxsize)
         ]
 

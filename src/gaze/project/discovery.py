@@ -4,9 +4,12 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
+from msgspec import structs
+
 from gaze.model.errors import GazeError
 from gaze.model.project import Project
 from gaze.project.files import PROJECT_MARKERS, own_files
+from gaze.project.links import linked_sources
 from gaze.project.settings import load_settings
 
 _INNER_FOLDERS = ("src", "tests", "test")
@@ -19,7 +22,9 @@ def open_project(paths: Sequence[str] = (), config: Path | None = None) -> Proje
     named = [_existing(path) for path in paths]
     root = _shared_root([_root_of(path, here) for path in named or [here]])
     targets = tuple(dict.fromkeys(path.relative_to(root).as_posix() for path in named))
-    return Project(root, load_settings(root, config), own_files(root, targets), targets)
+    settings, listing = load_settings(root, config), own_files(root, targets)
+    project = Project(root, settings, listing.files, targets)
+    return structs.replace(project, diagnostics=tuple(linked_sources(project, listing.links)))
 
 
 def project_root() -> Path:

@@ -52,18 +52,29 @@ class _Rules(NamedTuple):
         return self._replace(in_ignored_folder=True) if self.tracked.holds(path) else None
 
 
-def own_files(root: Path, named: Sequence[str] = ()) -> tuple[str, ...]:
-    """Sorted paths from the root. What the user `named` is listed even where it would not be."""
-    files = set(_walk(root, root, _inherited_ignores(root)))
+class Listing(NamedTuple):
+    """Sorted paths from the root."""
+
+    files: tuple[str, ...]
+    links: tuple[str, ...]
+    """Those of the files that are links, and the links to folders, which are not followed."""
+
+
+def own_files(root: Path, named: Sequence[str] = ()) -> Listing:
+    """What the user `named` is listed even where it would not be."""
+    links: set[str] = set()
+    files = set(_walk(root, root, _inherited_ignores(root), links))
     for target in named:
         if (root / target).is_file():
             files.add(target)
         elif target != "." and not any(file.startswith(target + "/") for file in files):
-            files.update(_walk(root, root / target, ()))
-    return tuple(sorted(files))
+            files.update(_walk(root, root / target, (), links))
+    return Listing(tuple(sorted(files)), tuple(sorted(links)))
 
 
-def _walk(root: Path, start: Path, inherited: tuple[_IgnoreFile, ...]) -> Iterator[str]:
+def _walk(
+    root: Path, start: Path, inherited: tuple[_IgnoreFile, ...], links: set[str]
+) -> Iterator[str]:
     root_length = len(_prefix(root))
     pending = [(start, _Rules(inherited, Tracked(start)), True)]
     while pending:
@@ -79,8 +90,11 @@ def _walk(root: Path, start: Path, inherited: tuple[_IgnoreFile, ...]) -> Iterat
             if entry.is_dir(follow_symlinks=False):
                 if not _is_never_code(name) and (inner := rules.admit(f"{prefix}{name}/")):
                     pending.append((folder / name, inner, is_project))
-            elif name != ".git" and _is_file(entry) and rules.admit(prefix + name):
-                yield prefix[root_length:] + name
+            elif name != ".git" and rules.admit(prefix + name):
+                if entry.is_symlink() and not _is_never_code(name):
+                    links.add(prefix[root_length:] + name)
+                if _is_file(entry):
+                    yield prefix[root_length:] + name
 
 
 def _prefix(folder: Path) -> str:

@@ -20,6 +20,10 @@ ARTIFACT_BYTES = 512 * MEGABYTE
 UNPACKED_BYTES = 4096 * MEGABYTE
 UNPACKED_FILES = 1_000_000
 
+GO_DEPTH = 1_000
+"""Of the tree of a function, where each `else if` and each `+` is one level."""
+CONSTRAINT_TOKENS = 200
+"""Of a `//go:build` line."""
 DATA_DEPTH = 100
 """Of JSON, TOML and XML."""
 YAML_DEPTH = 20

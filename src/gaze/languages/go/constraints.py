@@ -8,6 +8,9 @@ import sys
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from gaze.model.errors import GazeError
+from gaze.project.limits import CONSTRAINT_TOKENS
+
 _UNIX = {
     *("aix", "android", "darwin", "dragonfly", "freebsd", "hurd", "illumos", "ios", "linux"),
     *("netbsd", "openbsd", "solaris"),
@@ -44,6 +47,11 @@ class Build(NamedTuple):
         comments = header(content)
         if found := _GO_BUILD.search(comments):
             tokens = re.findall(r"[\w.]+|&&|\|\||[!()]", found[1])
+            if len(tokens) > CONSTRAINT_TOKENS:
+                raise GazeError(
+                    f"the //go:build line of {file} has over {CONSTRAINT_TOKENS} tags and "
+                    "operators; simplify it"
+                )
             return self._either(tokens[::-1])
         return all(
             any(all(map(self._term, option.split(","))) for option in line.split())

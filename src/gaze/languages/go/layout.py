@@ -11,6 +11,7 @@ from msgspec import Struct, structs
 from gaze.languages.go.constraints import Build, current_build, header
 from gaze.model.errors import Diagnostic
 from gaze.model.project import Project
+from gaze.project.limits import SOURCE_BYTES, read_text
 
 _GENERATED = re.compile(r"^// Code generated .* DO NOT EDIT\.$", re.MULTILINE)
 _MODULE = re.compile(r'^\s*module\b[\s("`]*([^\s"`)]+)', re.MULTILINE)
@@ -112,7 +113,7 @@ def _package(root: Path, folder: str, files: list[str]) -> Package:
 
 def _read(path: Path) -> str:
     try:
-        return path.read_text("utf-8-sig", errors="replace")
+        return read_text(path, SOURCE_BYTES)
     except OSError:
         return ""  # Reported when the file is parsed.
 

@@ -8,8 +8,10 @@ import tree_sitter_go
 from tree_sitter import Language, Node, Parser
 
 from gaze.model.errors import Diagnostic
+from gaze.project.limits import GO_DEPTH, SOURCE_BYTES, read_limited
 
 GO = Language(tree_sitter_go.language())
+_FUNCTIONS = ("function_declaration", "method_declaration")
 
 
 class Source(NamedTuple):
@@ -58,14 +60,19 @@ class SourceCache:
 
     def _load(self, file: str) -> Source | None:
         try:
-            raw = (self.root / file).read_bytes()
+            raw = read_limited(self.root / file, SOURCE_BYTES)
         except OSError as error:
-            message = (
-                f"Could not read this file: {error.strerror}. Make it readable, or exclude it."
-            )
+            message = f"Could not read this file: {error.strerror}. Mend that, or exclude it."
             self.diagnostics.append(Diagnostic("unreadable-source", message, file, None, True))
             return None
         root = parse(raw)
+        if not file.endswith("_test.go") and (line := _too_deep_at(root)):
+            message = (
+                f"This function is nested more than {GO_DEPTH:,} levels deep, so its file is not "
+                "analysed. Split it, or leave the file out with paths.exclude."
+            )
+            self.diagnostics.append(Diagnostic("unreadable-source", message, file, line, True))
+            return None
         if root.has_error:
             message = (
                 "This file does not parse, so it is analysed only in part. "
@@ -75,6 +82,19 @@ class SourceCache:
                 Diagnostic("syntax-error", message, file, _error_line(root), True)
             )
         return Source(file, raw, root)
+
+
+def _too_deep_at(root: Node) -> int | None:
+    """The time to mutate a function grows with the square of its depth, or worse."""
+    for function in root.named_children:
+        level = [function] if function.type in _FUNCTIONS else []
+        for room in range(GO_DEPTH, 0, -1):
+            level = [c for node in level if node.descendant_count > room for c in node.children]
+            if not level:
+                break
+        else:
+            return first_line(function)
+    return None
 
 
 def _error_line(node: Node) -> int:

@@ -14,6 +14,7 @@ from typing import Protocol
 from gaze.languages.python.foreign_syntax import parse_with
 from gaze.model.code import Edit
 from gaze.model.errors import Diagnostic
+from gaze.project.limits import SOURCE_BYTES, read_limited
 
 _BOM = b"\xef\xbb\xbf"
 _DEEPEST_TREE = 20_000
@@ -120,9 +121,9 @@ class SourceCache:
 
     def _load(self, file: str) -> Source | None:
         try:
-            raw = (self.root / file).read_bytes()
+            raw = read_limited(self.root / file, SOURCE_BYTES)
         except OSError as error:
-            self._report("unreadable-source", file, None, f"{error.strerror}. Make it readable")
+            self._report("unreadable-source", file, None, f"{error.strerror}. Mend that")
             return None
         try:
             encoding, text = _decode(raw)

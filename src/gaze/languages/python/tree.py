@@ -5,6 +5,7 @@ from pathlib import PurePosixPath
 
 from gaze.languages.python.declarations import read_declarations
 from gaze.model.project import Project
+from gaze.project.limits import SOURCE_BYTES, read_limited
 
 _PROJECT_FILES = {"pyproject.toml", "setup.py", "setup.cfg", "manage.py"}
 
@@ -33,7 +34,7 @@ class Tree:
 
     def read(self, file: str) -> bytes:
         try:
-            return (self.root / file).read_bytes()
+            return read_limited(self.root / file, SOURCE_BYTES)
         except OSError:
             return b""  # Parsing reports it.
 
