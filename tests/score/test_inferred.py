@@ -30,7 +30,7 @@ def inferred(*tests):
 
 
 def fragile_count(*tests):
-    return over_specification(inferred(*tests).observations([ADD]), {KEY}).count
+    return over_specification(inferred(*tests).observations([ADD], {KEY}), {KEY}).count
 
 
 def test_only_the_credited_site_is_checked_and_by_the_surest_test():

@@ -1,5 +1,6 @@
 """The `gaze` command. Until a subcommand is chosen it imports only click."""
 
+import gc
 import importlib
 import os
 import signal
@@ -14,6 +15,7 @@ from click.shell_completion import CompletionItem
 from gaze import __version__
 from gaze.model.exit_status import ExitStatus
 
+_ALLOCATIONS_PER_COLLECTION = 50_000
 # Each is `command` in the module of its name. The help stands here so that listing is quick.
 _COMMANDS = {
     "check": "Prove which effects the tests check, and rank the gaps.",
@@ -73,7 +75,11 @@ def cli() -> None:
 def main(args: Sequence[str] | None = None, program: click.Group = cli) -> NoReturn:
     # SIGINT is left to Python, which raises KeyboardInterrupt unless the caller had it ignored.
     signal.signal(signal.SIGTERM, _interrupt)
-    sys.exit(run(sys.argv[1:] if args is None else args, program))
+    # Syntax trees hold no cycles, and scanning them for some took a sixth of a static run.
+    gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
+    status = run(sys.argv[1:] if args is None else args, program)
+    gc.freeze()  # Spares the collection at exit.
+    sys.exit(status)
 
 
 def run(args: Sequence[str], program: click.Group = cli) -> int:

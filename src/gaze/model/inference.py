@@ -5,13 +5,13 @@ from msgspec import Struct
 from gaze.model.errors import Diagnostic
 
 
-class FunctionRef(Struct, frozen=True, order=True):
+class FunctionRef(Struct, frozen=True, order=True, cache_hash=True):
     file: str
     name: str
     """As in `Function.name`."""
 
 
-class Credit(Struct, frozen=True):
+class Credit(Struct, frozen=True, cache_hash=True):
     """An effect that an assertion would notice being broken."""
 
     function: FunctionRef

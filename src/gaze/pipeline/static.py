@@ -57,8 +57,7 @@ def infer(languages: Sequence[Language], subjects: Subjects) -> Inference:
 def inferred_report(subjects: Subjects, inference: Inference, settings: Settings) -> CheckReport:
     verdicts = InferredVerdicts(inference)
     findings = [FunctionFinding(f, None, None, verdicts.findings(f)) for f in subjects.own]
-    fragile = over_specification(
-        verdicts.observations(subjects.analysed), set(map(reference, subjects.chosen))
-    )
+    measured = set(map(reference, subjects.chosen))
+    fragile = over_specification(verdicts.observations(subjects.analysed, measured), measured)
     diagnostics = subjects.diagnostics + inference.diagnostics
     return build_report(findings, diagnostics, settings, subjects.scope, fragile)

@@ -1,21 +1,39 @@
 """From what the tests appear to check to the verdict of each site."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from heapq import nsmallest
 
 from gaze.model.code import Function
 from gaze.model.finding import SiteFinding
-from gaze.model.inference import Assertion, FunctionRef, Inference, TestCase
+from gaze.model.inference import Assertion, Credit, FunctionRef, Inference, TestCase
 from gaze.model.taxonomy import Evidence, Verdict
 from gaze.score.contract import reference
-from gaze.score.over_specification import Observation
+from gaze.score.over_specification import Observation, is_incidental
 
 _TESTS_TO_EXTEND = 3
 
 
 def place_of(assertion: Assertion) -> str:
     return f"{assertion.file}:{assertion.line}"
+
+
+def _surest_checks(
+    tests: Sequence[TestCase],
+) -> dict[tuple[FunctionRef, int, int], tuple[int, str, str]]:
+    """For each site, its best credit: the negated confidence, the test and the assertion."""
+    checks = [((t.id, place_of(each)), each.credits) for t in tests for each in t.assertions]
+    # One assertion can have a thousand credits, but few credits are distinct.
+    first: dict[Credit, tuple[str, str]] = {}
+    for check, credits in sorted(checks, key=lambda each: each[0], reverse=True):
+        first.update(dict.fromkeys(credits, check))
+    surest: dict[tuple[FunctionRef, int, int], tuple[int, str, str]] = {}
+    for credit, check in first.items():
+        found = -credit.confidence, *check
+        for line in credit.lines:
+            site = credit.function, credit.effect, line
+            surest[site] = min(found, surest.get(site, found))
+    return surest
 
 
 class InferredVerdicts:
@@ -25,19 +43,13 @@ class InferredVerdicts:
         self._tests = [test for test in inference.tests if not test.skipped]
         self._reaching: defaultdict[FunctionRef, list[TestCase]] = defaultdict(list)
         self._aiming: defaultdict[FunctionRef, list[tuple[int, str]]] = defaultdict(list)
-        self._surest: dict[tuple[FunctionRef, int, int], tuple[int, str, str]] = {}
+        self._surest = _surest_checks(self._tests)
         for test in sorted(self._tests, key=lambda test: (len(test.reaches), test.id)):
             for rank, target in enumerate(test.targets):
                 self._aiming[target].append((rank, test.id))
             for function in test.reaches:
                 if len(reaching := self._reaching[function]) < _TESTS_TO_EXTEND:
                     reaching.append(test)
-            for assertion in test.assertions:
-                for credit in assertion.credits:
-                    found = -credit.confidence, test.id, place_of(assertion)
-                    for line in credit.lines:
-                        site = credit.function, credit.effect, line
-                        self._surest[site] = min(found, self._surest.get(site, found))
 
     def checked(self, function: Function, effect: int, line: int) -> SiteFinding | None:
         """The finding of a site that an assertion is credited with."""
@@ -58,12 +70,23 @@ class InferredVerdicts:
             for position, effect in enumerate(function.effects)
         ]
 
-    def observations(self, functions: Sequence[Function]) -> Iterator[Observation]:
+    def observations(
+        self, functions: Sequence[Function], measured: Collection[FunctionRef]
+    ) -> Iterator[Observation]:
+        """Of an assertion that checks a promise, only enough to clear it and to count it."""
         known = {reference(function): function for function in functions}
+
+        def is_promise(credit: Credit) -> bool:
+            function = known.get(credit.function)
+            return function is not None and not is_incidental(function.effects[credit.effect])
+
         for test in self._tests:
             for assertion in test.assertions:
-                place = place_of(assertion)
-                for credit in assertion.credits:
+                place, credits = place_of(assertion), assertion.credits
+                if promise := next(filter(is_promise, credits), None):
+                    counted = (each for each in credits if each.function in measured)
+                    credits = promise, next(counted, promise)
+                for credit in credits:
                     if function := known.get(credit.function):
                         effect = function.effects[credit.effect]
                         yield Observation(place, test.id, function, effect, Evidence.INFERRED)
