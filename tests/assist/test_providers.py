@@ -277,7 +277,7 @@ def test_markup_stays_text_in_json(ask, programs):
 def test_markup_stays_text_in_an_error(failure, programs):
     programs.install("claude", stdout=MARKUP, status=1)
     _, *quoted = failure("claude").splitlines()
-    assert "::error::workflow" in "".join(quoted)
+    assert ": :error::workflow" in "".join(quoted)
     assert all(line.startswith("  |") and line.isprintable() for line in quoted)
     assert "##[" not in "".join(quoted)
 

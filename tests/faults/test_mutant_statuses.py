@@ -128,3 +128,25 @@ def test_the_mutants_do_not_depend_on_the_number_of_workers(make_project, name):
     )
     assert one == two
     assert {"killed", "survived"} <= {status for _, status, _ in one}
+
+
+def test_a_slow_import_is_not_taken_for_a_hang(make_project):
+    project = make_project(
+        {
+            "shop.py": "LIMIT = 2 + 3\n",
+            "test_shop.py": """
+                import time
+
+                from shop import LIMIT
+
+                started = time.process_time()
+                while time.process_time() < started + 1.3:
+                    pass
+
+                def test_limit():
+                    assert LIMIT == 5
+            """,
+        }
+    )
+    report = project.gaze("mutate", "--format=json", "--mutagens=arithmetic", "-j1")
+    assert {mutant["status"] for mutant in report.json["mutants"]} == {"killed"}

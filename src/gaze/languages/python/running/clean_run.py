@@ -30,6 +30,7 @@ class CleanRun(Struct):
     needy: list[int]
     """The tests that failed backwards."""
     slowest_step: float
+    collection_seconds: float
     seconds: float
     needs_one_worker: bool
     diagnostics: list[Diagnostic]
@@ -82,6 +83,7 @@ class _Attempt:
             other and _renumbered(other, places),
             needy,
             max(seconds),
+            self._client(0).collection_seconds,
             sum(seconds),
             self._needs_one_worker,
             self._diagnostics,

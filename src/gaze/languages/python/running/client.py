@@ -4,6 +4,7 @@ import contextlib
 import os
 import site
 import socket
+import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -79,12 +80,15 @@ class Client:
         self._own_positions: list[int] | None = None
         self._contents: dict[str, bytes] = {}
         self._log = ""
+        self.collection_seconds = 0.0
 
     def greeting(self) -> Greeting | None:
         """Start the warm worker if need be. None if pytest ended before it had collected."""
         if Stage.WARM not in self._sockets:
             self._start(Stage.WARM, Stage.EARLY)
+            started = time.monotonic()
             message = self._receive(Stage.WARM)
+            self.collection_seconds = time.monotonic() - started
             self._greeting = None if message is None else msgspec.convert(message, Greeting)
             self._own_positions = None
             self._collected = self._workspace.snapshot()

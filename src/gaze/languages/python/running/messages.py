@@ -33,6 +33,8 @@ class Request(Struct, frozen=True, kw_only=True):
     """Seconds for each test, as is `clock_limit`."""
     clock_limit: float | None = None
     total_limit: float | None = None
+    collection_limit: float = 0
+    """Seconds more for a step that is no test, as importing can take far longer than any."""
 
 
 class Failed(Struct):

@@ -40,7 +40,7 @@ class Trial:
     def begin(self, name: str, position: int | None = None) -> None:
         """Start a step with fresh limits. The kernel ends the process if its CPU time runs out."""
         self.report(kind="begin", name=name, position=position)
-        self._setitimer(signal.ITIMER_PROF, self.request["cpu_limit"] or 0)
+        self._setitimer(signal.ITIMER_PROF, _limit(self.request, "cpu_limit", position) or 0)
 
     def finish(self, **result: object) -> None:
         self.report(kind="end", **result)
@@ -129,7 +129,7 @@ class Server:
                 if waits and waits == earlier:
                     reply["ending"] = "deadlock"
                     break
-            if _is_past(now - began, request["clock_limit"]):
+            if _is_past(now - began, _limit(request, "clock_limit", reply.get("position"))):
                 reply["ending"] = "clock"
                 break
             if _is_past(now - started, request["total_limit"]):
@@ -150,6 +150,11 @@ class Server:
                 os.kill(orphan, signal.SIGKILL)
                 os.waitpid(orphan, 0)
         return status if reported is None else reported
+
+
+def _limit(request: Message, kind: str, position: int | None) -> float | None:
+    limit: float | None = request[kind]
+    return limit and limit + (request["collection_limit"] if position is None else 0)
 
 
 def _is_past(seconds: float, limit: float | None) -> bool:
