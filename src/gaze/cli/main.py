@@ -16,6 +16,7 @@ from gaze import __version__
 from gaze.model.exit_status import ExitStatus
 
 _ALLOCATIONS_PER_COLLECTION = 50_000
+_YOUNG_COLLECTIONS_PER_OLDER = 200
 # Each is `command` in the module of its name. The help stands here so that listing is quick.
 _COMMANDS = {
     "check": "Prove which effects the tests check, and rank the gaps.",
@@ -76,7 +77,7 @@ def main(args: Sequence[str] | None = None, program: click.Group = cli) -> NoRet
     # SIGINT is left to Python, which raises KeyboardInterrupt unless the caller had it ignored.
     signal.signal(signal.SIGTERM, _interrupt)
     # Syntax trees hold no cycles, and scanning them for some took a sixth of a static run.
-    gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
+    gc.set_threshold(_ALLOCATIONS_PER_COLLECTION, _YOUNG_COLLECTIONS_PER_OLDER)
     status = run(sys.argv[1:] if args is None else args, program)
     gc.freeze()  # Spares the collection at exit.
     sys.exit(status)
