@@ -20,6 +20,7 @@ _HANGS = {
     "loop": "entered an endless loop",
 }
 _MOST_GUESSED = 5
+_MOST_TRIED_BEFORE_ALL = 100
 
 
 class Knowledge(Struct):
@@ -129,6 +130,9 @@ class FastRunner(PlainRunner):
         self, edit: Edit, goal: Goal, scope: Scope, order: tuple[int, ...]
     ) -> Outcome | None:
         """None if the edit cannot be put into the live functions."""
+        if scope.sufficient is None:
+            # Tests that pass here are run again with the whole suite.
+            order = order[:_MOST_TRIED_BEFORE_ALL]
         if order:
             is_known = order[0] in self._independent
             reply = self._run(Stage.WARM, edit, goal=goal, tests=order, first_passes_alone=is_known)
