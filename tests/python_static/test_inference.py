@@ -183,6 +183,28 @@ def test_doctests_count_only_when_pytest_runs_them(inferred, options, expected):
     assert labels(inference, shop) == expected
 
 
+@pytest.mark.parametrize("condition", ['sys.platform.startswith("win")', 'os.name == "nt"'])
+def test_code_for_another_platform_gets_no_credit(inferred, condition):
+    shop = f"import os, sys\ndef end():\n    if {condition}:\n        return 2  # windows\n"
+    shop += "    return 1  # linux\n"
+    assert labels(inferred(as_test("assert end()"), shop), shop) == {"linux"}
+
+
+def test_a_summarised_call_credits_a_repr_only_if_it_is_asked_for(inferred):
+    shop = dedent(f"""\
+        class Item:
+            def __repr__(self):
+                return "item"  # repr
+            def __len__(self):
+                return 1  # len
+        def long():
+            {"n = 1;" * 5000}
+            return len(Item())  # long
+        """)
+    assert labels(inferred(as_test("assert long()"), shop), shop) == {"long", "len"}
+    assert labels(inferred(as_test("assert repr(Item())"), shop), shop) == {"repr"}
+
+
 def test_long_and_endless_code_is_safe(inferred):
     branches = "".join(f"    elif n == {n}: n = 0\n" for n in range(400))
     shop = f"def f(n):\n    if n: pass\n{branches}    return {' + '.join(['n'] * 600)}  # f\n"

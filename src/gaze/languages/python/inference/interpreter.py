@@ -48,6 +48,9 @@ class Interpreter(Statements):
             "math.inf": Value(float("inf")),
             "builtins.NotImplemented": Value(NOT_IMPLEMENTED),
             "typing.TYPE_CHECKING": Value(False),
+            # One platform, so that the result is the same on every machine.
+            "sys.platform": Value("linux"),
+            "os.name": Value("posix"),
         }
         library = Module("models", "", Origin.MODEL, Scope({}))
         self.frame = Frame(library, library.scope, False)

@@ -109,7 +109,7 @@ class Summaries:
             if isinstance(thing, Class):
                 pending += thing.lineage[1:]
                 for name, methods in self._methods_of(thing).items():
-                    if name in attributes or name.endswith("__"):
+                    if name in attributes or _runs_unmentioned(name):
                         pending += methods
                     else:
                         waiting[name] = [*waiting.get(name, ()), *methods]
@@ -183,6 +183,11 @@ def captured_by(function: Function) -> list[Function | Class]:
     """What a closure holds, such as the function inside a decorator's wrapper."""
     held = function.closure.names.values() if function.closure.parent else ()
     return [each.ref for each in held if type(each.ref) in (Function, Class)]
+
+
+def _runs_unmentioned(method: str) -> bool:
+    """Syntax calls special methods, but a `repr` is nearly always only for debugging."""
+    return method.endswith("__") and method != "__repr__"
 
 
 def _identity(thing: Function | Class) -> object:
