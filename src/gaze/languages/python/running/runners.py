@@ -20,6 +20,7 @@ _HANGS = {
     "loop": "entered an endless loop",
 }
 _MOST_GUESSED = 5
+_LARGEST_GUESS = 0.15
 _MOST_TRIED_BEFORE_ALL = 100
 
 
@@ -190,11 +191,10 @@ class FastRunner(PlainRunner):
         files = self._known.reach.files
         needed = {files[test] for test in scope.sufficient} if scope.sufficient else set(files)
         ranked = [] if goal is Goal.EVERY else list(dict.fromkeys(files[test] for test in order))
-        # Collecting costs most, so a guess is worth making only if it leaves out most files.
-        guesses = [
-            {*ranked[:1]},
-            {*ranked[1:_MOST_GUESSED]} if len(needed) > 2 * _MOST_GUESSED else set(),
-        ]
+        # Collecting costs most, so a guess is worth making only if it leaves out most tests.
+        second = {*ranked[1:_MOST_GUESSED]}
+        is_small = sum(file in second for file in files) < _LARGEST_GUESS * len(files)
+        guesses = [{*ranked[:1]}, second if is_small and len(needed) > 2 * _MOST_GUESSED else set()]
         for chosen in [*(guess for guess in guesses if guess and guess != needed), needed]:
             if chosen == set(files) or "" in chosen:
                 break
