@@ -124,7 +124,11 @@ class PytestSuite:
             return
         positions = self._reach.positions
         tests = tuple(sorted(positions[name] for name in killers if name in positions))
-        if self._stage is Stage.WARM and self._passes(tests=tests):
+        files = tuple(sorted({self._reach.files[test] for test in tests}))
+        if self._stage is Stage.WARM:
+            if self._passes(tests=tests):
+                return
+        elif not self._is_plain and files and all(files) and self._passes(files=files):
             return
         request = structs.replace(self._request, goal=Goal.EVERY, total_limit=None)
         reply = self._client(0).ask(self._stage, request)
