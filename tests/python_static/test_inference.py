@@ -222,6 +222,33 @@ def test_a_test_file_that_does_not_parse_is_unmeasured(inferred):
     assert (diagnostic.file, diagnostic.unmeasured) == ("test_shop.py", True)
 
 
+def test_a_file_that_pytest_does_not_collect_is_not_read(make_project):
+    files = {
+        "shop.py": "def one(): return 1\ndef two(): return 2\n",
+        "tests/test_shop.py": "from shop import one\ndef test_it(): assert one()\n",
+        "tests/unused.py": "from shop import two\ndef test_it(): assert two()\n",
+        "tests/samples/old.py": "print 'old'\n",
+    }
+    result = make_project(files).check("--static", "--min-contract-coverage=50")
+    assert (result.verdict("one"), result.verdict("two")) == ("checked", "not_run")
+
+
+def test_an_excluded_test_file_need_not_parse(make_project):
+    project = make_project(
+        {
+            "shop.py": "def one(): return 1",
+            "test_a.py": "(",
+            "test_b.py": """
+        from shop import one
+        def test_it(): assert one()
+        """,
+        }
+    )
+    project.check("--static", "--min-contract-coverage=100", status=2)
+    result = project.check("--static", "--min-contract-coverage=100", "--exclude=test_a")
+    assert result.json["diagnostics"] == []
+
+
 def test_long_code_in_a_test_is_followed(inferred):
     branches = "".join(f"elif n == {n}: n = 0\n" for n in range(400))
     body = f"n = elsewhere.n\nif n: pass\n{branches}assert {' + '.join(['exists(n)'] * 600)}"

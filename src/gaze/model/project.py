@@ -1,5 +1,6 @@
 """A project as discovery finds it."""
 
+import re
 from pathlib import Path
 
 from msgspec import Struct
@@ -23,3 +24,6 @@ class Project(Struct, frozen=True):
         return not self.targets or any(
             target in (".", file) or file.startswith(target + "/") for target in self.targets
         )
+
+    def is_excluded(self, file: str) -> bool:
+        return any(re.search(pattern, file) for pattern in self.settings.paths.exclude)

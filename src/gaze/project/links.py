@@ -1,7 +1,6 @@
 """Tells of the code that is behind a symbolic link, and so is not measured."""
 
 import os
-import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -14,7 +13,7 @@ _SUFFIXES = (".py", ".go")
 def linked_sources(project: Project, links: Sequence[str]) -> Iterator[Diagnostic]:
     """Silent where a link leads to the project's own files, which are measured as themselves."""
     for link in filter(project.is_target, links):
-        if any(re.search(pattern, link) for pattern in project.settings.paths.exclude):
+        if project.is_excluded(link):
             continue
         target = Path(os.path.realpath(project.root / link))
         if _is_code(link, target) and not _is_own(project, target):

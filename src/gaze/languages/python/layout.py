@@ -1,7 +1,6 @@
 """Which Python files are the product, which are tests, and how they are imported."""
 
 import os
-import re
 from pathlib import Path
 
 from msgspec import Struct
@@ -31,15 +30,12 @@ def find_layout(project: Project) -> Layout:
     tests = find_tests(tree)
     sources = sorted(_sources(project, tree, tests))
     tests.difference_update(sources)
-    excluded = [re.compile(pattern) for pattern in project.settings.paths.exclude]
     files = sorted({*sources, *tests})
     imports = ImportRoots(tree, files)
     return Layout(
         sources=tuple(sources),
         measured=tuple(
-            file
-            for file in sources
-            if project.is_target(file) and not any(pattern.search(file) for pattern in excluded)
+            file for file in sources if project.is_target(file) and not project.is_excluded(file)
         ),
         tests=tuple(sorted(tests)),
         import_roots=imports.for_path(sources),

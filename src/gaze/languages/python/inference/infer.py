@@ -87,7 +87,7 @@ class _Reader:
                 }
         if running := [index for index, test in enumerate(tests) if not test.skipped]:
             tests[running[-1]] = self._with_imports(tests[running[-1]])
-        test_files = frozenset(self._layout.tests)
+        test_files = {file for file in self._layout.tests if not self._project.is_excluded(file)}
         unread = [each for each in self._sources.diagnostics if each.file in test_files]
         unfollowed = [
             Diagnostic("not-followed", _NOT_FOLLOWED.format(error), file, line)

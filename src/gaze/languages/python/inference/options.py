@@ -27,7 +27,7 @@ class Options:
         self._paths = paths or [each for each in self._words("testpaths") if _exists(root / each)]
 
     def holds_tests(self, file: str) -> bool:
-        is_named = any(fnmatchcase(f"/{file}", f"*/{each}") for each in self._files)
+        is_named = any(_matches(file, each) for each in self._files)
         return (is_named or file in self._paths) and self._is_collected(file)
 
     def holds_doctests(self, file: str) -> bool:
@@ -51,6 +51,13 @@ class Options:
             return shlex.split(str(value))
         except ValueError:
             return str(value).split()
+
+
+def _matches(file: str, pattern: str) -> bool:
+    """As in pytest, a pattern without a slash is for the file's own name."""
+    if "/" in pattern:
+        return fnmatchcase(f"/{file}", f"*/{pattern}")
+    return fnmatchcase(name(file), pattern)
 
 
 def _exists(path: Path) -> bool:
