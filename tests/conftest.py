@@ -1,5 +1,6 @@
 import os
-from collections.abc import Callable
+import subprocess
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import pytest
@@ -7,6 +8,27 @@ import pytest
 pytest.register_assert_rewrite("support")
 
 from support import Files, TinyProject, clean_environment  # noqa: E402
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    parser.addoption(
+        "--in-process", action="store_true", help="skip the tests that start a program, but for git"
+    )
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _without_programs(request: pytest.FixtureRequest) -> Iterator[None]:
+    start = subprocess.Popen.__init__
+
+    def start_only_git(process, args, *rest, **options):
+        if args[0] != "git":
+            pytest.skip("it starts a program")
+        start(process, args, *rest, **options)
+
+    with pytest.MonkeyPatch.context() as patch:
+        if request.config.getoption("--in-process"):
+            patch.setattr(subprocess.Popen, "__init__", start_only_git)
+        yield
 
 
 @pytest.fixture(autouse=True)

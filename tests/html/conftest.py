@@ -6,7 +6,9 @@ from playwright.sync_api import sync_playwright
 
 # Not for the session: while Playwright runs, no other test can start an event loop.
 @pytest.fixture(scope="module")
-def browser():
+def browser(request):
+    if request.config.getoption("--in-process"):
+        pytest.skip("it starts a program")
     chromium = shutil.which("chromium")
     if not chromium:
         pytest.skip("needs Chromium on the PATH")
