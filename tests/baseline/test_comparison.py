@@ -3,13 +3,15 @@
 import random
 
 import pytest
+from findings import CHECKED, UNCHECKED, effect, report
+from findings import function as finding
 from msgspec import structs
 
 from gaze.model.baseline import Contract, Entry
 from gaze.model.report import FunctionReport
 from gaze.model.settings import BaselineSettings
 from gaze.model.taxonomy import Evidence
-from gaze.score.comparison import compare
+from gaze.score.comparison import compare, removed
 from gaze.score.entries import entry_of
 from gaze.score.pairing import in_our_terms, pair_up
 
@@ -119,3 +121,26 @@ def test_a_function_is_not_compared_with_a_foreign_overload_stub():
     theirs = [Entry(file="a.py", function="get", crap=crap) for crap in (1, 1, 8)]
     ours = [Entry(file="a.py", function="get")]
     assert pair_up(in_our_terms(theirs, ours), ours) == {0: 2}
+
+
+def test_a_new_function_above_the_limit_says_why_it_fails():
+    delta = compare(function(crap=42.0, complexity=6), None, Evidence.PROVED, BaselineSettings())
+    assert delta.causes == ("new, with complexity 6 and CRAP above 30",)
+
+
+def test_a_lost_check_is_stored_by_type_and_target_and_is_a_regression():
+    before, now = (
+        report(finding(effect(verdict), complexity=1, lines=(1, 1))).functions[0]
+        for verdict in (CHECKED, UNCHECKED)
+    )
+    entry = entry_of(before, Evidence.PROVED)
+    assert entry.proved.checked == ("ReceiverMutation self.items",)
+    delta = compare(now, entry, Evidence.PROVED, BaselineSettings(epsilon=9))
+    assert delta.status == "regression"
+    assert "no longer checked: it changes self.items" in delta.causes
+
+
+def test_a_removed_function_keeps_its_scores():
+    entry = entry_of(function(crap=3.0, gaze_crap=4.0), Evidence.PROVED)
+    delta = removed(entry, Evidence.PROVED)
+    assert (delta.status, delta.baseline_crap, delta.baseline_gaze_crap) == ("removed", 3.0, 4.0)

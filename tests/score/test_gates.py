@@ -4,6 +4,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gaze.model.errors import Diagnostic
+from gaze.model.over_specification import OverSpecification
+from gaze.model.settings import Gates
+from gaze.score.gates import gates_without_zero, over_specified_share_gate
 
 SOUND = function(effect(CHECKED))
 RISKY = function(effect(NOT_RUN), name="risky", lines=(0, 5))
@@ -73,3 +76,36 @@ def test_rounding_never_decides_the_coverage_gate(checked, missed, digits):
     result = report(function(*effects), min_contract_coverage=limit)
     assert result.exit_status == (0 if exact >= limit else 1)
     assert (result.summary.contract_coverage >= limit) == (exact >= limit)
+
+
+@pytest.mark.parametrize(
+    ("count", "diagnostics", "expected"),
+    [
+        (1, [], ("passed", "over-specification 25% is within the maximum of 25%")),
+        (2, [], ("failed", "over-specification 50% is above the maximum of 25%")),
+        (None, [], ("unmeasured", "over-specification cannot be judged: too costly")),
+        (
+            0,
+            [UNPARSED] * 3,
+            (
+                "unmeasured",
+                "over-specification cannot be judged: "
+                "broken.py was not measured (syntax-error, and 2 more)",
+            ),
+        ),
+    ],
+)
+def test_the_share_of_fragile_assertions(count, diagnostics, expected):
+    fragile = OverSpecification(count=count, mapped_assertions=4, reason="too costly")
+    gate = over_specified_share_gate(fragile, 25, diagnostics)
+    assert (gate.status, gate.message) == expected
+
+
+def test_zero_turns_a_gate_off_with_a_notice_where_scripts_expect_that():
+    given = Gates(max_crapload=0, max_gaze_crapload=2, min_contract_coverage=80)
+    names = ["max_crapload", "max_gaze_crapload"]
+    gates, (note,) = gates_without_zero(given, names, "gaze crap", "gaze check")
+    assert gates == Gates(max_gaze_crapload=2)
+    assert note.message == (
+        "a limit of 0 turns --max-crapload off in gaze crap; gaze check applies it"
+    )
