@@ -2,12 +2,15 @@
 
 import os
 import re
+import shutil
 import signal
 import subprocess
 import time
 
 import pytest
 from support import finish
+
+pytestmark = pytest.mark.skipif(not shutil.which("go"), reason="needs Go")
 
 MODULE = {"go.mod": "// The shop.\nmodule example.com/shop\n\ngo 1.22\n"}
 ADD = "package shop\n\nfunc Add(a, b int) int { return a + b }\n"
