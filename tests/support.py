@@ -7,6 +7,7 @@ def test_an_asserted_result_is_checked(make_project):
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 from collections.abc import Mapping
@@ -15,6 +16,8 @@ from functools import cached_property
 from pathlib import Path
 from textwrap import dedent
 from typing import Any
+
+import pytest
 
 TIMEOUT_SECONDS = 180
 _OUTER_VARIABLES = (
@@ -167,4 +170,6 @@ def finish(process: subprocess.Popen[str]) -> Result:
             stdout, stderr = process.communicate(timeout=TIMEOUT_SECONDS)
         finally:
             process.kill()
+    if "needs the `go` command" in stderr and not shutil.which("go"):
+        pytest.skip("needs Go")
     return Result(process.returncode, stdout, stderr)
