@@ -39,11 +39,8 @@ def likeness_of(lab: Lab, suite: Suite) -> Likeness:
         is_outside = entry.link.startswith("/") and path != ".git"
         if is_outside and (content := file_digest(entry.link)):
             traits[f"the digest of {path}, which is linked and not sent,"] = content[:8]
-    excluded = [re.compile(pattern) for pattern in project.settings.paths.exclude]
     lines = {
-        file: ran
-        if project.is_target(file) and not any(pattern.search(file) for pattern in excluded)
-        else frozenset()
+        file: ran if project.is_target(file) and not project.is_excluded(file) else frozenset()
         for file, ran in suite.executed_lines().items()
         if ran and file in lab.contents.entries
     }

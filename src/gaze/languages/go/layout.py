@@ -91,7 +91,7 @@ def _is_selected(project: Project, file: str) -> bool:
     # An edit made through a link would land in another file, perhaps outside the project.
     if _is_test(file) or not project.is_target(file) or (project.root / file).is_symlink():
         return False
-    if any(re.search(pattern, file) for pattern in paths.exclude):
+    if project.is_excluded(file):
         return False
     wanted = [os.path.realpath(project.root / each.removesuffix("...")) for each in paths.sources]
     if wanted:
