@@ -29,6 +29,9 @@ if TYPE_CHECKING:
 P = ParamSpec("P")
 T = TypeVar("T")
 
+PARALLELISM = max(1, (os.cpu_count() or 1) / 4)
+"""Parallel tests and native libraries can use several times the clock's time on the processors."""
+
 _DEPTH_VARIABLE = "_GAZE_DEPTH"
 _DEEPEST_NESTING = 2
 _DECISIVE_CODE = ("cluster/*.py", "engine/*.py", "languages/**/*.py", "languages/*/*.txt")

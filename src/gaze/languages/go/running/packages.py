@@ -1,13 +1,12 @@
 """A package's tests, and how its test binary is run on a bench."""
 
 import math
-import os
 import posixpath
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
-from gaze.engine.lab import Bench
+from gaze.engine.lab import PARALLELISM, Bench
 from gaze.languages.go.inference.assertions import assertion_spans
 from gaze.languages.go.layout import Package
 from gaze.languages.go.running.toolchain import Toolchain
@@ -111,10 +110,7 @@ class Launcher:
             cwd,
             self._variables | {"PWD": str(cwd)},
             min(self._cap, patience + allowed) if patience else None,
-            # Tests that run in parallel use several times the clock's time.
-            math.ceil(_CPU_SECONDS + allowed * max(1, (os.cpu_count() or 1) / 4))
-            if patience
-            else None,
+            math.ceil(_CPU_SECONDS + allowed * PARALLELISM) if patience else None,
         )
         with self.sandbox.log.open("rb") as log:
             log.seek(max(0, self.sandbox.log.stat().st_size - _MOST_OUTPUT_BYTES))

@@ -1,12 +1,11 @@
 """A pytest suite that has run clean."""
 
-import os
 from collections.abc import Mapping, Sequence
 
 from msgspec import structs
 
 from gaze.engine.fingerprints import digest
-from gaze.engine.lab import Lab
+from gaze.engine.lab import PARALLELISM, Lab
 from gaze.engine.suite import Profile, Runner
 from gaze.languages.python.running import memory
 from gaze.languages.python.running.clean_run import run_clean
@@ -21,8 +20,6 @@ from gaze.model.outcome import Goal
 # One test may take this long before it counts as hung: seconds, plus a multiple of the slowest
 # test of the clean run. Processor time does not depend on how busy the machine is.
 _CPU_SECONDS, _CLOCK_SECONDS, _SLOWDOWN = 1.0, 5.0, 5.0
-# Native libraries can use several times the clock's time.
-_PARALLELISM = max(1, (os.cpu_count() or 1) / 4)
 _MOST_SUGGESTED = 3
 
 
@@ -50,7 +47,7 @@ class PytestSuite:
         self._request = structs.replace(
             clean.request,
             total_limit=float(cap) if (cap := lab.project.settings.run.mutation_timeout) else None,
-            cpu_limit=_CPU_SECONDS + _SLOWDOWN * clean.slowest_step * _PARALLELISM,
+            cpu_limit=_CPU_SECONDS + _SLOWDOWN * clean.slowest_step * PARALLELISM,
             clock_limit=_CLOCK_SECONDS + 2 * _SLOWDOWN * clean.slowest_step,
             collection_limit=_SLOWDOWN * clean.collection_seconds,
         )
