@@ -9,9 +9,9 @@ from collections import defaultdict
 
 import click
 
-from gaze.cli.gazepy.main import cli as gazepy
-from gaze.cli.gooze.main import cli as gooze
 from gaze.cli.main import cli as gaze
+from gaze.compat.gazepy.main import cli as gazepy
+from gaze.compat.gooze.main import cli as gooze
 
 INTRODUCTION = """\
 # Commands

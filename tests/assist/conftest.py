@@ -13,9 +13,9 @@ from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import rsa
 from support import Result, TinyProject
 
-from gaze.cli.gazepy.main import cli as gazepy
 from gaze.cli.main import cli as gaze
 from gaze.cli.main import run
+from gaze.compat.gazepy.main import cli as gazepy
 
 SHOP = {
     "pyproject.toml": "",

@@ -5,9 +5,9 @@ import pytest
 import yaml
 from support import Link
 
-from gaze.assist.agent_files import agent_files
-from gaze.assist.install import install
 from gaze.cli.main import cli
+from gaze.extras.assist.agent_files import agent_files
+from gaze.extras.assist.install import install
 
 USERS = ".opencode/agents/gaze-reporter.md"
 GAZES = ".opencode/agents/gaze-test-generator.md"

@@ -9,7 +9,7 @@ import pytest
 import yaml
 from markdown_it import MarkdownIt
 
-from gaze.assist.request import INSTRUCTIONS
+from gaze.extras.assist.request import INSTRUCTIONS
 
 PROGRAMS = ["claude", "gemini", "opencode"]
 SERVICES = ["ollama", "vertex"]

@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import TinyProject
 
-from gaze.output.ci.markup import code_span, escape_markdown
+from gaze.report.ci.markup import code_span, escape_markdown
 
 NASTY = f"{MARKUP} @octocat #12 :smile: \\| \x1b[2J\x01\ufffe\r\n::error::no\n\n# no\n</failure>"
 FREE_TEXT = {"file", "name", "function", "description", "hint", "reason", "message", "code", "id"}

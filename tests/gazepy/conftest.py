@@ -54,4 +54,4 @@ SHOP = {
 @pytest.fixture
 def shop(make_project):
     """A project whose commands are those of `gazepy`."""
-    return replace(make_project(SHOP), program="gaze.cli.gazepy")
+    return replace(make_project(SHOP), program="gaze.compat.gazepy")

@@ -43,7 +43,7 @@ MODULE = {
 
 @pytest.fixture
 def shop(make_project):
-    return replace(make_project(MODULE, bare=True), program="gaze.cli.gooze")
+    return replace(make_project(MODULE, bare=True), program="gaze.compat.gooze")
 
 
 def gooze(project, *arguments, status=0, env=None):

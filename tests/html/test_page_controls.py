@@ -6,7 +6,7 @@ from msgspec import convert, to_builtins
 from playwright.sync_api import expect
 
 from gaze.model.errors import Diagnostic
-from gaze.output.html.page import render_html
+from gaze.report.html.page import render_html
 
 SOURCES = {"src/shop.py": "pass\n" * 2100, "src/till.py": "pass\n" * 40}
 FUNCTIONS = [

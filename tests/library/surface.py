@@ -12,9 +12,9 @@ import click
 import msgspec
 
 import gaze
-from gaze.cli.gazepy.main import cli as gazepy_cli
-from gaze.cli.gooze.main import cli as gooze_cli
 from gaze.cli.main import cli as gaze_cli
+from gaze.compat.gazepy.main import cli as gazepy_cli
+from gaze.compat.gooze.main import cli as gooze_cli
 from gaze.model.exit_status import ExitStatus
 from gaze.project.settings import setting_types
 

@@ -9,14 +9,14 @@ from pathlib import Path
 import pytest
 
 from gaze.cli import main
-from gaze.cli.gooze import settings as gooze_settings
+from gaze.compat.gooze import settings as gooze_settings
+from gaze.compat.gooze.shapes.folder import read_document
+from gaze.extras.registry.archive import BadArchiveError, pack, unpack
 from gaze.model.errors import GazeError
-from gaze.output.compat.gooze.folder import read_document
 from gaze.project import limits
 from gaze.project.baseline_files import read_baseline
 from gaze.project.coverage_files import read_coverage
 from gaze.project.files import own_files
-from gaze.project.registry.archive import BadArchiveError, pack, unpack
 from gaze.project.settings import load_settings
 
 COVERAGE = {

@@ -7,7 +7,7 @@ from findings import BEST_FIRST, UNCHECKED, effect, function, report
 
 from gaze.model.errors import Diagnostic
 from gaze.model.report import CheckReport
-from gaze.output.json import render_json
+from gaze.report.json import render_json
 
 FULL = report(
     function(effect(*BEST_FIRST), name="größe😀\x9b\x7f"),

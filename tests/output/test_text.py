@@ -4,8 +4,8 @@ from findings import CHECKED, NOT_RUN, UNCHECKED, UNKNOWN, effect, function, rep
 from msgspec.structs import replace
 
 from gaze.model.errors import Diagnostic
-from gaze.output.diagnostics import render_diagnostics
-from gaze.output.text.check import render_check
+from gaze.report.diagnostics import render_diagnostics
+from gaze.report.text.check import render_check
 
 MANY = report(*(function(effect(UNCHECKED), name=f"f{n}", complexity=n) for n in range(1, 41)))
 

@@ -13,7 +13,7 @@ import pytest
 from support import Result, TinyProject
 
 from gaze.cli import main as gaze_main
-from gaze.cli.gooze import main as gooze_main
+from gaze.compat.gooze import main as gooze_main
 
 SHOP = {
     "pyproject.toml": "",

@@ -10,9 +10,9 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
+from gaze.extras.registry import client
+from gaze.extras.registry.state import KIND
 from gaze.project import limits
-from gaze.project.registry import client
-from gaze.project.registry.state import KIND
 
 GOOD = "cache/go-verdicts.jsonl"
 

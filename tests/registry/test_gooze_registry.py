@@ -8,9 +8,9 @@ import pytest
 import requests
 from support import TinyProject, write_files
 
-from gaze.output.compat.gooze.artifact import KIND
-from gaze.project.registry.address import parse_address
-from gaze.project.registry.transfer import upload
+from gaze.compat.gooze.shapes.artifact import KIND
+from gaze.extras.registry.address import parse_address
+from gaze.extras.registry.transfer import upload
 
 pytestmark = pytest.mark.skipif(not shutil.which("go"), reason="needs Go")
 
@@ -36,7 +36,7 @@ MODULE = {
 @pytest.fixture(scope="module")
 def mutated(tmp_path_factory):
     folder = tmp_path_factory.mktemp("gooze").resolve()
-    project = TinyProject(folder / "shop", folder, "gaze.cli.gooze")
+    project = TinyProject(folder / "shop", folder, "gaze.compat.gooze")
     project.write(MODULE)
     assert "Mutation score: 100.00%" in project.gaze("run").stdout
     return project.root
@@ -75,7 +75,7 @@ def test_a_pull_with_a_password_warms_a_fresh_checkout(
     monkeypatch.setenv("GOOZE_REGISTRY_PASSWORD", guarded.password)
     ref = f"{guarded.host}/gooze:main --insecure"
     command(mutated, f"gooze report push {ref}")
-    fresh = TinyProject(tmp_path / "far" / "away", tmp_path, "gaze.cli.gooze")
+    fresh = TinyProject(tmp_path / "far" / "away", tmp_path, "gaze.compat.gooze")
     fresh.write(MODULE)
     command(fresh.root, f"gooze report pull {ref}")
     assert contents(fresh.root / REPORTS) == contents(mutated / REPORTS)
@@ -108,7 +108,7 @@ def test_a_pull_replaces_the_last_run_and_keeps_shards_and_the_users_files(
 
 
 def _give_the_mutant_another_id(folder):
-    from gaze.output.compat.gooze.folder import ReportsFolder
+    from gaze.compat.gooze.shapes.folder import ReportsFolder
 
     reports = ReportsFolder(folder)
     _, document, record = reports.own_files()

@@ -110,8 +110,8 @@ def test_a_malformed_reference_is_refused_and_not_repeated(registry, command, tm
 
 
 def test_a_reference_needs_a_host():
+    from gaze.extras.registry.address import parse_address
     from gaze.model.errors import GazeError
-    from gaze.project.registry.address import parse_address
 
     for reference in ("shop:main", "team/shop:main"):
         with pytest.raises(GazeError, match="HOST/REPOSITORY:TAG"):
@@ -119,7 +119,7 @@ def test_a_reference_needs_a_host():
 
 
 def test_without_the_extra_it_says_what_to_install(registry, shop, command, monkeypatch):
-    monkeypatch.delitem(sys.modules, "gaze.project.registry.client", raising=False)
+    monkeypatch.delitem(sys.modules, "gaze.extras.registry.client", raising=False)
     monkeypatch.setitem(sys.modules, "oras.provider", None)
     assert '".[registry]"' in command(shop, f"gaze push {registry.host}/shop:1", 2).stderr
 

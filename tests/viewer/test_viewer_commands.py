@@ -89,7 +89,7 @@ def test_view_only_prints_when_given_an_option_or_nobody_is_there(shop, flags, e
     assert "Contract coverage" in printed
 
 
-@pytest.mark.parametrize("command", ["gaze view", "gaze.cli.gooze report view"])
+@pytest.mark.parametrize("command", ["gaze view", "gaze.compat.gooze report view"])
 def test_writing_a_file_does_not_open_the_viewer(shop, command):
     status, viewed, _ = in_terminal(shop, f"{command} --write json=out.json")
     assert (status, viewed) == (0, "")
@@ -97,7 +97,7 @@ def test_writing_a_file_does_not_open_the_viewer(shop, command):
 
 
 def test_leaving_goozes_viewer_by_ctrl_c_still_fails_the_gate(shop):
-    command = "gaze.cli.gooze report view --threshold-total 50"
+    command = "gaze.compat.gooze report view --threshold-total 50"
     status, viewed, printed = in_terminal(shop, command, key=b"\x03")
     assert status == 1
     assert "+return false" in viewed

@@ -10,10 +10,10 @@ from gaze.model.mutation_report import MutantReport
 from gaze.model.scope import WHOLE
 from gaze.model.settings import Gates
 from gaze.model.taxonomy import Status
-from gaze.output.viewer.analysis import list_analysis
-from gaze.output.viewer.app import Viewer
-from gaze.output.viewer.effects import list_effects
-from gaze.output.viewer.mutants import list_mutants
+from gaze.report.viewer.analysis import list_analysis
+from gaze.report.viewer.app import Viewer
+from gaze.report.viewer.effects import list_effects
+from gaze.report.viewer.mutants import list_mutants
 from gaze.score.mutation import build_mutation_report
 
 FUNCTIONS = [

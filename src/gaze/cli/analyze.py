@@ -46,10 +46,10 @@ def command(
     from gaze import api
     from gaze.cli.browsing import browse_analysis, has_terminal
     from gaze.cli.printing import print_json
-    from gaze.output import terminal
-    from gaze.output.compat.effects import analyze_document
-    from gaze.output.diagnostics import render_diagnostics
-    from gaze.output.text.analyze import render_analysis
+    from gaze.compat.shapes.effects import analyze_document
+    from gaze.report import terminal
+    from gaze.report.diagnostics import render_diagnostics
+    from gaze.report.text.analyze import render_analysis
 
     started, settings = time.time(), options.given_settings(ctx)
     classify = classify or verbose or any(key.startswith("classification.") for key in settings)

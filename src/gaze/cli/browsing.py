@@ -10,13 +10,13 @@ from click.core import ParameterSource
 from gaze.model.code import Analysis
 from gaze.model.errors import Diagnostic, GazeError
 from gaze.model.mutation_report import MutationReport, Report
-from gaze.output.text import words
-from gaze.output.text.check import gate_lines
-from gaze.output.text.scope import scope_lines
-from gaze.output.viewer.analysis import list_analysis
-from gaze.output.viewer.effects import list_effects
-from gaze.output.viewer.listing import Listing
-from gaze.output.viewer.mutants import list_mutants
+from gaze.report.text import words
+from gaze.report.text.check import gate_lines
+from gaze.report.text.scope import scope_lines
+from gaze.report.viewer.analysis import list_analysis
+from gaze.report.viewer.effects import list_effects
+from gaze.report.viewer.listing import Listing
+from gaze.report.viewer.mutants import list_mutants
 
 
 def has_terminal() -> bool:
@@ -54,7 +54,7 @@ def browse_analysis(analysis: Analysis, *, classify: bool) -> None:
 def _browse(listing: Listing, diagnostics: Sequence[Diagnostic]) -> None:
     if not listing.rows:
         return
-    from gaze.output.viewer.app import Viewer
+    from gaze.report.viewer.app import Viewer
 
     if warnings := sum(diagnostic.unmeasured for diagnostic in diagnostics):
         listing.heading.append(f"Incomplete: quit to read {words.count(warnings, 'warning')}")

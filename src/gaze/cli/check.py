@@ -46,7 +46,7 @@ def command(
     # Imported here so that help and usage errors come at once.
     from gaze import api
     from gaze.cli.printing import print_report
-    from gaze.output.progress import terminal_progress
+    from gaze.report.progress import terminal_progress
 
     file, settings = Path(config) if config else None, options.given_settings(ctx)
     if static and update_baseline:

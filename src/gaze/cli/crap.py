@@ -47,7 +47,7 @@ def command(
     # Imported here so that help and usage errors come at once.
     from gaze import api
     from gaze.cli.printing import print_risk
-    from gaze.output.progress import terminal_progress
+    from gaze.report.progress import terminal_progress
 
     with terminal_progress() as progress:
         risk = api.crap(

@@ -19,8 +19,8 @@ def command(paths: tuple[str, ...], config: str | None) -> None:
     # Imported here so that help and usage errors come at once.
     from gaze import api
     from gaze.cli.printing import print_json
-    from gaze.output import terminal
-    from gaze.output.diagnostics import render_diagnostics
+    from gaze.report import terminal
+    from gaze.report.diagnostics import render_diagnostics
 
     documents, diagnostics = api.docscan(paths, config=Path(config) if config else None)
     print_json(documents)

@@ -22,10 +22,10 @@ def command(agent: str, force: bool) -> None:
     Exit status: 0 done, 2 bad usage or the files cannot be written.
     """
     # Imported here so that help and usage errors come at once.
-    from gaze.assist.agent_files import agent_files
-    from gaze.assist.install import install
-    from gaze.output import terminal
+    from gaze.extras.assist.agent_files import agent_files
+    from gaze.extras.assist.install import install
     from gaze.project.discovery import open_project
+    from gaze.report import terminal
 
     root = open_project().root
     for outcome, what in install(root, agent_files(agent), force=force):

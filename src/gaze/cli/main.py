@@ -113,7 +113,7 @@ def _explain(error: Exception) -> str:
     import traceback
 
     from gaze.model.errors import GazeError
-    from gaze.output.diagnostics import render_error
+    from gaze.report.diagnostics import render_error
 
     if isinstance(error, click.exceptions.NoArgsIsHelpError):
         return error.format_message() + "\n"
@@ -129,6 +129,6 @@ def _explain(error: Exception) -> str:
 
 
 def _say(text: str) -> None:
-    from gaze.output.terminal import write
+    from gaze.report.terminal import write
 
     write(text, err=True)

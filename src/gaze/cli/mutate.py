@@ -68,7 +68,7 @@ def command(
     # Imported here so that help and usage errors come at once.
     from gaze import api
     from gaze.cli.printing import print_estimate, print_report, require_plain
-    from gaze.output.progress import terminal_progress
+    from gaze.report.progress import terminal_progress
 
     settings = options.given_settings(ctx)
     choice |= {

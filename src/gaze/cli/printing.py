@@ -10,17 +10,17 @@ from gaze.model.errors import Diagnostic, GazeError
 from gaze.model.mutation_report import Estimate, MutationReport, Report
 from gaze.model.quality import Quality
 from gaze.model.risk import Risk
-from gaze.output import terminal
-from gaze.output.ci.formats import Renderer
-from gaze.output.ci.summary import append_step_summary, wants_step_summary
-from gaze.output.diagnostics import render_diagnostics
-from gaze.output.json import render_json
-from gaze.output.text.check import gate_lines
-from gaze.output.text.mutation import render_estimate
-from gaze.output.text.scope import scope_lines
 from gaze.project.discovery import open_project
 from gaze.project.results import kind_of
 from gaze.project.state import write_atomically
+from gaze.report import terminal
+from gaze.report.ci.formats import Renderer
+from gaze.report.ci.summary import append_step_summary, wants_step_summary
+from gaze.report.diagnostics import render_diagnostics
+from gaze.report.json import render_json
+from gaze.report.text.check import gate_lines
+from gaze.report.text.mutation import render_estimate
+from gaze.report.text.scope import scope_lines
 
 _LONGEST_SUMMARY_LIST = 100
 
@@ -80,7 +80,7 @@ def _write_files(renderer: Renderer) -> list[str]:
 def _add_to_summary(report: Report, top: int) -> list[Diagnostic]:
     if not wants_step_summary():
         return []
-    from gaze.output.ci.markdown import render_markdown
+    from gaze.report.ci.markdown import render_markdown
 
     return append_step_summary(render_markdown(report, top=top or _LONGEST_SUMMARY_LIST))
 
@@ -105,7 +105,7 @@ def print_quality(
 ) -> None:
     require_plain(output_format, "gaze quality")
     if output_format == "json":
-        from gaze.output.compat.quality import quality_document
+        from gaze.compat.shapes.quality import quality_document
 
         document = quality_document(quality, started, verbose=verbose)
         print_document(document, quality.report, verbose=verbose)
@@ -114,7 +114,7 @@ def print_quality(
 
 
 def print_quality_text(quality: Quality, *, top: int, verbose: bool) -> None:
-    from gaze.output.text.quality import render_quality
+    from gaze.report.text.quality import render_quality
 
     terminal.write(render_quality(quality, top=top, verbose=verbose, width=terminal.report_width()))
     terminal.write(render_diagnostics(quality.report.diagnostics, everything=verbose), err=True)
@@ -129,12 +129,12 @@ def print_document(document: object, report: Report, *, verbose: bool) -> None:
 
 def print_risk(risk: Risk, output_format: str) -> None:
     if output_format == "json":
-        from gaze.output.compat.crap import crap_document
+        from gaze.compat.shapes.crap import crap_document
 
         print_json(crap_document(risk))
         terminal.write(_ending(risk.report), err=True)
     else:
-        from gaze.output.text.crap import render_crap
+        from gaze.report.text.crap import render_crap
 
         terminal.write(render_crap(risk, width=terminal.report_width()))
     terminal.write(render_diagnostics(risk.report.diagnostics, everything=True), err=True)

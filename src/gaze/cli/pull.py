@@ -17,10 +17,10 @@ def command(reference: str, plain_http: bool, insecure: bool) -> None:
     Exit status: 0 pulled, 2 not, and nothing was changed.
     """
     # Imported here so that help and usage errors come at once.
-    from gaze.output.terminal import write
+    from gaze.extras.registry.address import parse_address
+    from gaze.extras.registry.state import pull_state
     from gaze.project.discovery import project_root
-    from gaze.project.registry.address import parse_address
-    from gaze.project.registry.state import pull_state
+    from gaze.report.terminal import write
 
     address = parse_address(reference, plain_http=plain_http, insecure=insecure)
     write(f"Pulled {describe_state(pull_state(project_root(), address))} from {reference}\n")

@@ -50,7 +50,7 @@ def command(
     # Imported here so that help and usage errors come at once.
     from gaze import api
     from gaze.cli.printing import print_quality
-    from gaze.output.progress import terminal_progress
+    from gaze.report.progress import terminal_progress
 
     started = time.time()
     with terminal_progress() if prove else nullcontext() as progress:

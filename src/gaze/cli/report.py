@@ -9,9 +9,9 @@ import click
 from gaze.cli import options
 
 if TYPE_CHECKING:
-    from gaze.output.health.digest import Digest
-    from gaze.output.health.document import Narrative
     from gaze.pipeline.health import Findings
+    from gaze.report.health.digest import Digest
+    from gaze.report.health.document import Narrative
 
 _TIMEOUT_SECONDS = 600
 
@@ -86,15 +86,15 @@ def command(
     # Imported here so that help and usage errors come at once.
     from msgspec import structs
 
-    from gaze.assist.narrative import narrate, provider_of
+    from gaze.extras.assist.narrative import narrate, provider_of
     from gaze.model.settings import Ai
-    from gaze.output.health.digest import digest_of
-    from gaze.output.health.document import report_document
-    from gaze.output.progress import terminal_progress
     from gaze.pipeline.health import measure, recall
     from gaze.project.discovery import open_project
     from gaze.project.documents import scan_documents
     from gaze.project.settings import override
+    from gaze.report.health.digest import digest_of
+    from gaze.report.health.document import report_document
+    from gaze.report.progress import terminal_progress
 
     started, flags = time.time(), options.given_settings(ctx)
     if stored and (
@@ -133,12 +133,12 @@ def publish(
     """Print the report, add it to GitHub's step summary, and return the exit status."""
     from gaze.model.exit_status import ExitStatus
     from gaze.model.report import exit_status_of
-    from gaze.output import terminal
-    from gaze.output.ci.summary import append_step_summary
-    from gaze.output.diagnostics import render_diagnostics, render_error
-    from gaze.output.health.layout import failure_message, render_markdown, render_text
-    from gaze.output.json import render_json
-    from gaze.output.text.check import gate_lines
+    from gaze.report import terminal
+    from gaze.report.ci.summary import append_step_summary
+    from gaze.report.diagnostics import render_diagnostics, render_error
+    from gaze.report.health.layout import failure_message, render_markdown, render_text
+    from gaze.report.json import render_json
+    from gaze.report.text.check import gate_lines
 
     markdown = render_markdown(digest, narrative)
     if output_format == "text":

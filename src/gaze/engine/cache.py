@@ -13,7 +13,7 @@ import msgspec
 from msgspec import Struct, structs
 
 from gaze.engine.fingerprints import Fingerprints, digest
-from gaze.engine.lab import Lab
+from gaze.engine.pool import WorkerPool
 from gaze.engine.suite import Suite
 from gaze.model.code import Body, Edit
 from gaze.model.outcome import Goal, Job, Outcome
@@ -39,11 +39,11 @@ class Cache:
     """One line for each verdict, appended as it comes, so that an interrupted run resumes."""
 
     def __init__(
-        self, lab: Lab, path: Path, suite: Suite, bodies: Mapping[str, Sequence[Body]]
+        self, pool: WorkerPool, path: Path, suite: Suite, bodies: Mapping[str, Sequence[Body]]
     ) -> None:
         self._path = path
         self._suite = suite
-        self._prints = Fingerprints(lab.contents, lab.digests, bodies)
+        self._prints = Fingerprints(pool.contents, pool.digests, bodies)
         self._digests = self._prints.of_bodies | {_EVERYTHING: self._prints.of_everything}
         at_start = self._digest_of(self._prints.bodies_holding(suite.lines_run_at_start()))
         self._world = digest(self._prints.of_surroundings, suite.circumstances(), at_start)

@@ -1,11 +1,11 @@
-"""Shares jobs among the benches."""
+"""Shares jobs among the workers."""
 
 import queue
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Protocol
 
-from gaze.engine.lab import Lab
+from gaze.engine.pool import WorkerPool
 from gaze.engine.suite import Runner, Suite
 from gaze.model.outcome import Job, Outcome
 
@@ -27,39 +27,39 @@ class Executor(Protocol):
 
 
 class LocalExecutor:
-    def __init__(self, lab: Lab) -> None:
-        self._lab = lab
+    def __init__(self, pool: WorkerPool) -> None:
+        self._pool = pool
 
     def run(self, language: str, suite: Suite, jobs: Sequence[Job]) -> Iterator[Result]:
-        return run_jobs(self._lab, suite, jobs)
+        return run_jobs(self._pool, suite, jobs)
 
     def confirm_clean(self, language: str, suite: Suite, killers: set[str]) -> None:
         suite.confirm_clean(killers)
 
 
-def run_jobs(lab: Lab, suite: Suite, jobs: Sequence[Job]) -> Iterator[Result]:
+def run_jobs(pool: WorkerPool, suite: Suite, jobs: Sequence[Job]) -> Iterator[Result]:
     suite.expect([edit for job in jobs for edit in job.edits])
     batches = batches_of(jobs)
     pending = iter(batches)
     results: queue.SimpleQueue[Result | BaseException] = queue.SimpleQueue()
 
-    def work(bench: int) -> None:
+    def work(worker: int) -> None:
         try:
             for batch in pending:
-                outcomes = run_batch(suite.runner(bench), (jobs[position] for position in batch))
+                outcomes = run_batch(suite.runner(worker), (jobs[position] for position in batch))
                 for result in zip(batch, outcomes, strict=True):
                     results.put(result)
         except BaseException as error:
             results.put(error)
 
-    workers = [lab.submit(work, bench) for bench in range(min(lab.jobs, len(batches)))]
+    threads = [pool.submit(work, worker) for worker in range(min(pool.jobs, len(batches)))]
     for _ in jobs:
         result = results.get()
         if isinstance(result, BaseException):
             raise result
         yield result
-    for worker in workers:
-        worker.result()
+    for thread in threads:
+        thread.result()
 
 
 def batches_of(jobs: Sequence[Job]) -> list[list[int]]:

@@ -9,7 +9,7 @@ from gaze.model.outcome import Goal, Outcome
 
 
 class Runner(Protocol):
-    """Judges edits on one bench, one at a time."""
+    """Judges edits on one worker, one at a time."""
 
     def judge(self, edit: Edit, goal: Goal, function: str, likely: Sequence[str]) -> Outcome:
         """`likely` names tests that caught edits nearby, the likeliest first."""
@@ -33,7 +33,7 @@ class Suite(Protocol):
     def expect(self, edits: Sequence[Edit]) -> None:
         """Get ready for these edits, all at once, before any is judged."""
 
-    def runner(self, bench: int) -> Runner: ...
+    def runner(self, worker: int) -> Runner: ...
 
     def executed_lines(self) -> Mapping[str, frozenset[int]]:
         """The lines of each file that the clean run executed."""

@@ -9,7 +9,7 @@ from gaze.model.inference import Inference
 from gaze.model.mutant import Mutations
 
 if TYPE_CHECKING:
-    from gaze.engine.lab import Lab
+    from gaze.engine.pool import WorkerPool
     from gaze.engine.suite import Suite
     from gaze.project.coverage_files import FileCoverage
 
@@ -39,7 +39,7 @@ class Language(Protocol):
     def bodies(self) -> Mapping[str, Sequence[Body]]:
         """The outermost functions of every source, measured or not."""
 
-    def run_suite(self, lab: "Lab") -> "Suite":
+    def run_suite(self, pool: "WorkerPool") -> "Suite":
         """Run the tests unedited. Raises GazeError unless they pass."""
 
     def prepare(self, functions: Sequence[Function]) -> None:

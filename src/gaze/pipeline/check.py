@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from gaze.engine.lab import Lab
+from gaze.engine.pool import WorkerPool
 from gaze.engine.suite import Suite
 from gaze.languages.detection import languages_of
 from gaze.languages.language import Language
@@ -40,19 +40,19 @@ def prove(
     findings: list[FunctionFinding] = []
     fragile: list[OverSpecification] = []
     diagnostics: list[Diagnostic] = []
-    with Lab(project) as lab:
-        suites = Suites(lab, languages, selection, progress)
+    with WorkerPool(project) as pool:
+        suites = Suites(pool, languages, selection, progress)
         subjects = find_subjects(project, languages, selection, sources)
         for language in languages:
             part = subjects.of(language)
             if not part.own:
                 continue
             language.prepare(part.own)
-            proof = _Proof(lab, language, suites.of(language), progress)
+            proof = _Proof(pool, language, suites.of(language), progress)
             found = proof.findings(part)
             findings += found
             fragile.append(proof.over_specification(part, found))
-            diagnostics += proof.diagnostics + lab.diagnostics
+            diagnostics += proof.diagnostics + pool.diagnostics
     return subjects, build_report(
         findings,
         subjects.diagnostics + diagnostics,
@@ -65,8 +65,10 @@ def prove(
 class _Proof:
     """The probing of one language's functions."""
 
-    def __init__(self, lab: Lab, language: Language, suite: Suite, progress: Progress) -> None:
-        self._lab = lab
+    def __init__(
+        self, pool: WorkerPool, language: Language, suite: Suite, progress: Progress
+    ) -> None:
+        self._pool = pool
         self._language = language
         self._suite = suite
         self._progress = progress
@@ -76,7 +78,7 @@ class _Proof:
         functions, language, suite = subjects.own, self._language, self._suite
         unprobed = [function for function in functions if needs_inference(function, suite)]
         # The tests are read while the probes run.
-        reading = self._lab.submit(language.infer, unprobed) if unprobed else None
+        reading = self._pool.submit(language.infer, unprobed) if unprobed else None
         results = self._run("Breaking effects", probe_jobs(functions))
         inferred = InferredVerdicts(reading.result()) if reading else None
         counts = language.count_lines(functions, suite)
@@ -95,11 +97,11 @@ class _Proof:
             findings,
             self._suite,
             lambda jobs: self._run("Finding fragile assertions", jobs),
-            asked=self._lab.project.settings.gates.max_over_specification is not None,
+            asked=self._pool.project.settings.gates.max_over_specification is not None,
         )
 
     def _run(self, stage: str, jobs: Sequence[Job]) -> list[list[Outcome]]:
         self._progress.start(stage, len(jobs))
-        results, notes = run_trials(self._lab, self._language, self._suite, jobs, self._progress)
+        results, notes = run_trials(self._pool, self._language, self._suite, jobs, self._progress)
         self.diagnostics += notes
         return results

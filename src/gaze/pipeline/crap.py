@@ -57,13 +57,13 @@ def score_project(
 def _from_run(
     project: Project, languages: Sequence[Language], selection: Selection, progress: Progress
 ) -> tuple[Subjects, CheckReport]:
-    from gaze.engine.lab import Lab
+    from gaze.engine.pool import WorkerPool
     from gaze.pipeline.suites import Suites
 
     counts: Counts = {}
     notes: list[Diagnostic] = []
-    with Lab(project) as lab:
-        suites = Suites(lab, languages, selection, progress)
+    with WorkerPool(project) as pool:
+        suites = Suites(pool, languages, selection, progress)
         subjects = find_subjects(project, languages, selection, {})
         inference = infer(languages, subjects)
         for language in languages:
@@ -71,7 +71,7 @@ def _from_run(
                 language.prepare(own)
                 suite = suites.of(language)
                 counts |= zip(map(reference, own), language.count_lines(own, suite), strict=True)
-                notes += suite.diagnostics + lab.diagnostics
+                notes += suite.diagnostics + pool.diagnostics
     return subjects, _report(subjects, counts, inference, notes, project.settings)
 
 

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping
 
-from gaze.engine.lab import Lab
+from gaze.engine.pool import WorkerPool
 from gaze.languages.detection import languages_of
 from gaze.model.mutant import Mutant
 from gaze.model.mutation_report import Estimate, MutantReport, MutationReport
@@ -28,8 +28,8 @@ def mutate_project(
     chosen_operators(project)  # A mistyped name is refused before any test starts.
     languages = languages_of(project)
     narrowing = Narrowing(project, selection, sources)
-    with Lab(project) as lab:
-        suites = Suites(lab, languages, selection, progress)
+    with WorkerPool(project) as pool:
+        suites = Suites(pool, languages, selection, progress)
         choice = MutantChoice(project, languages, selection, narrowing)
         diffs = {m.id: choice.lines_of(m.file).diff(m.edit) for m in choice.mutants}
         diagnostics = list(choice.diagnostics)
@@ -44,9 +44,9 @@ def mutate_project(
             jobs = [Job((m.edit,), Goal.FAILURE, m.function) for m in mutants]
             progress.start("Testing mutants", len(jobs))
             results, notes = run_trials(
-                lab, language, suite, jobs, progress, rerun=bool(selection.ids)
+                pool, language, suite, jobs, progress, rerun=bool(selection.ids)
             )
-            diagnostics += notes + lab.diagnostics
+            diagnostics += notes + pool.diagnostics
             outcomes |= {m.id: result[0] for m, result in zip(mutants, results, strict=True)}
     reports = [_report(mutant, outcomes[mutant.id], diffs[mutant.id]) for mutant in choice.mutants]
     return build_mutation_report(reports, diagnostics, project.settings.gates, choice.scope)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from gaze.engine.lab import Lab
+from gaze.engine.pool import WorkerPool
 from gaze.engine.suite import Suite
 from gaze.languages.language import Language
 from gaze.model.progress import Progress
@@ -13,17 +13,21 @@ class Suites:
     """The first language's tests run in their own processes while the caller reads the code."""
 
     def __init__(
-        self, lab: Lab, languages: Sequence[Language], selection: Selection, progress: Progress
+        self,
+        pool: WorkerPool,
+        languages: Sequence[Language],
+        selection: Selection,
+        progress: Progress,
     ) -> None:
-        self._lab = lab
+        self._pool = pool
         self._progress = progress
         # A diff may leave nothing to measure, and then no test is to run.
         early = languages[:1] if selection.diff is None else []
         progress.start("Running the tests" if early else "Reading the code")
-        self._started = {each.name: lab.submit(each.run_suite, lab) for each in early}
+        self._started = {each.name: pool.submit(each.run_suite, pool) for each in early}
 
     def of(self, language: Language) -> Suite:
         if language.name in self._started:
             return self._started[language.name].result()
         self._progress.start("Running the tests")
-        return language.run_suite(self._lab)
+        return language.run_suite(self._pool)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from gaze.engine.cache import Cache
-from gaze.engine.lab import Lab
+from gaze.engine.pool import WorkerPool
 from gaze.engine.schedule import Executor, LocalExecutor
 from gaze.engine.suite import Suite
 from gaze.languages.language import Language
@@ -14,7 +14,7 @@ from gaze.model.taxonomy import Status
 
 
 def run_trials(
-    lab: Lab,
+    pool: WorkerPool,
     language: Language,
     suite: Suite,
     jobs: Sequence[Job],
@@ -22,9 +22,9 @@ def run_trials(
     rerun: bool = False,
 ) -> tuple[list[list[Outcome]], list[Diagnostic]]:
     """The outcomes of each job. With `rerun`, stored verdicts are replaced and not reused."""
-    executor = lab.executor = lab.executor or _executor(lab)
-    path = lab.cache_file(f"{language.name}-verdicts.jsonl")
-    cache = Cache(lab, path, suite, language.bodies()) if path else None
+    executor = pool.executor = pool.executor or _executor(pool)
+    path = pool.cache_file(f"{language.name}-verdicts.jsonl")
+    cache = Cache(pool, path, suite, language.bodies()) if path else None
     results = [_known(job, suite, None if rerun else cache) for job in jobs]
     unknown = [position for position, result in enumerate(results) if not result]
     progress.advance(len(jobs) - len(unknown))
@@ -40,25 +40,25 @@ def run_trials(
     try:
         executor.confirm_clean(language.name, suite, killers)
     except GazeError:
-        lab.forget_cache()
+        pool.forget_cache()
         raise
     if cache:
         cache.confirm()
     return results, [*suite.diagnostics, *_denied_writes(jobs, results)]
 
 
-def _executor(lab: Lab) -> Executor:
-    address = lab.project.settings.run.scheduler
+def _executor(pool: WorkerPool) -> Executor:
+    address = pool.project.settings.run.scheduler
     if not address:
-        return LocalExecutor(lab)
+        return LocalExecutor(pool)
     try:
-        from gaze.cluster.executor import ClusterExecutor
+        from gaze.extras.cluster.executor import ClusterExecutor
     except ModuleNotFoundError as error:
         raise GazeError(
             f"--scheduler needs Dask, and {error.name} is not installed; "
             'run `pip install ".[cluster]"` in a checkout of Gaze'
         ) from error
-    return lab.cleanups.enter_context(ClusterExecutor(lab, address))
+    return pool.cleanups.enter_context(ClusterExecutor(pool, address))
 
 
 def _known(job: Job, suite: Suite, cache: Cache | None) -> list[Outcome]:

@@ -14,7 +14,7 @@ from gaze.model.mutant import Mutations
 from gaze.model.project import Project
 
 if TYPE_CHECKING:
-    from gaze.engine.lab import Lab
+    from gaze.engine.pool import WorkerPool
     from gaze.engine.suite import Suite
     from gaze.project.coverage_files import FileCoverage
 
@@ -53,10 +53,10 @@ class Go:
         parsed = filter(None, map(self._sources.get, self.layout.sources))
         return {source.file: outermost_bodies(source) for source in parsed}
 
-    def run_suite(self, lab: "Lab") -> "Suite":
+    def run_suite(self, pool: "WorkerPool") -> "Suite":
         from gaze.languages.go.running.suite import GoSuite
 
-        return GoSuite(lab, self.layout, self._sources, self.bodies())
+        return GoSuite(pool, self.layout, self._sources, self.bodies())
 
     def prepare(self, functions: Sequence[Function]) -> None:
         """Nothing to do ahead: Go's own coverage says what the statements are."""

@@ -18,7 +18,7 @@ from gaze.model.mutant import Mutations
 from gaze.model.project import Project
 
 if TYPE_CHECKING:
-    from gaze.engine.lab import Lab
+    from gaze.engine.pool import WorkerPool
     from gaze.engine.suite import Suite
     from gaze.project.coverage_files import FileCoverage
 
@@ -55,7 +55,7 @@ class Python:
         parsed = filter(None, map(self._sources.get, self.layout.sources))
         return {source.file: outermost_bodies(source) for source in parsed}
 
-    def run_suite(self, lab: "Lab") -> "Suite":
+    def run_suite(self, pool: "WorkerPool") -> "Suite":
         from gaze.languages.python.running.client import Setup
         from gaze.languages.python.running.suite import PytestSuite
 
@@ -64,8 +64,8 @@ class Python:
         if run.test_command:
             from gaze.languages.python.running.command import CommandSuite
 
-            return CommandSuite(lab, setup, run.test_command)
-        return PytestSuite(lab, setup)
+            return CommandSuite(pool, setup, run.test_command)
+        return PytestSuite(pool, setup)
 
     def _assertions(self) -> dict[str, list[Span]]:
         with self._spans_lock:

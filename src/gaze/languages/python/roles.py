@@ -14,7 +14,7 @@ _HOLDS_TESTS = re.compile(
 )
 _SUPPORT_FOLDERS = {
     *("doc", "docs", "example", "examples", "samples", "demo", "demos", "notebooks"),
-    *("bench", "benches", "benchmark", "benchmarks", "script", "scripts", "ci", "testdata"),
+    *("worker", "workers", "benchmark", "benchmarks", "script", "scripts", "ci", "testdata"),
 }
 _SUPPORT_FILES = {
     *("setup.py", "manage.py", "noxfile.py", "toxfile.py", "fabfile.py", "dodo.py"),

@@ -4,7 +4,7 @@ import contextlib
 import os
 from pathlib import Path
 
-from gaze.engine.lab import Lab
+from gaze.engine.pool import WorkerPool
 from gaze.languages.go.compiling import not_compiling
 from gaze.languages.go.layout import Layout, folder_of
 from gaze.languages.go.running.packages import PATIENT, Launcher, TestedPackage
@@ -19,21 +19,21 @@ _MOST_SHOWN_CHARACTERS = 3000
 
 class CleanRun:
     def __init__(
-        self, lab: Lab, toolchain: Toolchain, layout: Layout, sources: SourceCache
+        self, pool: WorkerPool, toolchain: Toolchain, layout: Layout, sources: SourceCache
     ) -> None:
         self.packages: list[TestedPackage] = []
         self.diagnostics: list[Diagnostic] = []
         self.variables: set[str] = set()
         self.outside_files: set[str] = set()
         """Sources and data that the tests use and that are not the project's or Go's own."""
-        self._lab = lab
+        self._pool = pool
         self._toolchain = toolchain
         self._folders = {package.import_path: package.folder for package in layout.packages}
         self.reach = Reach(self._folders)
-        self._workspace = lab.bench(0).workspace
+        self._workspace = pool.worker(0).workspace
         self._workspace.restore(self._workspace.pristine)
-        self.builder = Builder(toolchain, lab.bench(0))
-        self.launcher = Launcher(toolchain, lab.bench(0))
+        self.builder = Builder(toolchain, pool.worker(0))
+        self.launcher = Launcher(toolchain, pool.worker(0))
         self.binaries: dict[str, Path] = {}
         self.unbuilt: list[TestedPackage] = []
         """Those whose tests do not compile, and that --skip-failing left out."""
@@ -55,10 +55,10 @@ class CleanRun:
 
     @property
     def _is_own_package_only(self) -> bool:
-        return self._lab.project.settings.run.own_package_only
+        return self._pool.project.settings.run.own_package_only
 
     def _leave_out(self, folder: str, error: BuildError) -> None:
-        if not self._lab.project.settings.run.skip_failing:
+        if not self._pool.project.settings.run.skip_failing:
             raise _not_building(error, ", or leave that package out with --skip-failing") from error
         self.diagnostics.append(not_compiling(self._known[folder], str(error)))
 
@@ -98,7 +98,7 @@ class CleanRun:
         )
         whole = self._profiled(package, "")
         package.tests = whole.started
-        while whole.status and self._lab.project.settings.run.skip_failing and whole.failing():
+        while whole.status and self._pool.project.settings.run.skip_failing and whole.failing():
             whole = self._without_failing(package, whole)
         self.require_passing(package, whole, "")
         for test in package.tests:
@@ -135,7 +135,7 @@ class CleanRun:
     def _note_inputs(self, log: str) -> None:
         for action, _, name in (line.partition(" ") for line in log.splitlines()):
             is_outside = name.startswith("/") and not name.startswith(
-                (str(self._lab.folder), "/dev", "/proc", "/sys")
+                (str(self._pool.folder), "/dev", "/proc", "/sys")
             )
             if action == "getenv":
                 self.variables.add(name)

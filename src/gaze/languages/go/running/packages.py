@@ -1,4 +1,4 @@
-"""A package's tests, and how its test binary is run on a bench."""
+"""A package's tests, and how its test binary is run on a worker."""
 
 import math
 import posixpath
@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
-from gaze.engine.lab import PARALLELISM, Bench
+from gaze.engine.pool import PARALLELISM, Worker
 from gaze.languages.go.inference.assertions import assertion_spans
 from gaze.languages.go.layout import Package
 from gaze.languages.go.running.toolchain import Toolchain
@@ -79,12 +79,12 @@ class TestedPackage:
 
 
 class Launcher:
-    def __init__(self, toolchain: Toolchain, bench: Bench) -> None:
+    def __init__(self, toolchain: Toolchain, worker: Worker) -> None:
         self._flags = toolchain.test_flags
-        self._bench = bench
-        self.sandbox = bench.sandbox((toolchain.tests_cache,))
-        self._variables = toolchain.environment(bench) | {"GOCACHE": str(toolchain.tests_cache)}
-        self._cap = float(bench.lab.project.settings.run.mutation_timeout or "inf")
+        self._worker = worker
+        self.sandbox = worker.sandbox((toolchain.tests_cache,))
+        self._variables = toolchain.environment(worker) | {"GOCACHE": str(toolchain.tests_cache)}
+        self._cap = float(worker.pool.project.settings.run.mutation_timeout or "inf")
 
     def run(
         self,
@@ -103,7 +103,7 @@ class Launcher:
             chosen["run"] = f"^({'|'.join(tests)})${slash}{subtests}"
         options = [f"-test.{name}={value}" for name, value in chosen.items()]
         argv = [str(binary), "-test.v", "-test.paniconexit0", *options, *flags]
-        cwd = self._bench.workspace.root / package.folder
+        cwd = self._worker.workspace.root / package.folder
         allowed = _SLOWDOWN * package.expected_seconds(tests)
         status, seconds = self.sandbox.run(
             argv,
@@ -115,4 +115,4 @@ class Launcher:
         with self.sandbox.log.open("rb") as log:
             log.seek(max(0, self.sandbox.log.stat().st_size - _MOST_OUTPUT_BYTES))
             output = log.read().decode(errors="replace")
-        return read_transcript(status, output, str(self._bench.workspace.folder)), seconds
+        return read_transcript(status, output, str(self._worker.workspace.folder)), seconds

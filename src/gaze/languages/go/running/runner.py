@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import Protocol
 
-from gaze.engine.lab import Bench
+from gaze.engine.pool import Worker
 from gaze.languages.go.layout import folder_of
 from gaze.languages.go.running import switches
 from gaze.languages.go.running.packages import HASTY, PATIENT, Launcher, TestedPackage
@@ -49,13 +49,13 @@ class _Unsafe(Exception):
 
 
 class GoRunner:
-    def __init__(self, toolchain: Toolchain, bench: Bench, plan: Plan) -> None:
-        self._bench = bench
+    def __init__(self, toolchain: Toolchain, worker: Worker, plan: Plan) -> None:
+        self._worker = worker
         self._plan = plan
-        self._folder = toolchain.folder / f"bench-{bench.workspace.folder.name}"
+        self._folder = toolchain.folder / f"worker-{worker.workspace.folder.name}"
         self._folder.mkdir()
-        self._launcher = Launcher(toolchain, bench)
-        self._builder = Builder(toolchain, bench)
+        self._launcher = Launcher(toolchain, worker)
+        self._builder = Builder(toolchain, worker)
         self._links: dict[Path, Path] = {}
         self._controls: dict[tuple[Edit, str, str], bool] = {}
 
@@ -120,7 +120,7 @@ class GoRunner:
         def launch(package: TestedPackage, tests: list[str] | None, stop: bool) -> Transcript:
             if package.folder not in built:
                 built[package.folder] = self._folder / "rebuilt" / f"{len(built)}.test"
-                with self._on_disk(edit), self._bench.lab.turns.together():
+                with self._on_disk(edit), self._worker.pool.machine.together():
                     self._builder.build_tests(package.folder, built[package.folder])
             return self._launch(edit, built[package.folder], package, tests, stop)
 
@@ -138,7 +138,7 @@ class GoRunner:
 
     @contextmanager
     def _on_disk(self, edit: Edit | None) -> Iterator[None]:
-        workspace = self._bench.workspace
+        workspace = self._worker.workspace
         with workspace.prepared(workspace.pristine, edit):
             if edit:
                 support = switches.support_files(self._plan.source(edit.file), [edit], False)
@@ -154,8 +154,8 @@ class GoRunner:
         tests: list[str] | None,
         stop: bool,
     ) -> Transcript:
-        turns = self._bench.lab.turns
-        for turn, patience in ((turns.together, HASTY), (turns.alone, PATIENT)):
+        machine = self._worker.pool.machine
+        for turn, patience in ((machine.together, HASTY), (machine.alone, PATIENT)):
             with turn(), self._on_disk(edit):
                 flags = ["-test.failfast"] if stop else []
                 transcript, _ = self._launcher.run(package, binary, tests, flags, patience)

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
 
-from gaze.engine.lab import Lab
+from gaze.engine.pool import WorkerPool
 from gaze.engine.suite import Profile
 from gaze.languages.go.layout import Layout, folder_of
 from gaze.languages.go.running.clean_run import CleanRun
@@ -29,20 +29,24 @@ _SET_BY_GAZE = frozenset({"HOME", "PWD", "TMPDIR", "GOCACHE"})
 
 class GoSuite:
     def __init__(
-        self, lab: Lab, layout: Layout, sources: SourceCache, bodies: Mapping[str, Sequence[Body]]
+        self,
+        pool: WorkerPool,
+        layout: Layout,
+        sources: SourceCache,
+        bodies: Mapping[str, Sequence[Body]],
     ) -> None:
-        self._run = lab.project.settings.run
+        self._run = pool.project.settings.run
         if self._run.test_command:
             raise GazeError(
                 "--test-command is for Python; give Go's flags after --, or name only the Python "
                 "sources on the command line"
             )
-        self._lab = lab
+        self._pool = pool
         self._layout = layout
         self._sources = sources
         self._bodies = bodies
-        self._toolchain = Toolchain(lab)
-        self._clean = CleanRun(lab, self._toolchain, layout, sources)
+        self._toolchain = Toolchain(pool)
+        self._clean = CleanRun(pool, self._toolchain, layout, sources)
         self._runners: dict[int, GoRunner] = {}
         self._reaching = cache(self._find_reaching)
         self._marks = cache(self._find_marks)
@@ -60,7 +64,7 @@ class GoSuite:
 
     def expect(self, edits: Sequence[Edit]) -> None:
         if edits and self._run.runner != "plain":
-            workspace = self._lab.bench(0).workspace
+            workspace = self._pool.worker(0).workspace
             workspace.restore(workspace.pristine)
             paths = {package.folder: package.import_path for package in self._layout.packages}
             self.switchboard = self._new_switchboard()
@@ -70,7 +74,7 @@ class GoSuite:
 
     def _check_switches(self) -> None:
         """With every switch off the tests must pass; one that counts allocations may not."""
-        board, workspace = self.switchboard, self._lab.bench(0).workspace
+        board, workspace = self.switchboard, self._pool.worker(0).workspace
         for package in self._clean.packages:
             if board.numbers and package.folder in board.binaries:
                 workspace.restore(workspace.pristine)
@@ -82,10 +86,10 @@ class GoSuite:
                         if folder_of(edit.file) not in package.links
                     }
 
-    def runner(self, bench: int) -> GoRunner:
-        if bench not in self._runners:
-            self._runners[bench] = GoRunner(self._toolchain, self._lab.bench(bench), self)
-        return self._runners[bench]
+    def runner(self, worker: int) -> GoRunner:
+        if worker not in self._runners:
+            self._runners[worker] = GoRunner(self._toolchain, self._pool.worker(worker), self)
+        return self._runners[worker]
 
     def obstacle(self, edit: Edit) -> str | None:
         folder, alone = folder_of(edit.file), self._run.own_package_only
@@ -179,7 +183,7 @@ class GoSuite:
     def circumstances(self) -> str:
         names = sorted(self._clean.variables - _SET_BY_GAZE)
         return digest(
-            self._lab.circumstances(),
+            self._pool.circumstances(),
             self._toolchain.decisive_settings(),
             [(name, os.environ.get(name)) for name in names],
             [
@@ -203,7 +207,7 @@ class GoSuite:
         return digest([(package.folder, tests) for package, tests in self.steps(edit)])
 
     def confirm_clean(self, killers: set[str]) -> None:
-        workspace = self._lab.bench(0).workspace
+        workspace = self._pool.worker(0).workspace
         for package in self._clean.packages:
             tests = [test for test in package.tests if package.name_of(test) in killers]
             if tests:

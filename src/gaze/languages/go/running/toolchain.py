@@ -1,4 +1,4 @@
-"""Runs the `go` command on a bench's copy of the project."""
+"""Runs the `go` command on a worker's copy of the project."""
 
 import json
 import shutil
@@ -9,7 +9,7 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from gaze.engine.lab import Bench, Lab
+from gaze.engine.pool import Worker, WorkerPool
 from gaze.model.errors import GazeError
 
 # The home folder is private, so what Go would find through it is passed on by name.
@@ -36,7 +36,7 @@ class BuildError(Exception):
 
 
 class Toolchain:
-    def __init__(self, lab: Lab) -> None:
+    def __init__(self, pool: WorkerPool) -> None:
         go = shutil.which("go")
         if go is None:
             raise GazeError(
@@ -45,12 +45,12 @@ class Toolchain:
             )
         self.go = go
         asked = [go, "env", "-json", *_CARRIED, *_DECISIVE]
-        answer = subprocess.run(asked, cwd=lab.project.root, capture_output=True, check=False)
+        answer = subprocess.run(asked, cwd=pool.project.root, capture_output=True, check=False)
         if answer.returncode:
             raise GazeError(f"`go env` failed:\n{answer.stderr.decode(errors='replace')}")
         self.settings: dict[str, str] = json.loads(answer.stdout)
-        self.build_flags, self.test_flags = _split(lab.project.settings.run.test_args)
-        self.folder = lab.folder / "go"
+        self.build_flags, self.test_flags = _split(pool.project.settings.run.test_args)
+        self.folder = pool.folder / "go"
         self.folder.mkdir()
         if self.settings["GOCACHE"] == "off":
             self.settings["GOCACHE"] = str(self.folder / "cache")
@@ -62,22 +62,22 @@ class Toolchain:
     def decisive_settings(self) -> dict[str, str]:
         return {name: self.settings[name] for name in _DECISIVE}
 
-    def environment(self, bench: Bench) -> dict[str, str]:
-        return bench.environment() | {name: self.settings[name] for name in _CARRIED}
+    def environment(self, worker: Worker) -> dict[str, str]:
+        return worker.environment() | {name: self.settings[name] for name in _CARRIED}
 
 
 class Builder:
     """Only the compiler may write to the user's Go caches; tests get a cache of their own."""
 
-    def __init__(self, toolchain: Toolchain, bench: Bench) -> None:
+    def __init__(self, toolchain: Toolchain, worker: Worker) -> None:
         self._toolchain = toolchain
-        self._bench = bench
-        self._sandbox = bench.sandbox((toolchain.folder, *toolchain.caches))
+        self._worker = worker
+        self._sandbox = worker.sandbox((toolchain.folder, *toolchain.caches))
 
     def _go(self, folder: str, verb: str, *arguments: str) -> str:
         argv = [self._toolchain.go, verb, *self._toolchain.build_flags, *arguments]
-        cwd = self._bench.workspace.root / folder
-        variables = self._toolchain.environment(self._bench) | {"PWD": str(cwd)}
+        cwd = self._worker.workspace.root / folder
+        variables = self._toolchain.environment(self._worker) | {"PWD": str(cwd)}
         status, _ = self._sandbox.run(argv, cwd, variables, None)
         output = self._sandbox.log.read_text(errors="replace")
         if status:
@@ -108,7 +108,7 @@ class Builder:
         for file, content in files.items():
             (folder / file).parent.mkdir(parents=True, exist_ok=True)
             (folder / file).write_bytes(content)
-            replaced[str(self._bench.workspace.root / file)] = str(folder / file)
+            replaced[str(self._worker.workspace.root / file)] = str(folder / file)
         folder.mkdir(parents=True, exist_ok=True)
         (folder / "overlay.json").write_text(json.dumps({"Replace": replaced}))
         return f"-overlay={folder / 'overlay.json'}"

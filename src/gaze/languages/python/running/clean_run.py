@@ -9,7 +9,7 @@ from concurrent.futures import Future, wait
 
 from msgspec import Struct, structs
 
-from gaze.engine.lab import Lab
+from gaze.engine.pool import WorkerPool
 from gaze.languages.python.running.client import Client, Setup
 from gaze.languages.python.running.messages import Failed, Record, Reply, Request, Stage
 from gaze.model.errors import Diagnostic, GazeError
@@ -37,19 +37,19 @@ class CleanRun(Struct):
 
 
 class _Attempt:
-    def __init__(self, lab: Lab, setup: Setup, client: Callable[[int], Client]) -> None:
-        self._lab = lab
+    def __init__(self, pool: WorkerPool, setup: Setup, client: Callable[[int], Client]) -> None:
+        self._pool = pool
         self._setup = setup
         self._client = client
         self._request = Request(goal=Goal.EVERY, record=True, explain=True)
         self._diagnostics: list[Diagnostic] = []
         self._needs_one_worker = False
-        self._is_plain = lab.project.settings.run.runner == "plain"
+        self._is_plain = pool.project.settings.run.runner == "plain"
 
     def run(self) -> CleanRun:
         early_start = None
-        if self._lab.jobs > 1 and not self._is_plain:
-            early_start = self._lab.submit(self._backward, 1, None)
+        if self._pool.jobs > 1 and not self._is_plain:
+            early_start = self._pool.submit(self._backward, 1, None)
         stage = Stage.BARE if self._is_plain else self._latest_stage(0)
         self._note_slower_stage()
         reply = self._client(0).ask(stage, self._request)
@@ -62,7 +62,7 @@ class _Attempt:
         if not self._is_plain and (backward is None or _is_contended(backward)):
             if backward:
                 self._run_one_at_a_time()
-            backward = self._finish(self._lab.submit(self._backward, 0, stage), 0, reply)
+            backward = self._finish(self._pool.submit(self._backward, 0, stage), 0, reply)
         if self._request.skip:
             message = f"These tests already fail and are left out: {_listed(self._request.skip)}"
             self._diagnostics.append(Diagnostic("skipped-failing", message))
@@ -89,8 +89,8 @@ class _Attempt:
             self._diagnostics,
         )
 
-    def _latest_stage(self, bench: int) -> Stage:
-        greeting = self._client(bench).greeting()
+    def _latest_stage(self, worker: int) -> Stage:
+        greeting = self._client(worker).greeting()
         if greeting is None or greeting.is_plugin:
             return Stage.BARE
         return Stage.EARLY if greeting.obstacle else Stage.WARM
@@ -105,15 +105,15 @@ class _Attempt:
         message = f"{cause}, so the project is imported afresh for each edit, which is slower."
         self._diagnostics.append(Diagnostic("slow-start", message))
 
-    def _backward(self, bench: int, stage: Stage | None) -> Reply:
+    def _backward(self, worker: int, stage: Stage | None) -> Reply:
         request = structs.replace(self._request, reverse=True, explain=False)
-        return self._client(bench).ask(stage or self._latest_stage(bench), request)
+        return self._client(worker).ask(stage or self._latest_stage(worker), request)
 
-    def _finish(self, backward: Future[Reply], bench: int, forward: Reply) -> Reply:
+    def _finish(self, backward: Future[Reply], worker: int, forward: Reply) -> Reply:
         """Backwards a suite may hang; it is then given up."""
         patience = 30 + 5 * sum(forward.seconds.values())
         if not wait([backward], patience).done:
-            self._client(bench).interrupt()
+            self._client(worker).interrupt()
         return backward.result()
 
     def _run_one_at_a_time(self) -> None:
@@ -124,7 +124,7 @@ class _Attempt:
     def _recover(self, stage: Stage, first: Reply) -> tuple[Stage, Reply]:
         """Find out why the suite failed, and go on if that is not the suite's fault."""
         client = self._client(0)
-        if _is_contended(first) and self._lab.jobs > 1:
+        if _is_contended(first) and self._pool.jobs > 1:
             self._run_one_at_a_time()
             first = client.ask(stage, self._request)
             if _is_green(first):
@@ -137,7 +137,7 @@ class _Attempt:
                 return stage, in_full
             self._note_slow_start("The tests fail in a forked process")
             return Stage.BARE, plain
-        if self._lab.project.settings.run.skip_failing:
+        if self._pool.project.settings.run.skip_failing:
             reply = first if _is_green(plain) else plain
             for _ in range(_MOST_ROUNDS):
                 skip = self._request.skip | {failure.name for failure in reply.failures}
@@ -177,8 +177,8 @@ _NO_TESTS = (
 )
 
 
-def run_clean(lab: Lab, setup: Setup, client: Callable[[int], Client]) -> CleanRun:
-    return _Attempt(lab, setup, client).run()
+def run_clean(pool: WorkerPool, setup: Setup, client: Callable[[int], Client]) -> CleanRun:
+    return _Attempt(pool, setup, client).run()
 
 
 def _is_green(reply: Reply) -> bool:

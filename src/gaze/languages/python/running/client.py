@@ -1,4 +1,4 @@
-"""One bench's worker processes, and the conversation with them."""
+"""One worker's pytest processes, and the conversation with them."""
 
 import contextlib
 import os
@@ -11,7 +11,7 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from gaze.engine.lab import Bench
+from gaze.engine.pool import Worker
 from gaze.engine.sandbox import Sandbox
 from gaze.languages.python.layout import Layout
 from gaze.languages.python.running.messages import Failed, Reply, Request, Stage
@@ -23,7 +23,7 @@ _BOOT = Path(startup.__file__).with_name("boot")
 
 
 class Setup(Struct):
-    """What every bench's worker is told."""
+    """What every pytest process is told."""
 
     python: Path
     layout: Layout
@@ -44,10 +44,10 @@ class Greeting(Struct):
     is_plugin: bool
 
 
-def environment(bench: Bench, layout: Layout) -> dict[str, str]:
-    """The variables under which any Python imports the bench's copy of the project."""
-    origin, copy = bench.lab.checkout, bench.workspace.root
-    inherited = bench.environment()
+def environment(worker: Worker, layout: Layout) -> dict[str, str]:
+    """The variables under which any Python imports the worker's copy of the project."""
+    origin, copy = worker.pool.checkout, worker.workspace.root
+    inherited = worker.environment()
     theirs = [
         str(Path(folder).absolute())
         for folder in inherited.get("PYTHONPATH", "").split(os.pathsep)
@@ -68,11 +68,11 @@ def environment(bench: Bench, layout: Layout) -> dict[str, str]:
 
 
 class Client:
-    def __init__(self, bench: Bench, setup: Setup) -> None:
-        self._bench = bench
+    def __init__(self, worker: Worker, setup: Setup) -> None:
+        self._worker = worker
         self._setup = setup
-        self._workspace = bench.workspace
-        self._collected = bench.workspace.pristine
+        self._workspace = worker.workspace
+        self._collected = worker.workspace.pristine
         self._sockets: dict[Stage, socket.socket] = {}
         self._sandboxes: dict[Stage, Sandbox] = {}
         self._briefed: set[Stage] = set()
@@ -155,7 +155,7 @@ class Client:
 
     def _describe(self, edit: Edit) -> Message:
         if edit.file not in self._contents:
-            self._contents[edit.file] = (self._bench.lab.project.root / edit.file).read_bytes()
+            self._contents[edit.file] = (self._worker.pool.project.root / edit.file).read_bytes()
         replaced = self._contents[edit.file][edit.start : edit.end]
         return {
             "file": edit.file,
@@ -165,7 +165,7 @@ class Client:
         }
 
     def _start(self, *stages: Stage) -> None:
-        sandbox = self._bench.sandbox()
+        sandbox = self._worker.sandbox()
         self._workspace.restore(self._workspace.pristine)
         theirs = []
         for stage in stages:
@@ -173,7 +173,7 @@ class Client:
             self._sandboxes[stage] = sandbox
             theirs.append(other_end)
         command = [str(self._setup.python), "-m", "_gaze_worker.main"]
-        variables = environment(self._bench, self._setup.layout)
+        variables = environment(self._worker, self._setup.layout)
         sandbox.start(command, self._workspace.root, variables, channels=theirs)
         for other_end in theirs:
             other_end.close()
@@ -181,7 +181,7 @@ class Client:
             "sources": self._setup.layout.sources,
             # Rewriting assertions only improves their messages, and costs more than the tests.
             "arguments": ["--assert=plain", *self._setup.arguments],
-            "with_marks": self._bench.lab.project.settings.run.cache and Stage.WARM in stages,
+            "with_marks": self._worker.pool.project.settings.run.cache and Stage.WARM in stages,
             "scratch": str(self._workspace.folder),
             "trace_path": str(self._workspace.folder / "trace"),
         }

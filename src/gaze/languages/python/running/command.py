@@ -8,7 +8,7 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from gaze.engine.lab import Bench, Lab
+from gaze.engine.pool import Worker, WorkerPool
 from gaze.engine.suite import Profile
 from gaze.languages.python.running import memory
 from gaze.languages.python.running.client import Setup, environment
@@ -40,16 +40,16 @@ class _Run(Struct):
 
 
 class CommandRunner:
-    def __init__(self, bench: Bench, setup: Setup, suite: "CommandSuite") -> None:
-        self._bench = bench
+    def __init__(self, worker: Worker, setup: Setup, suite: "CommandSuite") -> None:
+        self._worker = worker
         self._setup = setup
         self._suite = suite
-        self._sandbox = bench.sandbox()
+        self._sandbox = worker.sandbox()
 
     def run(self, edit: Edit | None, goal: Goal, limit: float | None, trace: bool = False) -> _Run:
-        workspace = self._bench.workspace
+        workspace = self._worker.workspace
         folder = workspace.folder / "observed"
-        variables = environment(self._bench, self._setup.layout)
+        variables = environment(self._worker, self._setup.layout)
         plugins = (variables.get("PYTEST_PLUGINS"), "_gaze_worker.observer")
         variables |= {
             "PATH": f"{self._setup.python.parent}{os.pathsep}{variables.get('PATH', os.defpath)}",
@@ -78,13 +78,13 @@ class CommandRunner:
     def judge(self, edit: Edit, goal: Goal, function: str, likely: Sequence[str]) -> Outcome:
         if problem := self._syntax_error(edit):
             return Outcome(Status.ERROR, reason=f"it does not compile: {problem}", entered=())
-        turns = self._bench.lab.turns
-        with turns.together():
+        machine = self._worker.pool.machine
+        with machine.together():
             run = self.run(edit, goal, self._suite.limit)
         if run.status == 0:
             return Outcome(Status.SURVIVED if self._suite.is_reached(edit) else Status.NOT_COVERED)
         is_disturbed = run.status is None or any(each.contended for each in run.failures())
-        with turns.alone() if is_disturbed else turns.together():
+        with machine.alone() if is_disturbed else machine.together():
             again = self.run(edit, goal, self._suite.limit)
         if again.status == 0 and is_disturbed:
             return Outcome(Status.SURVIVED)
@@ -94,7 +94,7 @@ class CommandRunner:
 
     def _syntax_error(self, edit: Edit) -> str | None:
         """Only if we can compile the original: the project's Python may be newer than ours."""
-        original = (self._bench.lab.project.root / edit.file).read_bytes()
+        original = (self._worker.pool.project.root / edit.file).read_bytes()
         problem = _compile_error(edit.apply(original))
         return problem if problem and not _compile_error(original) else None
 
@@ -132,19 +132,19 @@ def _events(folder: Path) -> Iterator[Message]:
 
 
 class CommandSuite:
-    def __init__(self, lab: Lab, setup: Setup, command: str) -> None:
+    def __init__(self, pool: WorkerPool, setup: Setup, command: str) -> None:
         self.command = command
         self.diagnostics: list[Diagnostic] = []
-        self._lab = lab
+        self._pool = pool
         self._setup = setup
         self._runners: dict[int, CommandRunner] = {}
-        if lab.project.settings.run.skip_failing:
+        if pool.project.settings.run.skip_failing:
             raise GazeError("--skip-failing needs pytest; leave the tests out in --test-command")
         clean = self._passing(self.runner(0).run(None, Goal.EVERY, None, trace=True), "")
         kinds = {event["kind"] for event in clean.events}
         if "runner" in kinds and "test" not in kinds:
             raise GazeError(f"`{command}` found no tests to run; check where it looks for them")
-        root = lab.bench(0).workspace.root
+        root = pool.worker(0).workspace.root
         self._executed: dict[str, frozenset[int]] = {}
         for filename, lines in read_trace(clean.trace).items():
             file = os.path.relpath((root / filename).resolve(), root)
@@ -157,7 +157,7 @@ class CommandSuite:
         found = (event["files"] for event in clean.events if event["kind"] == "libraries")
         self._libraries = sorted({library for files in found for library in files})
         self._seconds = clean.seconds
-        cap = float(lab.project.settings.run.mutation_timeout or "inf")
+        cap = float(pool.project.settings.run.mutation_timeout or "inf")
         self.limit = min(cap, _BASE_SECONDS + _SLOWDOWN * clean.seconds)
 
     def _passing(self, run: _Run, when: str) -> _Run:
@@ -174,10 +174,10 @@ class CommandSuite:
     def expect(self, edits: Sequence[Edit]) -> None:
         """Python compiles each edit as it comes."""
 
-    def runner(self, bench: int) -> CommandRunner:
-        if bench not in self._runners:
-            self._runners[bench] = CommandRunner(self._lab.bench(bench), self._setup, self)
-        return self._runners[bench]
+    def runner(self, worker: int) -> CommandRunner:
+        if worker not in self._runners:
+            self._runners[worker] = CommandRunner(self._pool.worker(worker), self._setup, self)
+        return self._runners[worker]
 
     def executed_lines(self) -> Mapping[str, frozenset[int]]:
         return self._executed
@@ -187,7 +187,7 @@ class CommandSuite:
         return not self._executed.get(edit.file, frozenset()).isdisjoint(lines)
 
     def can_reach(self, edit: Edit) -> bool:
-        return self._lab.project.settings.run.runner == "plain" or self.is_reached(edit)
+        return self._pool.project.settings.run.runner == "plain" or self.is_reached(edit)
 
     def tests_reaching(
         self, file: str, first_line: int, last_line: int, function: str
@@ -199,7 +199,7 @@ class CommandSuite:
 
     def circumstances(self) -> str:
         # Any program of the command may read any variable.
-        return memory.surroundings(self._lab, self._setup, os.environ, self._libraries, ())
+        return memory.surroundings(self._pool, self._setup, os.environ, self._libraries, ())
 
     def profile(self) -> Profile:
         return memory.profile(self._setup, [], list(os.environ), self._libraries, self._seconds)

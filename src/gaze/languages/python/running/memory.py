@@ -9,7 +9,7 @@ import msgspec
 from msgspec import Struct
 
 from gaze.engine.fingerprints import digest, file_digest
-from gaze.engine.lab import Lab
+from gaze.engine.pool import WorkerPool
 from gaze.engine.suite import Profile
 from gaze.languages.python.running.clean_run import CleanRun
 from gaze.languages.python.running.client import Setup
@@ -30,18 +30,22 @@ class _Stored(Struct):
     run: CleanRun
 
 
-def circumstances(lab: Lab, setup: Setup, record: Record) -> str:
+def circumstances(pool: WorkerPool, setup: Setup, record: Record) -> str:
     """A digest of what the tests depend on outside the project's files."""
     variables = [name[1:] for name in record.inputs if name.startswith("$")]
-    return surroundings(lab, setup, variables, record.libraries, record.search_path)
+    return surroundings(pool, setup, variables, record.libraries, record.search_path)
 
 
 def surroundings(
-    lab: Lab, setup: Setup, variables: Iterable[str], libraries: Iterable[str], path: Iterable[str]
+    pool: WorkerPool,
+    setup: Setup,
+    variables: Iterable[str],
+    libraries: Iterable[str],
+    path: Iterable[str],
 ) -> str:
     names = {*variables, *_ALWAYS_READ, *_ALSO_READ, *_READ_BY_LIBC} - _VOLATILE
     return digest(
-        lab.circumstances(),
+        pool.circumstances(),
         setup.layout.sources,
         file_digest(str(setup.python)),
         os.path.realpath(setup.python),
@@ -66,23 +70,23 @@ def _installed(folder: str) -> list[str]:
     return sorted(each.name for each in Path(folder).glob("*.*-info"))
 
 
-def recall(lab: Lab, setup: Setup) -> CleanRun | None:
-    path = lab.cache_file(_FILE)
+def recall(pool: WorkerPool, setup: Setup) -> CleanRun | None:
+    path = pool.cache_file(_FILE)
     if path:
         with contextlib.suppress(FileNotFoundError, ValueError):
             stored = msgspec.msgpack.decode(path.read_bytes(), type=_Stored)
-            if (stored.files, stored.circumstances) == _situation(lab, setup, stored.run):
+            if (stored.files, stored.circumstances) == _situation(pool, setup, stored.run):
                 return stored.run
     return None
 
 
-def remember(lab: Lab, setup: Setup, run: CleanRun) -> None:
-    path = lab.cache_file(_FILE)
+def remember(pool: WorkerPool, setup: Setup, run: CleanRun) -> None:
+    path = pool.cache_file(_FILE)
     # A test that was left out for failing may have failed by chance.
     if path and not run.request.skip:
-        write_atomically(path, msgspec.msgpack.encode(_Stored(*_situation(lab, setup, run), run)))
+        write_atomically(path, msgspec.msgpack.encode(_Stored(*_situation(pool, setup, run), run)))
 
 
-def _situation(lab: Lab, setup: Setup, run: CleanRun) -> tuple[str, str]:
-    files = digest(sorted(lab.digests.items()), str(setup.python))
-    return files, circumstances(lab, setup, run.forward)
+def _situation(pool: WorkerPool, setup: Setup, run: CleanRun) -> tuple[str, str]:
+    files = digest(sorted(pool.digests.items()), str(setup.python))
+    return files, circumstances(pool, setup, run.forward)

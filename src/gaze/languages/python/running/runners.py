@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from msgspec import Struct, structs
 
-from gaze.engine.turns import Turns
+from gaze.engine.machine_lock import MachineLock
 from gaze.languages.python.running.client import Client
 from gaze.languages.python.running.messages import Failed, Reply, Request, Stage
 from gaze.languages.python.running.reach import Reach, Scope
@@ -32,7 +32,7 @@ class Knowledge(Struct):
     request: Request
     unseen: frozenset[int]
     """The tests that may enter functions without leaving their marks."""
-    turns: Turns
+    machine: MachineLock
 
 
 class PlainRunner:
@@ -48,7 +48,7 @@ class PlainRunner:
 
     def _run(self, stage: Stage, edit: Edit | None, **choices: object) -> Reply:
         request = structs.replace(self._known.request, **choices)
-        with self._known.turns.together():
+        with self._known.machine.together():
             reply = self._client.ask(stage, request, edit)
             if reply.ending == "needs_real_time":
                 request = structs.replace(request, skip_waits=False)
@@ -56,7 +56,7 @@ class PlainRunner:
         # A busy machine or another worker's use of a port is no fault of the edit.
         is_contended = any(failure.contended for failure in reply.failures)
         if is_contended or reply.ending in ("clock", "died"):
-            with self._known.turns.alone():
+            with self._known.machine.alone():
                 reply = self._client.ask(stage, request, edit)
         return reply
 

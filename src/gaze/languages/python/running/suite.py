@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from msgspec import structs
 
 from gaze.engine.fingerprints import digest
-from gaze.engine.lab import PARALLELISM, Lab
+from gaze.engine.pool import PARALLELISM, WorkerPool
 from gaze.engine.suite import Profile, Runner
 from gaze.languages.python.running import memory
 from gaze.languages.python.running.clean_run import run_clean
@@ -24,18 +24,18 @@ _MOST_SUGGESTED = 3
 
 
 class PytestSuite:
-    def __init__(self, lab: Lab, setup: Setup) -> None:
-        self._lab = lab
+    def __init__(self, pool: WorkerPool, setup: Setup) -> None:
+        self._pool = pool
         self._setup = setup
         self._clients: dict[int, Client] = {}
         self._runners: dict[int, Runner] = {}
-        self._is_plain = lab.project.settings.run.runner == "plain"
-        clean = memory.recall(lab, setup)
+        self._is_plain = pool.project.settings.run.runner == "plain"
+        clean = memory.recall(pool, setup)
         if clean is None:
-            clean = run_clean(lab, setup, self._client)
-            memory.remember(lab, setup, clean)
+            clean = run_clean(pool, setup, self._client)
+            memory.remember(pool, setup, clean)
         if clean.needs_one_worker:
-            lab.jobs = 1
+            pool.jobs = 1
         self.record = clean.forward
         self.diagnostics = clean.diagnostics
         setup.precompile = sorted({*setup.layout.tests, *self.record.at_import})
@@ -46,18 +46,18 @@ class PytestSuite:
         self._seconds = clean.seconds
         self._request = structs.replace(
             clean.request,
-            total_limit=float(cap) if (cap := lab.project.settings.run.mutation_timeout) else None,
+            total_limit=float(cap) if (cap := pool.project.settings.run.mutation_timeout) else None,
             cpu_limit=_CPU_SECONDS + _SLOWDOWN * clean.slowest_step * PARALLELISM,
             clock_limit=_CLOCK_SECONDS + 2 * _SLOWDOWN * clean.slowest_step,
             collection_limit=_SLOWDOWN * clean.collection_seconds,
         )
         self._reach = Reach(clean.forward, clean.backward, frozenset(clean.needy))
 
-    def _client(self, bench: int) -> Client:
-        if bench not in self._clients:
-            self._clients[bench] = Client(self._lab.bench(bench), self._setup)
-            self._lab.cleanups.callback(self._clients[bench].stop)
-        return self._clients[bench]
+    def _client(self, worker: int) -> Client:
+        if worker not in self._clients:
+            self._clients[worker] = Client(self._pool.worker(worker), self._setup)
+            self._pool.cleanups.callback(self._clients[worker].stop)
+        return self._clients[worker]
 
     def _passes(self, **choice: object) -> bool:
         return (
@@ -69,17 +69,17 @@ class PytestSuite:
     def expect(self, edits: Sequence[Edit]) -> None:
         """Python compiles each edit as it comes."""
 
-    def runner(self, bench: int) -> Runner:
-        if bench not in self._runners:
+    def runner(self, worker: int) -> Runner:
+        if worker not in self._runners:
             unseen = (
                 self.record.spawning if self.record.is_marked else range(len(self.record.tests))
             )
             known = Knowledge(
-                self._stage, self._reach, self._request, frozenset(unseen), self._lab.turns
+                self._stage, self._reach, self._request, frozenset(unseen), self._pool.machine
             )
             kind = PlainRunner if self._is_plain else FastRunner
-            self._runners[bench] = kind(self._client(bench), known)
-        return self._runners[bench]
+            self._runners[worker] = kind(self._client(worker), known)
+        return self._runners[worker]
 
     def executed_lines(self) -> Mapping[str, frozenset[int]]:
         return self.record.executed
@@ -103,7 +103,7 @@ class PytestSuite:
 
     def circumstances(self) -> str:
         return digest(
-            memory.circumstances(self._lab, self._setup, self.record), sorted(self._request.skip)
+            memory.circumstances(self._pool, self._setup, self.record), sorted(self._request.skip)
         )
 
     def profile(self) -> Profile:

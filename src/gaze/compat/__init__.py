@@ -1,0 +1,1 @@
+"""The commands and JSON shapes of the tools that Gaze stands in for."""

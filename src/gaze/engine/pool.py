@@ -1,0 +1,186 @@
+"""The scratch space of one run: its workers, and their threads."""
+
+import contextlib
+import os
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import cache, cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, ParamSpec, Self, TypeVar
+
+from msgspec import structs
+
+from gaze import __version__
+from gaze.engine import confinement, origin, tree
+from gaze.engine.fingerprints import content_digests, digest, file_digest
+from gaze.engine.machine_lock import MachineLock
+from gaze.engine.sandbox import Limits, Sandbox
+from gaze.engine.scratch import scratch_folder
+from gaze.engine.workspace import Workspace
+from gaze.model.errors import Diagnostic, GazeError
+from gaze.model.project import Project
+from gaze.project.state import state_folder
+
+if TYPE_CHECKING:
+    from gaze.engine.schedule import Executor
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+PARALLELISM = max(1, (os.cpu_count() or 1) / 4)
+"""Parallel tests and native libraries can use several times the clock's time on the processors."""
+
+_DEPTH_VARIABLE = "_GAZE_DEPTH"
+_DEEPEST_NESTING = 2
+_DECISIVE_CODE = ("extras/cluster/*.py", "engine/*.py", "languages/**/*.py", "languages/*/*.txt")
+_HOME_VARIABLES = ("XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME")
+
+
+class Worker:
+    """One copy of the project, in which tests run."""
+
+    def __init__(self, pool: "WorkerPool", workspace: Workspace) -> None:
+        self.pool = pool
+        self.workspace = workspace
+
+    def sandbox(self, also_writable: tuple[Path, ...] = ()) -> Sandbox:
+        return self.pool.sandbox((self.workspace.folder, *also_writable))
+
+    def environment(self) -> dict[str, str]:
+        inherited = {name: text for name, text in os.environ.items() if name not in _HOME_VARIABLES}
+        return inherited | {
+            "HOME": str(self.workspace.home),
+            "PWD": str(self.workspace.root),
+            **dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(self.workspace.temporary)),
+            _DEPTH_VARIABLE: str(_depth() + 1),
+        }
+
+
+class WorkerPool:
+    """Leaving its `with` block ends every process that it started, and removes its files."""
+
+    def __init__(self, project: Project, checkout: Path | None = None) -> None:
+        """`checkout` is where the user has the project, if `project` was sent from there."""
+        if _depth() >= _DEEPEST_NESTING:
+            raise GazeError(
+                "Gaze is running inside the tests of another Gaze, which is itself inside one; "
+                "leave out the test that runs Gaze on its own project"
+            )
+        self.project = project
+        self.checkout = checkout or project.root
+        self.jobs = self._given_jobs = project.settings.run.jobs or _cores()
+        self.executor: Executor | None = None
+        self.machine = MachineLock()
+        self.cleanups = contextlib.ExitStack()
+        self.diagnostics: list[Diagnostic] = []
+        self.confined = confinement.is_available()
+        if not self.confined:
+            message = (
+                "this system cannot confine writes (that needs Landlock, in Linux 5.19 or later), "
+                "so a broken function could write outside the scratch copy; prefer a container"
+            )
+            self.diagnostics.append(Diagnostic("unconfined", message))
+        self._allowed = tuple(_allowed_paths(project))
+        self._workers: dict[int, Worker] = {}
+        self._sandboxes: list[Sandbox] = []
+        self._guard = threading.Lock()
+        self._closing = False
+        self._threads = ThreadPoolExecutor(2 * self.jobs + 2)
+
+    def __enter__(self) -> Self:
+        self._scratch = contextlib.ExitStack()
+        self.folder = self._scratch.enter_context(scratch_folder())
+        not_copied = self.project.settings.paths.not_copied
+        self.contents = origin.describe(self.project.root, self.folder, self.confined, not_copied)
+        self.place, self.copy = origin.with_surroundings(self.project.root, self.contents)
+        # The threads mostly wait on tests, and should not queue long behind one that computes.
+        self._switch_interval = sys.getswitchinterval()
+        sys.setswitchinterval(0.0002)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with self._guard:
+            self._closing = True
+        for sandbox in self._sandboxes:
+            sandbox.interrupt()
+        self._threads.shutdown(cancel_futures=True)
+        for sandbox in self._sandboxes:
+            sandbox.close()
+        self.cleanups.close()
+        for worker in self._workers.values():
+            worker.workspace.close()
+        self._scratch.close()
+        sys.setswitchinterval(self._switch_interval)
+
+    @property
+    def most_jobs(self) -> int | None:
+        """The limit that the user or the suite set, as opposed to this machine's cores."""
+        return self.jobs if self.jobs < self._given_jobs else self.project.settings.run.jobs
+
+    @cached_property
+    def digests(self) -> dict[str, object]:
+        return content_digests(self.contents)
+
+    def circumstances(self) -> str:
+        """A digest of Gaze itself and of the settings that can change a verdict."""
+        run = structs.replace(self.project.settings.run, jobs=None, python=None, scheduler=None)
+        return digest(own_code(), run, self.confined)
+
+    def cache_file(self, name: str) -> Path | None:
+        """None when the run is to be cold, or the project's folder is read-only."""
+        if not self.project.settings.run.cache or not os.access(self.project.root, os.W_OK):
+            return None
+        folder = state_folder(self.project.root) / "cache"
+        folder.mkdir(exist_ok=True)
+        return folder / name
+
+    def forget_cache(self) -> None:
+        if folder := self.cache_file("."):
+            tree.remove(str(folder))
+
+    def worker(self, number: int) -> Worker:
+        if number not in self._workers:
+            workspace = Workspace(self.folder / str(number), self.place, self.copy)
+            self._workers[number] = Worker(self, workspace)
+        return self._workers[number]
+
+    def sandbox(self, writable: tuple[Path, ...]) -> Sandbox:
+        paths = tuple(map(str, (*writable, *self._allowed))) if self.confined else None
+        limits = Limits(paths, self.project.settings.run.memory_limit_mb << 20)
+        with self._guard:
+            if self._closing:
+                raise GazeError("the run was stopped")
+            self._sandboxes.append(Sandbox(limits, self.folder / f"{len(self._sandboxes)}.log"))
+            return self._sandboxes[-1]
+
+    def submit(self, work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> Future[T]:
+        return self._threads.submit(work, *args, **kwargs)
+
+
+@cache
+def own_code() -> str:
+    """Gaze's version and a digest, since an install from a checkout can change without the one."""
+    package = Path(__file__).parents[1]
+    parts = sorted(path for pattern in _DECISIVE_CODE for path in package.glob(pattern))
+    return f"{__version__} ({digest([file_digest(str(path)) for path in parts])[:12]})"
+
+
+def _depth() -> int:
+    return int(os.environ.get(_DEPTH_VARIABLE, "0"))
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _allowed_paths(project: Project) -> Iterator[Path]:
+    for written in project.settings.run.allow_write:
+        path = project.root / Path(written).expanduser()
+        if not path.exists():
+            raise GazeError(
+                f"run.allow_write names {path}, which does not exist; "
+                "create it, or name the folder that will hold it"
+            )
+        yield path

@@ -1,0 +1,1 @@
+"""What only some commands need: a cluster, a registry and model providers."""

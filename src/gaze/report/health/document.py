@@ -1,0 +1,78 @@
+"""The JSON of `gaze report`, in the shape of Gaze for Go, and of `gazepy report`."""
+
+from msgspec import Struct
+
+from gaze.compat.gazepy.shapes.results import ResultsDocument
+from gaze.compat.shapes.crap import CrapDocument, crap_document
+from gaze.compat.shapes.effects import AnalyzeDocument, analyze_document
+from gaze.compat.shapes.quality import QualityDocument, quality_document
+from gaze.model.code import Analysis
+from gaze.model.errors import Diagnostic
+from gaze.pipeline.health import Findings
+from gaze.project.documents import Document
+from gaze.report.health.digest import Digest
+
+_NOT_STORED = "stored results do not hold this part; run gaze report without --stored"
+
+
+class Narrative(Struct, frozen=True, kw_only=True):
+    """What a model made of the digest. Nothing else in a report depends on it."""
+
+    provider: str
+    model: str | None
+    text: str | None = None
+    error: str | None = None
+
+
+class MissingParts(Struct, frozen=True):
+    """Why a part is null."""
+
+    crap: str | None
+    quality: str | None
+    classify: str | None
+    docscan: str | None
+
+
+class ReportDocument(Struct, frozen=True, kw_only=True):
+    """The JSON of `gaze report`."""
+
+    health: Digest
+    narrative: Narrative | None
+    crap: CrapDocument | None
+    quality: QualityDocument | None
+    classify: AnalyzeDocument | None
+    docscan: tuple[Document, ...]
+    errors: MissingParts
+    diagnostics: tuple[Diagnostic, ...]
+
+
+class NarratedResults(ResultsDocument, frozen=True):
+    """The JSON of `gazepy report` with a provider."""
+
+    narrative: Narrative
+
+
+def report_document(
+    findings: Findings,
+    digest: Digest,
+    narrative: Narrative | None,
+    documents: tuple[list[Document], list[Diagnostic]],
+    started: float,
+) -> ReportDocument:
+    crap = quality = classify = None
+    if findings.risk and findings.quality:
+        crap = crap_document(findings.risk)
+        quality = quality_document(findings.quality, started, verbose=False)
+        analysis = Analysis(list(findings.risk.functions), [])
+        classify = analyze_document(analysis, started, classify=True, verbose=False)
+    missing = None if crap else _NOT_STORED
+    return ReportDocument(
+        health=digest,
+        narrative=narrative,
+        crap=crap,
+        quality=quality,
+        classify=classify,
+        docscan=tuple(documents[0]),
+        errors=MissingParts(missing, missing, missing, None),
+        diagnostics=tuple(dict.fromkeys([*findings.diagnostics, *documents[1]])),
+    )

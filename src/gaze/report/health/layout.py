@@ -1,0 +1,97 @@
+"""The report as terminal text and as Markdown. A model's words are quoted, never obeyed."""
+
+from collections.abc import Iterator
+
+from click import style
+
+from gaze.report.ci.markup import code_span, escape_markdown
+from gaze.report.health.digest import Digest
+from gaze.report.health.document import Narrative
+from gaze.report.health.sections import Section, sections
+from gaze.report.terminal import printable, printable_lines, wrap
+from gaze.report.text.check import gate_lines, join_sections
+
+# Before each line of a reply, so that none can pass for a gate or a command to a CI runner.
+_QUOTE = "  | "
+
+
+def render_text(digest: Digest, narrative: Narrative | None, *, width: int) -> str:
+    parts = [list(_text(section, width)) for section in sections(digest)]
+    if narrative and narrative.text:
+        quoted = [
+            _QUOTE + folded
+            for line in printable_lines(narrative.text)
+            for folded in wrap(line, width - len(_QUOTE)) or [""]
+        ]
+        parts.append([style(printable(_title(narrative)), bold=True), *map(str.rstrip, quoted)])
+    return join_sections([*parts, gate_lines(digest.gates, width)])
+
+
+def render_markdown(digest: Digest, narrative: Narrative | None) -> str:
+    blocks = ["# Gaze report"]
+    if digest.gates:
+        gates = (f"- **{gate.status}**: {escape_markdown(gate.message)}" for gate in digest.gates)
+        blocks += ["## Gates", "\n".join(gates)]
+    blocks += (block for section in sections(digest) for block in _markdown(section))
+    if narrative and narrative.text:
+        lines = filter(None, map(escape_markdown, printable_lines(narrative.text)))
+        blocks += [f"## {escape_markdown(_title(narrative))}", "> " + "\n>\n> ".join(lines)]
+    elif narrative:
+        # The error may quote a provider's output, which belongs in the log and not on a page.
+        blocks += ["## Narrative", f"None: {narrative.provider} failed."]
+    return "\n\n".join(blocks) + "\n"
+
+
+def failure_message(error: str) -> str:
+    """The lines after the first are the provider's own."""
+    first, *rest = printable_lines(error)
+    return "\n".join([f"the report has no narrative: {first}", *(f"| {line}" for line in rest)])
+
+
+def _title(narrative: Narrative) -> str:
+    author = " ".join(filter(None, (narrative.provider, narrative.model)))
+    return f"Narrative by {author} (a model's words, not checked)"
+
+
+def _text(section: Section, width: int) -> Iterator[str]:
+    yield style(section.title, bold=True)
+    for remark in section.remarks:
+        yield from wrap(remark, width, "  ")
+    if section.rows:
+        table = [[name.lstrip(">@") for name in section.columns]]
+        table += [[printable(str(cell)) for cell in row] for row in section.rows]
+        widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+        for row in table:
+            cells = (
+                cell.rjust(size) if name.startswith(">") else cell.ljust(size)
+                for cell, size, name in zip(row, widths, section.columns, strict=True)
+            )
+            line = ("  " + "  ".join(cells)).rstrip()
+            yield style(line, dim=True) if row is table[0] else line
+    for number, item in enumerate(section.items, 1):
+        yield f"  {number:>2}. {item.lead}: {style(printable(item.place), fg='cyan')}"
+        for detail in item.details:
+            yield from wrap(detail, width, " " * 6)
+
+
+def _markdown(section: Section) -> Iterator[str]:
+    yield f"## {section.title}"
+    yield from map(escape_markdown, section.remarks)
+    if section.rows:
+        table = [
+            [name.lstrip(">@") for name in section.columns],
+            ["--:" if name.startswith(">") else "---" for name in section.columns],
+            *(list(map(_cell, row, section.columns)) for row in section.rows),
+        ]
+        yield "\n".join(f"| {' | '.join(row)} |" for row in table)
+    if section.items:
+        yield "\n".join(
+            f"{number}. **{item.lead}** {code_span(item.place)}: "
+            + "; ".join(map(escape_markdown, item.details))
+            for number, item in enumerate(section.items, 1)
+        )
+
+
+def _cell(value: object, column: str) -> str:
+    text = str(value)
+    return code_span(text, in_table=True) if column.startswith("@") else escape_markdown(text)

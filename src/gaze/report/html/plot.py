@@ -1,0 +1,101 @@
+"""Where things go in the plot of GazeCRAP against CRAP."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import count
+from math import log, sqrt
+from typing import NamedTuple
+
+from gaze.model.report import FunctionReport, Summary
+from gaze.model.taxonomy import Quadrant
+from gaze.report.html.content import address
+from gaze.report.text import words
+
+WIDTH, HEIGHT = 520, 340
+_MARGIN = 14
+# Functions closer than this share a mark, which bounds the marks of any project.
+_CELL = 9
+_SMALLEST, _LARGEST = 4.5, 11.0
+_LABEL_ROOM = 26
+
+
+class Axis(NamedTuple):
+    """Logarithmic, since scores run from 1 into the thousands."""
+
+    length: int
+    low: float
+    high: float
+    threshold: float
+
+    def offset(self, score: float) -> float:
+        share = log(score / self.low) / log(self.high / self.low)
+        return round(_MARGIN + share * (self.length - 2 * _MARGIN), 1)
+
+    @property
+    def divide(self) -> float:
+        return self.offset(self.threshold)
+
+    @property
+    def ticks(self) -> list[tuple[float, str]]:
+        kept = [self.threshold]
+        for power in count():
+            if 10**power > self.high:
+                break
+            for value in (10**power, 3 * 10**power):
+                room = min(abs(self.offset(value) - self.offset(other)) for other in kept)
+                if value <= self.high and room >= _LABEL_ROOM:
+                    kept.append(value)
+        return [(self.offset(value), f"{value:g}") for value in kept]
+
+
+class Mark(NamedTuple):
+    x: float
+    y: float
+    radius: float
+    quadrant: Quadrant
+    label: str
+    link: str
+
+
+class Plot(NamedTuple):
+    across: Axis
+    up: Axis
+    marks: list[Mark]
+    """Riskiest first."""
+    left_out: int
+
+
+def plot(functions: Sequence[FunctionReport], summary: Summary) -> Plot | None:
+    """`functions` are the rows of their table, riskiest first. None if none has both scores."""
+    scored = [
+        (row, f.crap, f.gaze_crap, f.quadrant)
+        for row, f in enumerate(functions)
+        if f.crap and f.gaze_crap and f.quadrant
+    ]
+    if not scored:
+        return None
+    across = _axis(WIDTH, max(each[1] for each in scored), summary.crap_threshold)
+    up = _axis(HEIGHT, max(each[2] for each in scored), summary.gaze_crap_threshold)
+    cells = defaultdict(list)
+    for row, crap, gaze_crap, quadrant in scored:
+        x, y = across.offset(crap), round(HEIGHT - up.offset(gaze_crap), 1)
+        cells[x // _CELL, y // _CELL, quadrant].append((row, x, y))
+    marks = []
+    for (_, _, quadrant), members in cells.items():
+        row, x, y = members[0]
+        first, others = functions[row], len(members) - 1
+        crap_text = words.score(first.crap, summary.crap_threshold)
+        gaze_crap_text = words.score(first.gaze_crap, summary.gaze_crap_threshold)
+        label = f"{first.name}: CRAP {crap_text}, GazeCRAP {gaze_crap_text}"
+        link = address("source", file=first.file, line=first.line)
+        if others:
+            label += f", and {words.count(others, 'more function')}"
+            link = address("functions", rows=" ".join(str(member[0]) for member in members))
+        radius = round(min(_SMALLEST + sqrt(others), _LARGEST), 1)
+        marks.append(Mark(x, y, radius, quadrant, label, link))
+    return Plot(across, up, marks, len(functions) - len(scored))
+
+
+def _axis(length: int, highest: float, threshold: float) -> Axis:
+    # Room on both sides of the threshold, so that all four quadrants show.
+    return Axis(length, min(1, threshold / 4), max(highest * 1.8, threshold * 8), threshold)
