@@ -65,6 +65,7 @@ def command(ctx: click.Context, paths: tuple[str, ...], shard: str | None, estim
     from gaze.compat.gooze.settings import engine_settings, load
     from gaze.compat.gooze.shapes.documents import documents_of
     from gaze.compat.gooze.shapes.folder import ReportsFolder
+    from gaze.compat.gooze.untested import with_untested_as_survivors
     from gaze.pipeline.stored import source_digests
     from gaze.project.discovery import open_project
     from gaze.report.progress import terminal_progress
@@ -95,6 +96,7 @@ def command(ctx: click.Context, paths: tuple[str, ...], shard: str | None, estim
         sources = source_digests(project.root, project.files)
         with terminal_progress() as progress:
             report = api.mutate(paths, **choice, progress=progress)
+        report = with_untested_as_survivors(report, project.root)
         if stamp := report.scope.shard:
             folder = folder.shard(stamp.index)
             write(f"This shard goes to {folder.path}, for gooze report merge.\n", err=True)

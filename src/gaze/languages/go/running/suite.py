@@ -131,8 +131,7 @@ class GoSuite:
         return [(package, tests) for package, tests in quick + slow if tests != []]
 
     def uncaught(self, edit: Edit) -> Status:
-        is_untested = self._run.own_package_only and not self.judges(edit)
-        return Status.SURVIVED if is_untested or self.is_reached(edit) else Status.NOT_COVERED
+        return Status.SURVIVED if self.is_reached(edit) else Status.NOT_COVERED
 
     def entered(self, edit: Edit) -> tuple[int, ...] | None:
         """Any function that is linked into the tests may have run."""
