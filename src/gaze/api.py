@@ -215,7 +215,7 @@ def merge(
 
     project = _open((), config, settings)
     shards = find_shards(project.root, [Path(path) for path in paths])
-    report = merge_shards(shards, project.settings)
+    report = merge_shards(project, shards, project.settings)
     require_fitting_gates(report, settings or {})
     selection = _selection((), None, None, settings)
     if isinstance(report, CheckReport):

@@ -58,3 +58,16 @@ def test_only_the_shards_of_one_run_are_merged(shop):
         result = shop.gaze("merge", "first.json", *others.split())
         assert (result.status, result.stdout) == (2, "")
         assert message in result.stderr
+
+
+@pytest.mark.parametrize("paths", [[], ["out"]], ids=["stored", "saved"])
+def test_shards_older_than_the_tests_are_refused(shop, make_project, paths):
+    for index in range(2):
+        save(shop, f"out/{index}.json", "check", "--static", f"--shard={index}/2")
+    assert shop.gaze("merge", *paths).status == 0
+    shop.write({"test_shop.py": "def test_nothing():\n    pass\n"})
+    result = shop.gaze("merge", *paths)
+    assert (result.status, result.stdout) == (2, "")
+    assert "changed since the shards ran" in result.stderr
+    without_checkout = make_project({"pyproject.toml": ""}, "job")
+    assert without_checkout.gaze("merge", shop.root / "out").status == 0

@@ -15,7 +15,13 @@ from gaze.model.project import Project
 from gaze.model.report import CheckReport, CoverageReason, GateResult
 from gaze.model.scope import Selection
 from gaze.model.taxonomy import Evidence
-from gaze.project.baseline_files import is_being_written, read_baseline, write_baseline
+from gaze.pipeline.partial_suite import why_tests_were_left_out
+from gaze.project.baseline_files import (
+    is_being_written,
+    read_baseline,
+    require_replaceable,
+    write_baseline,
+)
 from gaze.project.state import state_folder
 from gaze.score.comparison import compare, removed
 from gaze.score.entries import entry_of
@@ -61,7 +67,7 @@ class BaselineGate:
     def apply(self, report: CheckReport, evidence: Evidence) -> CheckReport:
         if self._updates:
             return self._update(report, evidence)
-        if self._is_output and (obstacle := why_code_was_left_out(report.diagnostics)):
+        if self._is_output and (obstacle := self._why_incomplete(report)):
             gate = unmeasured(_GATE, "the new baseline", 0, obstacle)
             return structs.replace(report, gates=(*report.gates, gate))
         if self._baseline is None or report.scope.nothing_changed:
@@ -136,9 +142,14 @@ class BaselineGate:
             raise GazeError("a shard is not a whole run; give --update-baseline to gaze merge")
         if self._is_output:
             raise GazeError(f"--update-baseline writes {self._path} itself; remove the redirection")
+        require_replaceable(self._path)
+
+    def _why_incomplete(self, report: CheckReport) -> str | None:
+        left_out = why_code_was_left_out(report.diagnostics)
+        return left_out or why_tests_were_left_out(self._project, report)
 
     def _update(self, report: CheckReport, evidence: Evidence) -> CheckReport:
-        obstacle = why_code_was_left_out(report.diagnostics)
+        obstacle = self._why_incomplete(report)
         if not report.functions or any(function.crap is None for function in report.functions):
             obstacle = obstacle or "line coverage was not measured"
         if obstacle:

@@ -7,9 +7,13 @@ from msgspec import structs
 
 from gaze.model.errors import GazeError
 from gaze.model.mutation_report import MutationReport, Report
+from gaze.model.project import Project
 from gaze.model.report import CheckReport
 from gaze.model.scope import ShardStamp
 from gaze.model.settings import Scoring, Settings
+from gaze.pipeline.stored import changed_since, is_inside, source_digests
+from gaze.project.digests import digest
+from gaze.project.files import own_files
 from gaze.project.results import StoredResult, kind_of, read_result, stored_files
 from gaze.score.assemble import report_of_functions
 from gaze.score.mutation import MUTATION_GATES, build_mutation_report
@@ -32,8 +36,9 @@ def find_shards(root: Path, paths: Sequence[Path]) -> list[StoredResult]:
     )
 
 
-def merge_shards(shards: Sequence[StoredResult], settings: Settings) -> Report:
+def merge_shards(project: Project, shards: Sequence[StoredResult], settings: Settings) -> Report:
     _require_one_whole_run(shards)
+    _require_current(project, shards)
     reports = [shard.report for shard in shards]
     first = reports[0]
     scope = structs.replace(first.scope, shard=None)
@@ -94,6 +99,31 @@ def _require_one_whole_run(shards: Sequence[StoredResult]) -> None:
     if missing := [f"{index}/{count}" for index in range(count) if index not in seen]:
         named = ", ".join(missing[:_MISSING_NAMED]) + (", ..." if missing[_MISSING_NAMED:] else "")
         raise GazeError(f"missing {len(missing)} of {count} shards: {named}; run or name them too")
+
+
+def _require_current(project: Project, shards: Sequence[StoredResult]) -> None:
+    reports = [shard.report for shard in shards]
+    measured = {
+        entry.file
+        for each in reports
+        for entry in (each.mutants if isinstance(each, MutationReport) else each.functions)
+    }
+    if not any(is_inside(project.root, file) for file in measured):
+        return  # A job that only joins the shards has no checkout that they could lag behind.
+    if stored := next((shard for shard in shards if shard.sources is not None), None):
+        changed = changed_since(project, stored)
+    else:
+        # A saved report has only one digest for all, which covers ignored files that were named.
+        paths = [each for each in reports[0].scope.narrowed_by if not each.startswith("--")]
+        now = source_digests(project.root, own_files(project.root, tuple(paths)).files)
+        is_current = digest(sorted(now.items())) == _stamp(shards[0]).sources
+        changed = [] if is_current else ["a source or test"]
+    if changed:
+        others = f" and {len(changed) - 1} more" if changed[1:] else ""
+        raise GazeError(
+            f"{changed[0]}{others} changed since the shards ran; run every shard again "
+            "[stale-results]"
+        )
 
 
 def _difference(one: StoredResult, other: StoredResult) -> str | None:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NoReturn
@@ -19,6 +20,12 @@ from gaze.project.state import write_atomically
 _VERSION = 1
 _STDOUT = 1
 _REMEDY = "Restore it from git, or write it anew with --update-baseline."
+# How every tool's baseline begins, even one that was cut short or has a merge's conflict markers.
+_OPENING = re.compile(
+    r'(<{7}.*\n)?\s*\{\s*(<{7}.*\s*)?("baseline_v|"scores":\s*\[\s*($|\]|\{\s*"(package|file)")'
+    r'|"schema_version": \d+,\s*"(evidence|functions)"|"results":\s*\[\s*\{\s*"target")'
+)
+_OPENING_BYTES = 4096
 
 
 class _Row(Struct):
@@ -68,6 +75,34 @@ def read_baseline(path: Path) -> Baseline | CheckReport:
         raise GazeError(f"The baseline {path} is empty. {_REMEDY}") from error
     except ValueError as error:
         raise GazeError(f"{path} is damaged, or is not a baseline ({error}). {_REMEDY}") from error
+
+
+def require_replaceable(path: Path) -> None:
+    """A baseline may be replaced, even a damaged or empty one. Any other file is the user's."""
+    if not path.exists() or (path.is_file() and _is_baseline(path)):
+        return
+    raise GazeError(
+        f"{path} exists and is not a baseline, so it was left as it is. Give --baseline another "
+        "file; the code to measure is named without a flag."
+    )
+
+
+def _is_baseline(path: Path) -> bool:
+    try:
+        with path.open("rb") as file:
+            opening = file.read(_OPENING_BYTES)
+    except OSError:
+        return False
+    text = opening.decode(json.detect_encoding(opening), "replace")
+    if path.parts[-2:] == (".gaze", "baseline.json") or _OPENING.match(text):
+        return True
+    if not text.strip():
+        return path.suffix not in (".py", ".go")  # An empty `__init__.py` is code.
+    try:
+        found = read_baseline(path)
+    except GazeError:
+        return False
+    return isinstance(found, CheckReport) or bool(found.entries)
 
 
 def write_baseline(path: Path, entries: Iterable[Entry]) -> None:

@@ -65,7 +65,7 @@ def merge(ctx: click.Context) -> None:
         if not shards:
             raise GazeError(f"{folder.path} holds no shards; run gooze run --shard I/N for each I")
         stored = [shard.read()[1] for shard in shards]
-        report = merge_shards(stored, Settings())
+        report = merge_shards(open_project(), stored, Settings())
         assert isinstance(report, MutationReport)
         documents = {name: each for shard in shards for name, each in shard.documents().items()}
         folder.write(report, stored[0].sources, documents)
