@@ -31,6 +31,9 @@ class Directive:
 class FileDirectives:
     """The directives of one file."""
 
+    prefix: str
+    """How the language spells one, up to its word."""
+
     def __init__(self, found: Iterable[Directive]) -> None:
         self._narrowest_first = sorted(found, key=lambda each: each.last_line - each.first_line)
 
@@ -61,13 +64,13 @@ class FileDirectives:
         directive = self.override(spans)
         return directive is not None and directive.label is Label.INCIDENTAL
 
-    def unknown_operators(self, file: str, spelling: str) -> Iterator[Diagnostic]:
+    def unknown_operators(self, file: str) -> Iterator[Diagnostic]:
         for directive in sorted(self, key=lambda each: each.line):
             listed = directive.operators if directive.word == "ignore" else frozenset()
             for name in sorted(listed.difference(OPERATORS)):
                 near = get_close_matches(name, OPERATORS, n=1)
                 remedy = f"Did you mean `{near[0]}`?" if near else "Put a reason after ` -- `."
-                message = f"`{spelling}` names `{name}`, which is no operator. {remedy}"
+                message = f"`{self.prefix}ignore` names `{name}`, which is no operator. {remedy}"
                 yield Diagnostic("unknown-operator", message, file, directive.line)
 
     def _governing(self, first_line: int, last_line: int) -> Iterator[Directive]:

@@ -1,9 +1,11 @@
 """Everything that can be learned about a Go project without running it."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from tree_sitter import Node
 
+from gaze.languages.classification import Detected, classified
 from gaze.languages.go.complexity import complexity
 from gaze.languages.go.directives import Directives
 from gaze.languages.go.effects.detect import Detector
@@ -13,12 +15,10 @@ from gaze.languages.go.outline import Declared, File, doc_comment, outline
 from gaze.languages.go.signals import Signals
 from gaze.languages.go.signatures import is_exported, part
 from gaze.languages.go.source import SourceCache, first_line, last_line, text
-from gaze.model.code import Analysis, Classification, Effect, Function
+from gaze.model.code import Analysis, Effect, Function
 from gaze.model.project import Project
-from gaze.model.settings import Thresholds
 from gaze.project.digests import code_digest
 from gaze.project.documents import Mentions, scan_documents
-from gaze.score.classify import FunctionFacts, classify, overridden
 
 
 def analyze(
@@ -29,20 +29,20 @@ def analyze(
     documents, diagnostics = scan_documents(project)
     files = outline(layout, sources)
     signals, detector = Signals(files, Mentions(documents)), Detector()
-    thresholds = project.settings.classification.thresholds
-    functions = [
+    detected = [
         function
         for file in files
         if file.source.file in measured
-        for function in _functions(file, detector, signals, thresholds, with_probes)
+        for function in _detected(file, detector, signals, with_probes)
     ]
-    unparsed = layout.with_packages(each for each in sources.diagnostics if each.file in measured)
+    functions = classified(detected, project.settings.classification.thresholds)
+    unparsed = layout.with_packages(sources.diagnostics_of(measured))
     return Analysis(functions, [*unparsed, *layout.diagnostics, *diagnostics])
 
 
-def _functions(
-    file: File, detector: Detector, signals: Signals, thresholds: Thresholds, with_probes: bool
-) -> Iterator[Function]:
+def _detected(
+    file: File, detector: Detector, signals: Signals, with_probes: bool
+) -> Iterator[Detected]:
     directives = Directives(file.source)
     for declaration in file.declarations:
         line = first_line(declaration.node)
@@ -50,20 +50,8 @@ def _functions(
         if directives.ignores(line, line) or "//gocyclo:ignore" in comments:
             continue
         effects = detector.effects(Declared(declaration.node, file), directives, with_probes)
-        if effects:
-            about = signals.facts(declaration, file, effects)
-            for effect in effects:
-                effect.classification = _classification(effect, about, directives, thresholds)
-        yield _described(declaration, file, effects)
-
-
-def _classification(
-    effect: Effect, function: FunctionFacts, directives: Directives, thresholds: Thresholds
-) -> Classification:
-    for site in effect.sites:
-        if label := directives.label(site.line, site.last_line):
-            return overridden(label, f"a //gaze: comment makes line {site.line} {label}")
-    return classify(function, effect.type, effect.target, thresholds)
+        function = _described(declaration, file, effects)
+        yield Detected(function, directives, partial(signals.facts, declaration, file))
 
 
 def _package_name(root: Node) -> str:

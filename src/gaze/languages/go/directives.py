@@ -15,6 +15,8 @@ _FUNCTIONS = ("function_declaration", "method_declaration")
 
 
 class Directives(FileDirectives):
+    prefix = "//gaze:"
+
     def __init__(self, source: Source) -> None:
         may_have_any = b"gaze:" in source.raw or b"gooze:" in source.raw
         super().__init__(_read(source) if may_have_any else ())

@@ -1,14 +1,14 @@
 """Reads and parses Go files. A node's offsets are bytes of the file as it is on disk."""
 
 from collections.abc import Iterator
-from pathlib import Path
 from typing import NamedTuple
 
 import tree_sitter_go
 from tree_sitter import Language, Node, Parser
 
+from gaze.languages.sources import ParsedFiles
 from gaze.model.errors import Diagnostic
-from gaze.project.limits import GO_DEPTH, SOURCE_BYTES, read_limited
+from gaze.project.limits import GO_DEPTH
 
 GO = Language(tree_sitter_go.language())
 _FUNCTIONS = ("function_declaration", "method_declaration")
@@ -45,26 +45,10 @@ def descendants(node: Node) -> Iterator[Node]:
         pending += reversed(current.named_children)
 
 
-class SourceCache:
-    """Parses each file once. A file with a syntax error is kept, as far as it parses."""
+class SourceCache(ParsedFiles[Source]):
+    """A file with a syntax error is kept, as far as it parses."""
 
-    def __init__(self, root: Path) -> None:
-        self.root = root
-        self.diagnostics: list[Diagnostic] = []
-        self._sources: dict[str, Source | None] = {}
-
-    def get(self, file: str) -> Source | None:
-        if file not in self._sources:
-            self._sources[file] = self._load(file)
-        return self._sources[file]
-
-    def _load(self, file: str) -> Source | None:
-        try:
-            raw = read_limited(self.root / file, SOURCE_BYTES)
-        except OSError as error:
-            message = f"Could not read this file: {error.strerror}. Mend that, or exclude it."
-            self.diagnostics.append(Diagnostic("unreadable-source", message, file, None, True))
-            return None
+    def _parse(self, file: str, raw: bytes) -> Source | None:
         root = parse(raw)
         if not file.endswith("_test.go") and (line := _too_deep_at(root)):
             message = (
@@ -88,8 +72,10 @@ def _too_deep_at(root: Node) -> int | None:
     """The time to mutate a function grows with the square of its depth, or worse."""
     for function in root.named_children:
         level = [function] if function.type in _FUNCTIONS else []
-        for room in range(GO_DEPTH, 0, -1):
-            level = [c for node in level if node.descendant_count > room for c in node.children]
+        for levels_left in range(GO_DEPTH, 0, -1):
+            level = [
+                c for node in level if node.descendant_count > levels_left for c in node.children
+            ]
             if not level:
                 break
         else:

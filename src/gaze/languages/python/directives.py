@@ -15,6 +15,8 @@ _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
 
 class Directives(FileDirectives):
+    prefix = "# gaze: "
+
     def __init__(self, source: Source) -> None:
         super().__init__(_read(source) if "gaze:" in source.text else ())
 

@@ -12,9 +12,8 @@ from pathlib import Path
 from typing import Protocol
 
 from gaze.languages.python.foreign_syntax import parse_with
+from gaze.languages.sources import ParsedFiles
 from gaze.model.code import Edit
-from gaze.model.errors import Diagnostic
-from gaze.project.limits import SOURCE_BYTES, read_limited
 
 _BOM = b"\xef\xbb\xbf"
 _DEEPEST_TREE = 20_000
@@ -104,45 +103,32 @@ class Source:
         return Edit(self.file, *self.span(node), encoded, *statement_lines(statement))
 
 
-class SourceCache:
-    """Parses each file once. `python` is the project's interpreter, which may know newer syntax."""
+class SourceCache(ParsedFiles[Source]):
+    """`python` is the project's interpreter, which may know newer syntax."""
 
     def __init__(self, root: Path, python: Path | None = None) -> None:
-        self.root = root
+        super().__init__(root)
         self.python = python
-        self.diagnostics: list[Diagnostic] = []
-        self._sources: dict[str, Source | None] = {}
 
-    def get(self, file: str) -> Source | None:
-        """The parsed file, or None and an entry in `diagnostics`."""
-        if file not in self._sources:
-            self._sources[file] = self._load(file)
-        return self._sources[file]
-
-    def _load(self, file: str) -> Source | None:
-        try:
-            raw = read_limited(self.root / file, SOURCE_BYTES)
-        except OSError as error:
-            self._report("unreadable-source", file, None, f"{error.strerror}. Mend that")
-            return None
+    def _parse(self, file: str, raw: bytes) -> Source | None:
         try:
             encoding, text = _decode(raw)
         except (SyntaxError, UnicodeError, LookupError) as error:
             line = raw.count(b"\n", 0, getattr(error, "start", 0)) + 1
             problem = f"{error}. Save it as UTF-8 or declare its encoding"
-            self._report("unreadable-source", file, line, problem)
+            self._refuse("unreadable-source", file, line, problem)
             return None
         try:
-            return Source(file, raw, encoding, text, self._parse(file, text))
+            return Source(file, raw, encoding, text, self._tree(file, text))
         except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
             problem = (
                 f"{getattr(error, 'msg', None) or str(error) or 'too deeply nested'}. "
                 "Fix the syntax, name an interpreter that knows it with --python"
             )
-            self._report("syntax-error", file, getattr(error, "lineno", None) or 1, problem)
+            self._refuse("syntax-error", file, getattr(error, "lineno", None) or 1, problem)
             return None
 
-    def _parse(self, file: str, text: str) -> ast.Module:
+    def _tree(self, file: str, text: str) -> ast.Module:
         try:
             with warnings.catch_warnings(), deep_recursion():
                 warnings.simplefilter("ignore")
@@ -152,10 +138,6 @@ class SourceCache:
             if tree is None:
                 raise
             return tree
-
-    def _report(self, code: str, file: str, line: int | None, problem: str) -> None:
-        message = f"Could not analyse this file: {problem}, or leave it out with paths.exclude."
-        self.diagnostics.append(Diagnostic(code, message, file, line, unmeasured=True))
 
 
 def _decode(raw: bytes) -> tuple[str, str]:

@@ -1,106 +1,140 @@
 """What the standard library's functions and methods do, by import path."""
 
-from typing import NamedTuple
-
+from gaze.languages.findings import CallRule
 from gaze.model.taxonomy import EffectType as Type
 
-
-class Family(NamedTuple):
-    description: str
-    hint: str
-    no_probe_reason: str | None = None
-
-
 _ONLY_RACES = "without it a test can only race, hang or crash, which proves no assertion"
-FAMILIES = {
-    Type.WRITER_OUTPUT: Family("writes to {}", "pass a bytes.Buffer, and assert on its content"),
-    Type.HTTP_RESPONSE_WRITE: Family(
-        "writes the response {}", "pass an httptest.ResponseRecorder, and assert on it"
-    ),
-    Type.STDOUT_WRITE: Family("prints to stdout", "write an Example with an // Output: comment"),
-    Type.STDERR_WRITE: Family("prints to stderr", "swap os.Stderr for a pipe, and assert on it"),
-    Type.FILE_SYSTEM_WRITE: Family("writes a file with {}", "read the file back from t.TempDir()"),
-    Type.FILE_SYSTEM_DELETE: Family("deletes with {}", "assert that os.Stat no longer finds it"),
-    Type.FILE_SYSTEM_META: Family("changes a file's metadata with {}", "assert on os.Stat"),
-    Type.DATABASE_WRITE: Family("writes to a database with {}", "query the rows back"),
-    Type.DATABASE_TRANSACTION: Family(
-        "controls a transaction with {}", "assert on what another connection sees"
-    ),
-    Type.LOG_WRITE: Family("logs with {}", "log to a buffer, if the log is a promise"),
-    Type.CONTEXT_CANCELLATION: Family("cancels a context with {}", "assert on the context's Err()"),
-    Type.CALLBACK_INVOCATION: Family("calls {}", "pass a function that records its calls"),
-    Type.ENV_VAR_MUTATION: Family("changes the environment with {}", "assert on os.Getenv"),
-    Type.PROCESS_EXIT: Family("exits with {}", "run it in a subprocess, and assert on the status"),
-    Type.ATOMIC_OP: Family("changes {} atomically", "assert on the value afterwards"),
-    Type.REFLECTION_MUTATION: Family("sets {} by reflection", "assert on the value afterwards"),
-    Type.MUTEX_OP: Family("locks {}", "test it concurrently, with -race", _ONLY_RACES),
-    Type.WAIT_GROUP_OP: Family("uses the wait group {}", "assert on the work done", _ONLY_RACES),
-    Type.TIME_DEPENDENCY: Family(
-        "depends on the clock through {}",
-        "inject the clock",
-        "the clock is an input, not an outcome",
-    ),
-    Type.RECOVER_BEHAVIOR: Family(
-        "recovers from a panic",
-        "make the guarded code panic, and assert on the outcome",
-        "without it a test can only crash, which proves no assertion",
-    ),
-    Type.CGO_CALL: Family(
-        "calls {}", "assert on what the C function did", "what C code does cannot be seen from Go"
-    ),
-    Type.FINALIZER_REGISTRATION: Family(
-        "registers a finalizer",
-        "call runtime.GC, and assert that it ran",
-        "Go does not promise that a finalizer runs",
-    ),
-    Type.SYNC_POOL_OP: Family(
-        "uses the pool {}", "assert with testing.AllocsPerRun", "a pool may drop anything anyway"
-    ),
-}
-
-
-def _table(*rows: tuple[Type, str, str]) -> dict[str, Type]:
-    return {
-        f"{owner}.{name}": kind
-        for kind, owners, names in rows
-        for owner in owners.split()
-        for name in names.split()
-    }
-
-
 _LOGGING = "Print Printf Println Output"
 _LEVELS = "Debug Info Warn Error DebugContext InfoContext WarnContext ErrorContext Log LogAttrs"
 _SQL = "database/sql.DB database/sql.Tx database/sql.Conn database/sql.Stmt"
 _ATOMICS = ("Bool", "Int32", "Int64", "Uint32", "Uint64", "Uintptr", "Pointer", "Value")
 _ATOMIC_VERBS = ("Add", "Store", "Swap", "CompareAndSwap", "And", "Or")
 
-# Functions and methods alike: a method is listed under its type.
-CALLS = _table(
-    (Type.STDOUT_WRITE, "fmt", "Print Printf Println"),
-    (Type.FILE_SYSTEM_WRITE, "os", "WriteFile Create CreateTemp Mkdir MkdirAll MkdirTemp CopyFS"),
-    (Type.FILE_SYSTEM_WRITE, "os", "Rename Truncate Link Symlink OpenFile"),
-    (Type.FILE_SYSTEM_WRITE, "io/ioutil", "WriteFile TempFile TempDir"),
-    (Type.FILE_SYSTEM_DELETE, "os", "Remove RemoveAll"),
-    (Type.FILE_SYSTEM_META, "os os.File", "Chmod Chown Lchown Chtimes"),
-    (Type.DATABASE_WRITE, _SQL, "Exec ExecContext"),
-    (Type.DATABASE_TRANSACTION, _SQL, "Begin BeginTx Commit Rollback"),
-    (Type.LOG_WRITE, "log log.Logger", _LOGGING),
-    (Type.LOG_WRITE, "log/slog log/slog.Logger", _LEVELS),
-    (Type.PROCESS_EXIT, "log log.Logger", "Fatal Fatalf Fatalln"),
-    (Type.PROCESS_EXIT, "os syscall", "Exit"),
-    (Type.ENV_VAR_MUTATION, "os syscall", "Setenv Unsetenv Clearenv"),
-    (Type.MUTEX_OP, "sync.Mutex sync.RWMutex sync.Locker", "Lock Unlock RLock RUnlock TryLock"),
-    (Type.WAIT_GROUP_OP, "sync.WaitGroup", "Add Done Wait Go"),
-    (Type.SYNC_POOL_OP, "sync.Pool", "Get Put"),
-    (Type.TIME_DEPENDENCY, "time", "Now Since Until Sleep After AfterFunc Tick NewTimer NewTicker"),
-    (Type.FINALIZER_REGISTRATION, "runtime", "SetFinalizer AddCleanup"),
-    (Type.ATOMIC_OP, " ".join(f"sync/atomic.{each}" for each in _ATOMICS), " ".join(_ATOMIC_VERBS)),
-    (Type.ATOMIC_OP, "sync/atomic", " ".join(v + t for v in _ATOMIC_VERBS for t in _ATOMICS)),
-) | {
-    "recover": Type.RECOVER_BEHAVIOR,
-    "print": Type.STDERR_WRITE,
-    "println": Type.STDERR_WRITE,
+
+def _calls(owners: str, names: str) -> list[str]:
+    """Functions and methods alike: a method is listed under its type."""
+    return [f"{owner}.{name}" for owner in owners.split() for name in names.split()]
+
+
+RULES = {
+    Type.WRITER_OUTPUT: CallRule(
+        "writes to {}", "pass a bytes.Buffer, and assert on its content", has_payload=True
+    ),
+    Type.HTTP_RESPONSE_WRITE: CallRule(
+        "writes the response {}",
+        "pass an httptest.ResponseRecorder, and assert on it",
+        has_payload=True,
+    ),
+    Type.STDOUT_WRITE: CallRule(
+        "prints to stdout",
+        "write an Example with an // Output: comment",
+        _calls("fmt", "Print Printf Println"),
+        has_payload=True,
+    ),
+    Type.STDERR_WRITE: CallRule(
+        "prints to stderr",
+        "swap os.Stderr for a pipe, and assert on it",
+        ["print", "println"],
+        has_payload=True,
+    ),
+    Type.FILE_SYSTEM_WRITE: CallRule(
+        "writes a file with {}",
+        "read the file back from t.TempDir()",
+        [
+            *_calls("os", "WriteFile Create CreateTemp Mkdir MkdirAll MkdirTemp CopyFS"),
+            *_calls("os", "Rename Truncate Link Symlink OpenFile"),
+            *_calls("io/ioutil", "WriteFile TempFile TempDir"),
+        ],
+    ),
+    Type.FILE_SYSTEM_DELETE: CallRule(
+        "deletes with {}",
+        "assert that os.Stat no longer finds it",
+        _calls("os", "Remove RemoveAll"),
+    ),
+    Type.FILE_SYSTEM_META: CallRule(
+        "changes a file's metadata with {}",
+        "assert on os.Stat",
+        _calls("os os.File", "Chmod Chown Lchown Chtimes"),
+    ),
+    Type.DATABASE_WRITE: CallRule(
+        "writes to a database with {}", "query the rows back", _calls(_SQL, "Exec ExecContext")
+    ),
+    Type.DATABASE_TRANSACTION: CallRule(
+        "controls a transaction with {}",
+        "assert on what another connection sees",
+        _calls(_SQL, "Begin BeginTx Commit Rollback"),
+    ),
+    Type.LOG_WRITE: CallRule(
+        "logs with {}",
+        "log to a buffer, if the log is a promise",
+        [*_calls("log log.Logger", _LOGGING), *_calls("log/slog log/slog.Logger", _LEVELS)],
+    ),
+    Type.CONTEXT_CANCELLATION: CallRule(
+        "cancels a context with {}", "assert on the context's Err()"
+    ),
+    Type.CALLBACK_INVOCATION: CallRule("calls {}", "pass a function that records its calls"),
+    Type.ENV_VAR_MUTATION: CallRule(
+        "changes the environment with {}",
+        "assert on os.Getenv",
+        _calls("os syscall", "Setenv Unsetenv Clearenv"),
+    ),
+    Type.PROCESS_EXIT: CallRule(
+        "exits with {}",
+        "run it in a subprocess, and assert on the status",
+        [*_calls("log log.Logger", "Fatal Fatalf Fatalln"), *_calls("os syscall", "Exit")],
+    ),
+    Type.ATOMIC_OP: CallRule(
+        "changes {} atomically",
+        "assert on the value afterwards",
+        [
+            *_calls(" ".join(f"sync/atomic.{each}" for each in _ATOMICS), " ".join(_ATOMIC_VERBS)),
+            *_calls("sync/atomic", " ".join(v + t for v in _ATOMIC_VERBS for t in _ATOMICS)),
+        ],
+    ),
+    Type.REFLECTION_MUTATION: CallRule("sets {} by reflection", "assert on the value afterwards"),
+    Type.MUTEX_OP: CallRule(
+        "locks {}",
+        "test it concurrently, with -race",
+        _calls("sync.Mutex sync.RWMutex sync.Locker", "Lock Unlock RLock RUnlock TryLock"),
+        no_probe_reason=_ONLY_RACES,
+    ),
+    Type.WAIT_GROUP_OP: CallRule(
+        "uses the wait group {}",
+        "assert on the work done",
+        _calls("sync.WaitGroup", "Add Done Wait Go"),
+        no_probe_reason=_ONLY_RACES,
+    ),
+    Type.TIME_DEPENDENCY: CallRule(
+        "depends on the clock through {}",
+        "inject the clock",
+        _calls("time", "Now Since Until Sleep After AfterFunc Tick NewTimer NewTicker"),
+        no_probe_reason="the clock is an input, not an outcome",
+    ),
+    Type.RECOVER_BEHAVIOR: CallRule(
+        "recovers from a panic",
+        "make the guarded code panic, and assert on the outcome",
+        ["recover"],
+        no_probe_reason="without it a test can only crash, which proves no assertion",
+    ),
+    Type.CGO_CALL: CallRule(
+        "calls {}",
+        "assert on what the C function did",
+        no_probe_reason="what C code does cannot be seen from Go",
+    ),
+    Type.FINALIZER_REGISTRATION: CallRule(
+        "registers a finalizer",
+        "call runtime.GC, and assert that it ran",
+        _calls("runtime", "SetFinalizer AddCleanup"),
+        no_probe_reason="Go does not promise that a finalizer runs",
+    ),
+    Type.SYNC_POOL_OP: CallRule(
+        "uses the pool {}",
+        "assert with testing.AllocsPerRun",
+        _calls("sync.Pool", "Get Put"),
+        no_probe_reason="a pool may drop anything anyway",
+    ),
 }
+CALLS = {name: kind for kind, rule in RULES.items() for name in rule.calls}
 
 MADE_TYPES = {
     **dict.fromkeys(("os.Create", "os.OpenFile", "os.CreateTemp", "io/ioutil.TempFile"), "os.File"),

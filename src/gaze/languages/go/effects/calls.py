@@ -5,12 +5,13 @@ from functools import partial
 
 from tree_sitter import Node
 
+from gaze.languages.findings import RESULT_IS_USED, Finding
 from gaze.languages.go.effects import call_tables as tables
 from gaze.languages.go.effects.concurrency import closed
 from gaze.languages.go.effects.results import panicked
 from gaze.languages.go.effects.state import changed
-from gaze.languages.go.effects.step import Finding, Step, spelled
-from gaze.languages.go.effects.values import Owner, Value
+from gaze.languages.go.effects.step import Step, spelled
+from gaze.languages.go.effects.values import Owner, Provenance
 from gaze.languages.go.outline import Declared
 from gaze.languages.go.signatures import arguments, parameters, part, unwrapped
 from gaze.languages.go.source import text
@@ -19,10 +20,8 @@ from gaze.model.taxonomy import EffectType as Type
 from gaze.score.vocabulary import words
 
 _STANDARD_STREAMS = {"os.Stdout": Type.STDOUT_WRITE, "os.Stderr": Type.STDERR_WRITE}
-_OUTPUT = {*_STANDARD_STREAMS.values(), Type.WRITER_OUTPUT, Type.HTTP_RESPONSE_WRITE}
 _NAMED_BY_OBJECT = {Type.MUTEX_OP, Type.WAIT_GROUP_OP, Type.SYNC_POOL_OP, Type.ATOMIC_OP}
 _RESPONSE = "net/http.ResponseWriter"
-_RESULT_IS_USED = "its result is used, so skipping the call would break more than this effect"
 
 
 def called(
@@ -52,7 +51,7 @@ def _imported_call(step: Step, call: Node, name: str) -> Finding | None:
     position = tables.CHANGING_FUNCTIONS.get(name, len(given))
     if position < len(given):
         is_exact = step.is_discarded(call) or name.endswith("Unmarshal")
-        probes = partial(step.skip_call, call) if is_exact else _RESULT_IS_USED
+        probes = partial(step.skip_call, call) if is_exact else RESULT_IS_USED
         return changed(step.values.of(given[position]), probes)
     kind = tables.CALLS.get(name)
     if name == "os.OpenFile" and [*map(step.values.imported, given[1:2])] == ["os.O_RDONLY"]:
@@ -108,17 +107,17 @@ def _method_call(
     return None
 
 
-def _type_names(value: Value) -> list[str]:
+def _type_names(value: Provenance) -> list[str]:
     embedded = value.type.with_embedded() if value.type else []
     return [tables.MADE_TYPES.get(value.maker, value.maker), *(each.name for each, _ in embedded)]
 
 
-def _changed_by(step: Step, call: Node, receiver: Value, can_skip: bool) -> Finding | None:
+def _changed_by(step: Step, call: Node, receiver: Provenance, can_skip: bool) -> Finding | None:
     is_exact = can_skip or step.is_discarded(call)
-    return changed(receiver, partial(step.skip_call, call) if is_exact else _RESULT_IS_USED)
+    return changed(receiver, partial(step.skip_call, call) if is_exact else RESULT_IS_USED)
 
 
-def _atomic(step: Step, call: Node, place: Value) -> Finding | None:
+def _atomic(step: Step, call: Node, place: Provenance) -> Finding | None:
     if not place.owner:
         return None
     finding = _finding(step, call, Type.ATOMIC_OP, place.path)
@@ -146,16 +145,16 @@ def _written(step: Step, call: Node, destination: Node) -> Finding | None:
 
 
 def _finding(step: Step, call: Node, kind: Type, target: str) -> Finding:
+    rule = tables.RULES[kind]
+
     def probes() -> list[Probe]:
         # Builtins such as println are not values.
         is_value = part(call, "function").type == "selector_expression"
-        has_data = kind in _OUTPUT or target.endswith("WriteFile")
+        has_data = rule.has_payload or target.endswith("WriteFile")
         garbled = step.intercept(call, "gazeProbeGarble", "writes other data") if has_data else []
         return [*(garbled if is_value else []), *step.skip_call(call)]
 
-    description, hint, reason = tables.FAMILIES[kind]
-    if kind is Type.ATOMIC_OP and not step.is_discarded(call):
-        reason = _RESULT_IS_USED
+    is_used = kind is Type.ATOMIC_OP and not step.is_discarded(call)
     if kind in _STANDARD_STREAMS.values():
         target = "stdout" if kind is Type.STDOUT_WRITE else "stderr"
-    return Finding(kind, target, description.format(target), hint, reason or probes)
+    return rule.finding(kind, target, RESULT_IS_USED if is_used else probes)

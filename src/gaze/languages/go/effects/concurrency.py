@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from gaze.languages.go.effects.step import NUDGE, Finding, Step, is_listed, spelled
+from gaze.languages.findings import Finding
+from gaze.languages.go.effects.step import NUDGE, Step, is_listed, spelled
 from gaze.languages.go.signatures import arguments, part
 from gaze.languages.go.source import descendants, text
 from gaze.model.code import Probe

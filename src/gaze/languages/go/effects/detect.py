@@ -5,18 +5,18 @@ from functools import partial
 
 from tree_sitter import Node
 
+from gaze.languages.findings import Finding, FunctionEffects
 from gaze.languages.go.directives import Directives
 from gaze.languages.go.effects import calls, concurrency, results, state
 from gaze.languages.go.effects.flow import steps
-from gaze.languages.go.effects.step import Finding, Step
+from gaze.languages.go.effects.step import Step
 from gaze.languages.go.effects.values import Owner
 from gaze.languages.go.outline import Declared
 from gaze.languages.go.signatures import part
-from gaze.model.code import Effect, Site
+from gaze.model.code import Effect
 from gaze.model.taxonomy import EffectType
 
 _UNPARSED = "its function does not parse"
-_UNEDITABLE = "no edit that compiles can break it alone where it stands"
 _MOST_PROBES = 3
 _DEEPEST_CALL = 30
 
@@ -40,24 +40,13 @@ class Detector:
     def effects(
         self, function: Declared, directives: Directives, with_probes: bool
     ) -> list[Effect]:
-        """One effect for each type and target, in the order of their first sites."""
-        effects: dict[tuple[EffectType, str], Effect] = {}
+        effects = FunctionEffects(directives, with_probes, _MOST_PROBES)
         for node, step in steps(*function):
-            for kind, target, description, hint, probes in self._findings(step, node):
+            for finding in self._findings(step, node):
                 line, last_line = step.lines
-                if directives.ignores(line, last_line):
-                    continue
-                site = Site(line, step.statement.start_point[1] + 1, last_line, [])
-                if function.node.has_error:
-                    site.no_probe_reason = _UNPARSED
-                elif isinstance(probes, str):
-                    site.no_probe_reason = probes
-                elif with_probes:
-                    site.probes = probes()
-                    site.no_probe_reason = None if site.probes else _UNEDITABLE
-                new = Effect(kind, target, description, hint, [])
-                _add_site(effects.setdefault((kind, target), new), site)
-        return list(effects.values())
+                usable = finding._replace(probes=_UNPARSED) if function.node.has_error else finding
+                effects.add(usable, line, step.statement.start_point[1] + 1, last_line)
+        return effects.in_order()
 
     def _findings(self, step: Step, node: Node) -> list[Finding]:
         detect = self._detectors.get(node.type)
@@ -82,13 +71,3 @@ class Detector:
         callee = step.values.callee(function)
         is_own = receiver.owner is Owner.RECEIVER and receiver.kind != "struct"
         return is_own and callee is not None and self._changes_receiver(callee)
-
-
-def _add_site(effect: Effect, site: Site) -> None:
-    """A statement is one site, even if it has the effect twice, as a swap does."""
-    last = effect.sites[-1] if effect.sites else None
-    if last is None or (last.line, last.column) != (site.line, site.column):
-        effect.sites.append(site)
-    elif site.probes:
-        last.probes = [*last.probes[:2], *site.probes][:_MOST_PROBES]
-        last.no_probe_reason = None

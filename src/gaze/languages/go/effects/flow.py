@@ -7,7 +7,7 @@ from tree_sitter import Node
 
 from gaze.languages.go.declared_types import Type
 from gaze.languages.go.effects.step import Step
-from gaze.languages.go.effects.values import Owner, Value, Values, Variable
+from gaze.languages.go.effects.values import Owner, Provenance, Values, Variable
 from gaze.languages.go.outline import File
 from gaze.languages.go.signatures import items, names, parameters, part
 from gaze.languages.go.source import text
@@ -59,7 +59,7 @@ def _bind_signature(values: Values, function: Node, *, is_outermost: bool) -> No
     for field, owner in owners.items():
         for name, written, is_variadic in parameters(function, field):
             declared = Type(written, values.file, "slice" if is_variadic else "")
-            value = Value(declared, owner if is_outermost else None, name, root=declared)
+            value = Provenance(declared, owner if is_outermost else None, name, root=declared)
             values.scopes[-1][name] = Variable(value, function, field == "result")
 
 
@@ -78,7 +78,7 @@ def _bind(values: Values, node: Node, function: Node) -> None:
         return
     left, right = items(node.child_by_field_name("left")), part(node, "right")
     if node.type == "range_clause":
-        given = [Value(), values.of(right).element()]
+        given = [Provenance(), values.of(right).element()]
     else:
         given = values.assigned(len(left), right)
     declares = any(each.type == ":=" for each in node.children)
@@ -97,7 +97,7 @@ def _bind(values: Values, node: Node, function: Node) -> None:
             _publish(values, text(stored), values.of(target))
 
 
-def _publish(values: Values, name: str, place: Value) -> None:
+def _publish(values: Values, name: str, place: Provenance) -> None:
     """A local map, slice or pointer that is stored in shared memory is shared from then on."""
     scope = values.scope_of(name)
     if scope and place.owner and place.is_shared:

@@ -6,12 +6,12 @@ from functools import partial
 
 from tree_sitter import Node
 
+from gaze.languages.findings import Finding
 from gaze.languages.go.declared_types import Type
 from gaze.languages.go.effects.step import (
     ALTERATIONS,
     NO_ERROR,
     OTHER_ERROR,
-    Finding,
     Step,
     alterations,
 )

@@ -1,22 +1,20 @@
-"""What a detector is given, what it answers, and the edits from which it makes probes.
+"""What a detector is given, and the edits from which it makes probes.
 
 Every edit must compile, under any language version, and keep the file's lines where they are.
 The functions whose names start with `gazeProbe` are in `probe_runtime.go.txt`.
 """
 
 import re
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from tree_sitter import Node
 
+from gaze.languages.findings import shortened
 from gaze.languages.go.declared_types import Type
 from gaze.languages.go.effects.values import Values
 from gaze.languages.go.signatures import part
 from gaze.languages.go.source import descendants, first_line, last_line, text
 from gaze.model.code import Edit, Probe
-from gaze.model.taxonomy import EffectType
 
 NUDGE, OPPOSITE, SCRAMBLE, OTHER_ERROR, NO_ERROR = range(5)
 ALTERATIONS = {
@@ -29,18 +27,6 @@ ALTERATIONS = {
 _SCALAR = re.compile(r"string|byte|rune|u?int\d*|uintptr|float\d+|complex\d+")
 _LISTS = ("statement_list", "block", "labeled_statement")
 _HEADED = ("if_statement", "expression_switch_statement", "type_switch_statement")
-_LONGEST_TARGET = 40
-
-
-class Finding(NamedTuple):
-    """One site of an effect."""
-
-    type: EffectType
-    target: str
-    description: str
-    hint: str
-    probes: Callable[[], list[Probe]] | str
-    """Makes the probes, or says why there are none."""
 
 
 @dataclass(slots=True)
@@ -155,5 +141,4 @@ def alterations(written: Type) -> list[int]:
 
 def spelled(node: Node) -> str:
     """An expression as a target's name, the same however the code is laid out."""
-    written = " ".join(text(node).split())
-    return written if len(written) <= _LONGEST_TARGET else written[: _LONGEST_TARGET - 3] + "..."
+    return shortened(" ".join(text(node).split()))

@@ -20,7 +20,7 @@ class Owner(Enum):
     PACKAGE = auto()
 
 
-class Value(NamedTuple):
+class Provenance(NamedTuple):
     type: Type | None = None
     owner: Owner | None = None
     path: str = ""
@@ -36,13 +36,13 @@ class Value(NamedTuple):
     def kind(self) -> str:
         return self.type.kind if self.type else ""
 
-    def element(self) -> "Value":
+    def element(self) -> "Provenance":
         is_shared = self.is_shared or self.kind not in _HELD_BY_VALUE
         return self._replace(type=self.type.element() if self.type else None, is_shared=is_shared)
 
 
 class Variable(NamedTuple):
-    value: Value
+    value: Provenance
     function: Node
     """The function or literal that declares it."""
     is_result: bool = False
@@ -91,16 +91,16 @@ class Values:
             return receiver.method(text(part(function, "field"))) if receiver else None
         return None
 
-    def of(self, node: Node, position: int = 0) -> Value:
+    def of(self, node: Node, position: int = 0) -> Provenance:
         """`position` chooses among the results of a call."""
         if self._depth > _DEEPEST:
-            return Value()
+            return Provenance()
         self._depth += 1
         value = self._evaluate(unwrapped(node), position)
         self._depth -= 1
         return value
 
-    def _evaluate(self, node: Node, position: int) -> Value:
+    def _evaluate(self, node: Node, position: int) -> Provenance:
         if node.type == "call_expression":
             return self._result(node, position)
         match node.type if position == 0 else "":
@@ -113,71 +113,71 @@ class Values:
                 return self.of(part(node, "operand")).element()
             case "slice_expression":
                 whole = self.of(part(node, "operand"))
-                return Value() if whole.kind == "array" and not whole.is_shared else whole
+                return Provenance() if whole.kind == "array" and not whole.is_shared else whole
             case "unary_expression":
                 return self._unary(part(node, "operator").type, self.of(part(node, "operand")))
             case "type_assertion_expression" | "type_conversion_expression":
                 asserted = Type(part(node, "type"), self.file)
                 if asserted.name == "" and text(asserted.node) in ("[]byte", "[]rune"):
-                    return Value(asserted)
+                    return Provenance(asserted)
                 return self.of(part(node, "operand"))._replace(type=asserted)
             case "composite_literal":
-                return Value(Type(part(node, "type"), self.file))
+                return Provenance(Type(part(node, "type"), self.file))
             case "func_literal":
-                return Value(Type(node, self.file))
-        return Value()
+                return Provenance(Type(node, self.file))
+        return Provenance()
 
-    def _global(self, node: Node) -> Value:
+    def _global(self, node: Node) -> Provenance:
         package, name = self.member(node)
         if package is None:
-            return Value(None, Owner.PACKAGE, text(node), True, self.imported(node))
+            return Provenance(None, Owner.PACKAGE, text(node), True, self.imported(node))
         if name not in package.variables:
-            return Value()
+            return Provenance()
         spec, file = package.variables[name]
         at_top = Values(file)
         at_top._depth = self._depth
         value = at_top.declared(spec)[names(spec).index(name)]
-        return Value(value.type, Owner.PACKAGE, text(node), True, value.maker)
+        return Provenance(value.type, Owner.PACKAGE, text(node), True, value.maker)
 
-    def declared(self, spec: Node) -> list[Value]:
+    def declared(self, spec: Node) -> list[Provenance]:
         """The value of each name of a `var` or `const`."""
         given = self.assigned(len(names(spec)), spec.child_by_field_name("value"))
         written = spec.child_by_field_name("type")
         return [each._replace(type=Type(written, self.file)) if written else each for each in given]
 
-    def assigned(self, count: int, right: Node | None) -> list[Value]:
+    def assigned(self, count: int, right: Node | None) -> list[Provenance]:
         given = items(right) if right and right.type == "expression_list" else [right]
         if len(given) == count:
-            return [self.of(each) if each else Value() for each in given]
+            return [self.of(each) if each else Provenance() for each in given]
         first = given[0] if given else None
-        return [self.of(first, position) if first else Value() for position in range(count)]
+        return [self.of(first, position) if first else Provenance() for position in range(count)]
 
-    def _field(self, node: Node) -> Value:
+    def _field(self, node: Node) -> Provenance:
         base, name = self.of(part(node, "operand")), text(part(node, "field"))
         found, is_indirect = base.type.field(name) if base.type else (None, False)
         is_shared = base.is_shared or is_indirect or base.kind == "pointer"
         # Whatever an untyped alias of a field or an element is, it is likelier a pointer.
         is_shared = is_shared or base.type is None
-        return Value(found, base.owner, f"{base.path}.{name}", is_shared, root=base.root)
+        return Provenance(found, base.owner, f"{base.path}.{name}", is_shared, root=base.root)
 
-    def _unary(self, operator: str, operand: Value) -> Value:
+    def _unary(self, operator: str, operand: Provenance) -> Provenance:
         if operator == "*":
             return operand.element()
         if operator != "&":
-            return Value()
+            return Provenance()
         pointer = operand.type._replace(wrapper="pointer") if operand.type else None
         if operand.type and operand.type.wrapper:
             pointer = None
-        return operand._replace(type=pointer) if operand.is_shared else Value(pointer)
+        return operand._replace(type=pointer) if operand.is_shared else Provenance(pointer)
 
-    def _result(self, call: Node, position: int) -> Value:
+    def _result(self, call: Node, position: int) -> Provenance:
         function, given = unwrapped(part(call, "function")), arguments(call)
         if declared := self.callee(function):
             results = parameters(declared.node, "result")[position:]
-            return Value(Type(results[0].type, declared.file)) if results else Value()
+            return Provenance(Type(results[0].type, declared.file)) if results else Provenance()
         name = self.imported(function)
         if name in ("make", "new") and given:
-            return Value(Type(given[0], self.file, "pointer" if name == "new" else ""))
+            return Provenance(Type(given[0], self.file, "pointer" if name == "new" else ""))
         if name == "append" and given:
             return self.of(given[0])
         if given and name in _VIEWS:
@@ -190,8 +190,8 @@ class Values:
             made_by = receiver.maker or (receiver.type.name if receiver.type else "")
             if made_by.startswith("reflect."):
                 return receiver._replace(type=None, maker=made_by)
-            return Value(maker=f"{made_by}.{method}" if made_by else "")
-        return Value(maker=name if position == 0 or name.startswith("context.") else "")
+            return Provenance(maker=f"{made_by}.{method}" if made_by else "")
+        return Provenance(maker=name if position == 0 or name.startswith("context.") else "")
 
 
 # What these return writes through to their first argument.

@@ -13,8 +13,8 @@ from gaze.languages.go.inference.index import Index, Routine, children
 from gaze.languages.go.inference.values import (
     NO_TRACES,
     Callee,
+    Traced,
     Traces,
-    Value,
     against_nil,
     joined,
     traced,
@@ -67,14 +67,14 @@ class Checks(Flow):
         for routine in (*set_up, self._test):
             self.inline(Callee(routine, receiver=suite), [])
         if self._test.name.startswith("Example") and (comment := output_comment(self._test)):
-            printed = self._printed | self.read(("medium", "stdout"), Value())
+            printed = self._printed | self.read(("medium", "stdout"), Traced())
             self._record(comment, "output", [], printed)
 
     def run(self, node: Node | None) -> None:
         if not self.skipped:
             super().run(node)
 
-    def values(self, nodes: Sequence[Node], wanted: int) -> list[Value]:
+    def values(self, nodes: Sequence[Node], wanted: int) -> list[Traced]:
         found = super().values(nodes, wanted)
         statement = nodes[0].parent.parent if nodes and nodes[0].parent else None
         targets = children(statement.child_by_field_name("left")) if statement and wanted else []
@@ -83,46 +83,46 @@ class Checks(Flow):
                 self.dropped |= value.traces - joined(v for v in found if v is not value)
         return found
 
-    def call(self, node: Node) -> list[Value]:
+    def call(self, node: Node) -> list[Traced]:
         results = super().call(node)
         if node.parent and node.parent.type == "expression_statement":
             self.dropped |= joined(results)
         return results
 
-    def call_unknown(self, node: Node, function: Value, arguments: list[Value]) -> list[Value]:
+    def call_unknown(self, node: Node, function: Traced, arguments: list[Traced]) -> list[Traced]:
         owner, _, name = function.library.rpartition(".")
         callee = node.child_by_field_name("function")
         operand = callee.child_by_field_name("operand") if callee else None
-        holder = self.value(operand) if operand and "(" not in text(operand) else Value()
+        holder = self.value(operand) if operand and "(" not in text(operand) else Traced()
         in_suite = self._is_suite(holder)
         if is_tester(holder.type) or text(operand).endswith(".T()"):
             self._use_tester(node, name, arguments)
         elif name == "Run" and in_suite:
             self._run_subtest(arguments)
         elif (name in ("Require", "Assert") and in_suite) or function.library in _CHECKERS:
-            return [Value(library="Assertions")]
+            return [Traced(library="Assertions")]
         elif (in_suite or owner in _CHECKERS) and library_check(name):
             self._use_library(node, name, arguments, takes_tester=owner in _CHECKERS[:2])
         elif function.library.startswith("fmt.Print"):
             self._printed |= self.call_library(node, function, arguments).traces | self.control()
         elif compares_itself(children(node.child_by_field_name("arguments"))):
-            return [Value()]
+            return [Traced()]
         else:
             if "os.Stdout" in (argument.library for argument in arguments):
                 self._printed |= joined(arguments)
             return super().call_unknown(node, function, arguments)
         return []
 
-    def invoke(self, node: Node, callee: Callee, arguments: list[Value]) -> list[Value]:
+    def invoke(self, node: Node, callee: Callee, arguments: list[Traced]) -> list[Traced]:
         results = super().invoke(node, callee, arguments)
         if "os.Stdout" in (argument.library for argument in arguments):
             self._printed |= traced(("medium", "argument"))
         return results
 
-    def _is_suite(self, holder: Value) -> bool:
+    def _is_suite(self, holder: Traced) -> bool:
         return self.index.field(holder.type, "Suite") is not None
 
-    def _use_tester(self, node: Node, name: str, arguments: list[Value]) -> None:
+    def _use_tester(self, node: Node, name: str, arguments: list[Traced]) -> None:
         if name in FAILURES:
             guards = [guard for guard in self.guards if not guard.is_loop]
             # Outer conditions choose whether to check; an `else if` chain is one decision.
@@ -135,12 +135,12 @@ class Checks(Flow):
         elif name in ("Run", "Cleanup", "Fuzz"):
             self._run_subtest(arguments)
 
-    def _run_subtest(self, arguments: list[Value]) -> None:
+    def _run_subtest(self, arguments: list[Traced]) -> None:
         for callee in arguments[-1].callees if arguments else ():
             self.inline(callee, [])
             self.skipped = False
 
-    def _use_library(self, node: Node, name: str, given: list[Value], takes_tester: bool) -> None:
+    def _use_library(self, node: Node, name: str, given: list[Traced], takes_tester: bool) -> None:
         plain, kind, judged = library_check(name) or (name, "generic", 0)
         values = given[takes_tester:][:judged]
         nodes = children(node.child_by_field_name("arguments"))[takes_tester:][:judged]
@@ -150,9 +150,9 @@ class Checks(Flow):
         if plain in ("NoError", "Nil"):
             traces = NO_TRACES.union(*(value.if_nil() for value in values))
         elif kind == "panic_check":
-            traces = NO_TRACES if plain == "NotPanics" else self.read(("medium", "panic"), Value())
+            traces = NO_TRACES if plain == "NotPanics" else self.read(("medium", "panic"), Traced())
         elif plain.endswith("Exists"):
-            traces = self.read(("medium", "files"), Value())
+            traces = self.read(("medium", "files"), Traced())
         elif not judged:
             traces = self.control()
         elif plain in ("NotNil", "Error"):

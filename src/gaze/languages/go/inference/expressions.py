@@ -25,8 +25,8 @@ from gaze.languages.go.inference.values import (
     NO_TRACES,
     Callee,
     Scope,
+    Traced,
     Traces,
-    Value,
     either,
     joined,
 )
@@ -42,33 +42,35 @@ class Expressions(ABC):
         self.scope: Scope = ChainMap()
 
     @abstractmethod
-    def read(self, place: Fact, holder: Value) -> Traces: ...
+    def read(self, place: Fact, holder: Traced) -> Traces: ...
 
     @abstractmethod
-    def read_variable(self, value: Value) -> Value: ...
+    def read_variable(self, value: Traced) -> Traced: ...
 
     @abstractmethod
-    def read_global(self, variable: Global) -> Value: ...
+    def read_global(self, variable: Global) -> Traced: ...
 
     @abstractmethod
-    def function_value(self, callee: Callee) -> Value: ...
+    def function_value(self, callee: Callee) -> Traced: ...
 
     @abstractmethod
-    def construct(self, node: Node, of: Type | None, parts: list[tuple[str, Value]]) -> Value: ...
+    def construct(self, node: Node, of: Type | None, parts: list[tuple[str, Traced]]) -> Traced: ...
 
     @abstractmethod
-    def invoke(self, node: Node, callee: Callee, arguments: list[Value]) -> list[Value]: ...
+    def invoke(self, node: Node, callee: Callee, arguments: list[Traced]) -> list[Traced]: ...
 
     @abstractmethod
-    def call_unknown(self, node: Node, function: Value, arguments: list[Value]) -> list[Value]: ...
+    def call_unknown(
+        self, node: Node, function: Traced, arguments: list[Traced]
+    ) -> list[Traced]: ...
 
     @abstractmethod
     def change(self, target: Node, traces: Traces) -> None:
         """Add to what an expression refers to, without replacing it."""
 
-    def value(self, node: Node | None) -> Value:
+    def value(self, node: Node | None) -> Traced:
         if node is None:
-            return Value()
+            return Traced()
         field = node.child_by_field_name
         match node.type:
             case "identifier":
@@ -76,7 +78,7 @@ class Expressions(ABC):
             case "selector_expression":
                 return self._select(node)
             case "call_expression":
-                return next(iter(self.call(node)), Value())
+                return next(iter(self.call(node)), Traced())
             case "composite_literal":
                 return self._literal(field("body"), Type(node, self.file).part("type"))
             case "func_literal":
@@ -95,25 +97,25 @@ class Expressions(ABC):
                 return self.invoke(node, Callee(generic), [self.value(field("operand"))])[0]
             case "type_conversion_expression" if table := self._function_table(node):
                 function, arguments = self.element(table), [self.value(field("operand"))]
-                return next(iter(self._call_value(node, function, arguments)), Value())
+                return next(iter(self._call_value(node, function, arguments)), Traced())
             case "type_assertion_expression" | "type_conversion_expression":
                 declared = Type(node, self.file).part("type")
                 return self.value(field("operand"))._replace(type=declared)
             case "parenthesized_expression" | "variadic_argument" | "literal_element":
                 return self.value(children(node)[0])
             case "binary_expression" | "unary_expression" | "expression_list":
-                return Value(joined(map(self.value, _operands(node))))
-        return Value()
+                return Traced(joined(map(self.value, _operands(node))))
+        return Traced()
 
-    def values(self, nodes: Sequence[Node], wanted: int) -> list[Value]:
+    def values(self, nodes: Sequence[Node], wanted: int) -> list[Traced]:
         """Spreads the results of a call, and the `v, ok` forms."""
         if len(nodes) == 1 and nodes[0].type == "call_expression":
             found = self.call(nodes[0])
         else:
             found = [self.value(node) for node in nodes]
-        return found + [Value(joined(found))] * (wanted - len(found))
+        return found + [Traced(joined(found))] * (wanted - len(found))
 
-    def element(self, collection: Value) -> Value:
+    def element(self, collection: Traced) -> Traced:
         traces = collection.traces
         if self.index.shape(collection.type) == "channel_type":
             traces |= self.read(("medium", "channel"), collection)
@@ -121,7 +123,7 @@ class Expressions(ABC):
             traces |= self.read(("field", owner, "[]"), collection)
         return collection._replace(traces=traces, type=self.index.element(collection.type))
 
-    def whole(self, value: Value) -> Traces:
+    def whole(self, value: Traced) -> Traces:
         """With every field, as a comparison or an encoder sees it."""
         traces, level, seen = value.traces, [value.type], set()
         for _ in range(_FIELD_DEPTH):
@@ -137,19 +139,19 @@ class Expressions(ABC):
                     level.append(declared)
         return traces
 
-    def _name(self, name: str) -> Value:
+    def _name(self, name: str) -> Traced:
         if variable := self.scope.get(name):
             return self.read_variable(variable.value)
         if member := self.index.lookup(name, self.file):
             return self._member(member)
         if path := self.file.imports.get(name):
-            return Value(library=library_name(path))
-        return Value(library=name if name in _BUILT_IN else "")
+            return Traced(library=library_name(path))
+        return Traced(library=name if name in _BUILT_IN else "")
 
-    def _member(self, member: Member) -> Value:
+    def _member(self, member: Member) -> Traced:
         if isinstance(member, Routine):
             return self.function_value(Callee(member))
-        return self.read_global(member) if isinstance(member, Global) else Value()
+        return self.read_global(member) if isinstance(member, Global) else Traced()
 
     def declared(self, node: Node | None) -> Member | None:
         """What a plain or qualified name means at package level, unless a local hides it."""
@@ -167,32 +169,32 @@ class Expressions(ABC):
         found = self.index.lookup(name, self.file)
         return found if isinstance(found, Routine) and found.declared("result") else None
 
-    def _function_table(self, node: Node) -> Value | None:
+    def _function_table(self, node: Node) -> Traced | None:
         """The grammar reads `table[key](x)` as a conversion too."""
         name, bracket, _ = text(node.child_by_field_name("type")).partition("[")
         is_variable = name in self.scope or isinstance(self.index.lookup(name, self.file), Global)
         return self._name(name) if bracket and is_variable else None
 
-    def _select(self, node: Node) -> Value:
+    def _select(self, node: Node) -> Traced:
         if member := self.declared(node):
             return self._member(member)
         holder = self.value(node.child_by_field_name("operand"))
         name = text(node.child_by_field_name("field"))
         if methods := self.index.methods(holder.type, name):
             callees = tuple(Callee(method, None, holder, len(methods) > 1) for method in methods)
-            return Value(holder.traces, callees=callees)
+            return Traced(holder.traces, callees=callees)
         if found := self.index.field(holder.type, name):
             owner, declared = found
             place = ("field", owner, name) if owner else holder.place
             traces = holder.traces | (self.read(place, holder) if place else NO_TRACES)
             callees = holder.callees if self.index.shape(declared) == "function_type" else ()
             return self.read_variable(
-                Value(traces, declared, None, holder.object, callees, "", place)
+                Traced(traces, declared, None, holder.object, callees, "", place)
             )
         library = f"{holder.library or short_name(holder.type)}.{name}"
-        return Value(holder.traces, object=holder.object, library=library, place=holder.place)
+        return Traced(holder.traces, object=holder.object, library=library, place=holder.place)
 
-    def _literal(self, body: Node | None, of: Type | None) -> Value:
+    def _literal(self, body: Node | None, of: Type | None) -> Traced:
         fields, parts = self.index.fields(of), []
         for position, element in enumerate(children(body)):
             *key, content = children(element) if element.type == "keyed_element" else [element]
@@ -203,9 +205,9 @@ class Expressions(ABC):
             else:
                 part = self.value(inner)
             parts.append((name if fields else "", part))
-        return self.construct(body, of, parts) if body else Value(type=of)
+        return self.construct(body, of, parts) if body else Traced(type=of)
 
-    def call(self, node: Node) -> list[Value]:
+    def call(self, node: Node) -> list[Traced]:
         callee = node.child_by_field_name("function")
         given = children(node.child_by_field_name("arguments"))
         if callee and callee.type == "index_expression":
@@ -226,16 +228,18 @@ class Expressions(ABC):
             return [self.construct(node, arguments[0].type, parts)]
         return self._call_value(node, function, arguments)
 
-    def _call_value(self, node: Node, function: Value, arguments: list[Value]) -> list[Value]:
+    def _call_value(self, node: Node, function: Traced, arguments: list[Traced]) -> list[Traced]:
         if function.callees:
             return self.invoke_any(node, function.callees, arguments)
         return self.call_unknown(node, function, arguments)
 
-    def invoke_any(self, node: Node, callees: Sequence[Callee], given: list[Value]) -> list[Value]:
+    def invoke_any(
+        self, node: Node, callees: Sequence[Callee], given: list[Traced]
+    ) -> list[Traced]:
         outcomes = [self.invoke(node, callee, given) for callee in callees]
         return [reduce(either, column) for column in zip(*filter(None, outcomes), strict=False)]
 
-    def call_library(self, node: Node, function: Value, arguments: list[Value]) -> Value:
+    def call_library(self, node: Node, function: Traced, arguments: list[Traced]) -> Traced:
         """The result as an error. Its `success` is what other results and filled values hold."""
         failures = NO_TRACES
         name, traces = function.library, function.traces | joined(arguments)
@@ -252,7 +256,7 @@ class Expressions(ABC):
             if not callees and not libraries.decodes(name):
                 traces |= self.whole(argument)
         if medium := libraries.medium_read_by(name):
-            traces |= self.read(("medium", medium), Value())
+            traces |= self.read(("medium", medium), Traced())
         if libraries.decodes(name):
             traces = frozenset(trace._replace(unwrapped=True) for trace in traces)
         given = children(node.child_by_field_name("arguments"))
@@ -263,7 +267,7 @@ class Expressions(ABC):
                 or (text(target).startswith("&") and libraries.fills_pointers(name))
             ):
                 self.change(target, traces)
-        return Value(traces | failures, success=traces)
+        return Traced(traces | failures, success=traces)
 
 
 def _operands(node: Node) -> list[Node]:

@@ -16,8 +16,8 @@ from gaze.languages.go.inference.values import (
     Callee,
     Object,
     Trace,
+    Traced,
     Traces,
-    Value,
     Variable,
     against_nil,
     either,
@@ -44,18 +44,18 @@ class Flow(Statements):
         self.stack: list[Routine] = []
         self._ambient = self.ran
         """What has run on no object in particular, and so may have changed any."""
-        self._returned: list[list[Value]] = []
+        self._returned: list[list[Traced]] = []
         self._deferred: list[Node] = []
-        self._globals: dict[Global, Value] = {}
+        self._globals: dict[Global, Traced] = {}
         self._helper_calls = 0
         self._repeating = False
 
-    def inline(self, callee: Callee, arguments: list[Value]) -> list[Value]:
+    def inline(self, callee: Callee, arguments: list[Traced]) -> list[Traced]:
         routine = callee.routine
         self._helper_calls += 1
         too_much = len(self.stack) > _DEEPEST_HELPER or self._helper_calls > _MOST_HELPER_CALLS
         if routine in self.stack or too_much:
-            return [Value(joined(arguments))]
+            return [Traced(joined(arguments))]
         outer = self.file, self.scope, self.passed, self._returned, self._deferred
         self.file, self.passed, self._returned, self._deferred = routine.file, NO_TRACES, [], []
         self.scope = ChainMap() if callee.scope is None else callee.scope.new_child()
@@ -73,7 +73,7 @@ class Flow(Statements):
             for result, (_, declared) in zip(results, routine.declared("result"), strict=False)
         ]
 
-    def _bind_parameters(self, callee: Callee, arguments: list[Value]) -> None:
+    def _bind_parameters(self, callee: Callee, arguments: list[Traced]) -> None:
         for part, given in (
             ("receiver", [callee.receiver] if callee.receiver else []),
             ("parameters", arguments),
@@ -82,14 +82,14 @@ class Flow(Statements):
             declared = callee.routine.declared(part)
             for position, (name, of) in enumerate(declared):
                 rest = given[position:] if position == len(declared) - 1 else given[position:][:1]
-                value = reduce(either, rest) if rest else Value(object=Object())
+                value = reduce(either, rest) if rest else Traced(object=Object())
                 self.declare(name, value._replace(type=of if is_tester(of) else value.type or of))
 
-    def read(self, place: Fact, holder: Value) -> Traces:
+    def read(self, place: Fact, holder: Traced) -> Traces:
         history = holder.object.find().history | self._ambient if holder.object else self.ran
         return frozenset({Trace(place, history, self.ran)})
 
-    def read_variable(self, value: Value) -> Value:
+    def read_variable(self, value: Traced) -> Traced:
         if value.object is None or is_tester(value.type):
             return value
         found, traces = value.object.find(), value.traces
@@ -99,21 +99,21 @@ class Flow(Statements):
             traces |= self.read(("medium", "argument"), value)
         return value._replace(traces=traces)
 
-    def read_global(self, variable: Global) -> Value:
+    def read_global(self, variable: Global) -> Traced:
         place = ("global", variable)
         if variable not in self._globals:
-            self._globals[variable] = Value(type=type_of_global(self.index, variable))
+            self._globals[variable] = Traced(type=type_of_global(self.index, variable))
             if variable.file.is_test:
                 outer, self.file, self.scope = (self.file, self.scope), variable.file, ChainMap()
                 self._globals[variable] = self.initial_values(variable.spec)[variable.position][1]
                 self.file, self.scope = outer
         value = self.read_variable(self._globals[variable])
-        return value._replace(traces=value.traces | self.read(place, Value()))
+        return value._replace(traces=value.traces | self.read(place, Traced()))
 
-    def function_value(self, callee: Callee) -> Value:
-        return Value(callees=(callee,))
+    def function_value(self, callee: Callee) -> Traced:
+        return Traced(callees=(callee,))
 
-    def construct(self, node: Node, of: Type | None, parts: list[tuple[str, Value]]) -> Value:
+    def construct(self, node: Node, of: Type | None, parts: list[tuple[str, Traced]]) -> Traced:
         values, owner = [part for _, part in parts], self.index.named(of)
         callees = tuple(callee for value in values for callee in value.callees)
         if owner and owner not in self.ran:
@@ -122,30 +122,30 @@ class Flow(Statements):
             self._hand_over(values)
             callees = ()
         shared = self._share(values) if parts or not self._is_plain(of) else None
-        return Value(joined(values), of, object=shared, callees=callees)
+        return Traced(joined(values), of, object=shared, callees=callees)
 
     def _is_plain(self, of: Type | None) -> bool:
         """A number, string or error, which no later call can change."""
         return self.index.shape(of) == "type_identifier"
 
-    def _share(self, values: list[Value]) -> Object:
+    def _share(self, values: list[Traced]) -> Object:
         shared = Object()
         for value in values:
             if value.object and not is_tester(value.type) and not self._is_plain(value.type):
                 value.object.absorb(shared)
         return shared.find()
 
-    def _hand_over(self, values: list[Value]) -> None:
+    def _hand_over(self, values: list[Traced]) -> None:
         """Runs the callbacks among values that go to the project, which may call them later."""
         for callee in (callee for value in values for callee in value.callees):
             arity = len(callee.routine.declared("parameters"))
             if callee.routine.file.is_test:
                 called = traced(("entry", arity))
-                self.run_callback(callee, called, [Value(called)] * arity)
+                self.run_callback(callee, called, [Traced(called)] * arity)
             else:
                 self._note_run(callee.routine, self._share([]), ambient=True)
 
-    def run_callback(self, callee: Callee, called: Traces, arguments: list[Value]) -> None:
+    def run_callback(self, callee: Callee, called: Traces, arguments: list[Traced]) -> None:
         with self.nested(Guard(called, is_loop=True)):
             self.inline(callee, arguments)
 
@@ -158,7 +158,7 @@ class Flow(Statements):
         if ambient:
             self._ambient |= reach
 
-    def invoke(self, node: Node, callee: Callee, arguments: list[Value]) -> list[Value]:
+    def invoke(self, node: Node, callee: Callee, arguments: list[Traced]) -> list[Traced]:
         routine = callee.routine
         owner = self.index.struct_of(routine) if callee.is_one_of_many else None
         if owner and owner not in self.ran:
@@ -176,13 +176,13 @@ class Flow(Statements):
         inputs |= shared.traces
         if not results or callee.receiver:
             shared.traces |= joined(arguments)
-        holder = Value(object=shared)
+        holder = Traced(object=shared)
 
         def now(traces: Traces) -> Traces:
             return inputs.union(*(self.read(trace.fact, holder) for trace in traces))
 
         return [
-            Value(
+            Traced(
                 now(result.traces),
                 result.type,
                 None if result.success is None else now(result.success),
@@ -191,7 +191,7 @@ class Flow(Statements):
             for result in results
         ]
 
-    def call_unknown(self, node: Node, function: Value, arguments: list[Value]) -> list[Value]:
+    def call_unknown(self, node: Node, function: Traced, arguments: list[Traced]) -> list[Traced]:
         error = self.call_library(node, function, arguments)
         if libraries.decodes(function.library):
             return [error]
@@ -203,15 +203,15 @@ class Flow(Statements):
             traces |= self.read(("medium", "argument"), function)
         wraps = function.library.rpartition(".")[2].startswith("New") or function.object
         if not wraps:
-            return [Value(traces), error]
+            return [Traced(traces), error]
         shared = self._share([function, *arguments])
         shared.traces |= joined(arguments)
-        return [Value(traces, object=shared if not function.object else None), error]
+        return [Traced(traces, object=shared if not function.object else None), error]
 
-    def declare(self, name: str, value: Value, at: Node | None = None) -> None:
+    def declare(self, name: str, value: Traced, at: Node | None = None) -> None:
         self.scope[name] = Variable(value, len(self.guards))
 
-    def assign(self, target: Node, value: Value) -> None:
+    def assign(self, target: Node, value: Traced) -> None:
         if variable := self.scope.get(text(target)):
             if guards := self.guards[variable.depth :]:
                 chosen = NO_TRACES.union(*(guard.traces for guard in guards))
@@ -282,7 +282,7 @@ class Flow(Statements):
         traces = NO_TRACES if compares_itself(operands) else self.compared(values)
         return traces, traces
 
-    def compared(self, values: list[Value]) -> Traces:
+    def compared(self, values: list[Traced]) -> Traces:
         return NO_TRACES.union(*map(self.whole, values))
 
 

@@ -11,7 +11,7 @@ from gaze.languages.go.inference.assertions import CASES
 from gaze.languages.go.inference.expressions import Expressions
 from gaze.languages.go.inference.graph import Graph
 from gaze.languages.go.inference.index import File, Index, Type, children, specs
-from gaze.languages.go.inference.values import NO_TRACES, Traces, Value, Variable, joined
+from gaze.languages.go.inference.values import NO_TRACES, Traced, Traces, Variable, joined
 from gaze.languages.go.source import text
 
 _EXITS = ("return_statement", "continue_statement", "break_statement", "goto_statement")
@@ -33,10 +33,10 @@ class Statements(Expressions):
         """The conditions of earlier branches that leave the function or the loop."""
 
     @abstractmethod
-    def declare(self, name: str, value: Value, at: Node | None) -> None: ...
+    def declare(self, name: str, value: Traced, at: Node | None) -> None: ...
 
     @abstractmethod
-    def assign(self, target: Node, value: Value) -> None: ...
+    def assign(self, target: Node, value: Traced) -> None: ...
 
     @abstractmethod
     def leave(self, node: Node) -> None: ...
@@ -105,7 +105,7 @@ class Statements(Expressions):
         for node in nodes:
             self.run(node)
 
-    def initial_values(self, spec: Node) -> list[tuple[Node, Value]]:
+    def initial_values(self, spec: Node) -> list[tuple[Node, Traced]]:
         names = [name for name in spec.children_by_field_name("name") if name.is_named]
         declared = Type(spec, self.file).part("type")
         if given := children(spec.child_by_field_name("value")):
@@ -121,7 +121,7 @@ class Statements(Expressions):
         given = children(right) if right and right.type == "expression_list" else [right or node]
         self._bind(node, targets, self.values(given, len(targets)))
 
-    def _bind(self, node: Node, targets: list[Node], values: list[Value]) -> None:
+    def _bind(self, node: Node, targets: list[Node], values: list[Traced]) -> None:
         operators = {child.type for child in node.children}
         for target, value in zip(targets, values, strict=False):
             if text(target) == "_":
@@ -131,7 +131,7 @@ class Statements(Expressions):
             elif operators & {"=", ":="}:
                 self.assign(target, value)
             else:
-                self.assign(target, Value(value.traces | self.value(target).traces))
+                self.assign(target, Traced(value.traces | self.value(target).traces))
 
     def _if(self, node: Node) -> None:
         field = node.child_by_field_name
@@ -151,7 +151,7 @@ class Statements(Expressions):
             if header.type == "range_clause":
                 ranged = self.value(field("right"))
                 traces, item = ranged.traces, self.element(ranged)
-                first = item if self.index.shape(ranged.type) == "channel_type" else Value(traces)
+                first = item if self.index.shape(ranged.type) == "channel_type" else Traced(traces)
                 self._bind(header, children(field("left")), [first, item])
             elif header.type == "for_clause":
                 self.run(field("initializer"))

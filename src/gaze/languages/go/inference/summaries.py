@@ -19,8 +19,8 @@ from gaze.languages.go.inference.statements import Statements
 from gaze.languages.go.inference.values import (
     NO_TRACES,
     Callee,
+    Traced,
     Traces,
-    Value,
     Variable,
     joined,
     traced,
@@ -30,9 +30,9 @@ from gaze.languages.go.source import first_line, text
 _NEW_ERRORS = ("errors.New(", "fmt.Errorf(", "&")
 
 
-def results_of(key: Hashable, signature: Type) -> list[Value]:
+def results_of(key: Hashable, signature: Type) -> list[Traced]:
     return [
-        Value(
+        Traced(
             traced(("result", key, position)),
             declared,
             traced(("success", key, position)) if text(declared.node) == "error" else None,
@@ -92,7 +92,7 @@ class Summary(Statements):
         with self.nested():
             for part in ("receiver", "parameters", "result"):
                 for name, declared in routine.declared(part):
-                    self.declare(name, Value(type=declared), None)
+                    self.declare(name, Traced(type=declared), None)
             self.run(routine.node.child_by_field_name("body"))
         self._returning, self.passed, self._line = outer
 
@@ -115,17 +115,17 @@ class Summary(Statements):
         for place in (*places, *(("medium", name) for name in self.graph.media.get(act, ()))):
             self.graph.depends[place].add(act)
 
-    def read(self, place: Fact, holder: Value) -> Traces:
+    def read(self, place: Fact, holder: Traced) -> Traces:
         return traced(place)
 
-    def read_variable(self, value: Value) -> Value:
+    def read_variable(self, value: Traced) -> Traced:
         return value
 
-    def read_global(self, variable: Global) -> Value:
+    def read_global(self, variable: Global) -> Traced:
         place = ("global", variable)
-        return Value(traced(place), type_of_global(self.index, variable), place=place)
+        return Traced(traced(place), type_of_global(self.index, variable), place=place)
 
-    def function_value(self, callee: Callee) -> Value:
+    def function_value(self, callee: Callee) -> Traced:
         routine = callee.routine
         signature = Type(routine.node, routine.file)
         key = _signature_key(signature)
@@ -138,22 +138,22 @@ class Summary(Statements):
         for position in range(len(results)):
             for kind in ("result", "success"):
                 self.graph.depends[kind, key, position].add((kind, routine, position))
-        return Value(joined(results) if callee.scope is not None else NO_TRACES, signature)
+        return Traced(joined(results) if callee.scope is not None else NO_TRACES, signature)
 
-    def construct(self, node: Node, of: Type | None, parts: list[tuple[str, Value]]) -> Value:
+    def construct(self, node: Node, of: Type | None, parts: list[tuple[str, Traced]]) -> Traced:
         owner = self.index.named(of)
         self.graph.calls[self._actor].add(owner)
         if not (owner and self.index.fields(of)):
-            return Value(joined(part for _, part in parts), of)
+            return Traced(joined(part for _, part in parts), of)
         for name, part in parts:
             # Not the line's own act: filling in a new value is no mutation.
             act = ("act", self.file.source.file, node.start_byte, name)
             self.graph.actor[act] = self._actor
             self._depend(act, part.traces | traced(("entry", self._actor)))
             self.graph.depends["field", owner, name].add(act)
-        return Value(type=of)
+        return Traced(type=of)
 
-    def invoke(self, node: Node, callee: Callee, arguments: list[Value]) -> list[Value]:
+    def invoke(self, node: Node, callee: Callee, arguments: list[Traced]) -> list[Traced]:
         given = [*arguments, callee.receiver] if callee.receiver else arguments
         routine = callee.routine
         if callee.is_one_of_many and (owner := self.index.struct_of(routine)):
@@ -164,7 +164,9 @@ class Summary(Statements):
             self.graph.calls[self._actor].add(routine)
         return self._enter(node, routine, Type(routine.node, routine.file), given)
 
-    def _enter(self, node: Node, key: Hashable, signature: Type, given: list[Value]) -> list[Value]:
+    def _enter(
+        self, node: Node, key: Hashable, signature: Type, given: list[Traced]
+    ) -> list[Traced]:
         if not isinstance(key, Routine):
             self.graph.calls[self._actor].add(key)
         inputs = joined(given)
@@ -183,11 +185,11 @@ class Summary(Statements):
             for result in results_of(key, signature)
         ]
 
-    def call_unknown(self, node: Node, function: Value, arguments: list[Value]) -> list[Value]:
+    def call_unknown(self, node: Node, function: Traced, arguments: list[Traced]) -> list[Traced]:
         signature = self.index.underlying(function.type)
         if signature and signature.part("parameters"):
             self._act(joined(arguments), ("entry", len(arguments)))
-            given = [*arguments, Value(self._computed(function.traces))]
+            given = [*arguments, Traced(self._computed(function.traces))]
             return self._enter(node, _signature_key(signature), signature, given)
         traces = self.call_library(node, function, arguments).traces
         for argument in arguments:
@@ -202,17 +204,17 @@ class Summary(Statements):
             self.change(receiver, traces)
         if act in self.graph.media:
             self._act(traces)
-        return [Value(self._computed(traces))]
+        return [Traced(self._computed(traces))]
 
-    def declare(self, name: str, value: Value, at: Node | None) -> None:
+    def declare(self, name: str, value: Traced, at: Node | None) -> None:
         identity = object()
         full, success = ("local", identity), ("local", identity, "success")
         self._depend(full, value.traces)
         self._depend(success, value.if_nil())
-        held = Value(traced(full), value.type, traced(success), place=value.place)
+        held = Traced(traced(full), value.type, traced(success), place=value.place)
         self.scope[name] = Variable(held, len(self.guards))
 
-    def assign(self, target: Node, value: Value) -> None:
+    def assign(self, target: Node, value: Traced) -> None:
         variable = self.scope.get(text(target))
         if variable is None:
             self.change(target, value.traces)
@@ -267,7 +269,7 @@ class Summary(Statements):
             site = ("return", self.file.source.file, self._line, "error" if is_error else position)
             own = traced(site) if routine.node.type != "func_literal" else NO_TRACES
             # A deferred function may change a named result after the return.
-            later = named[position] if name else Value()
+            later = named[position] if name else Traced()
             if is_error or not fails:
                 traces = own | value.traces | later.traces | self.control()
                 self._depend(("result", routine, position), traces)

@@ -50,12 +50,12 @@ class Callee:
     routine: Routine
     scope: "Scope | None" = None
     """What a function literal captured."""
-    receiver: "Value | None" = None
+    receiver: "Traced | None" = None
     is_one_of_many: bool = False
     """One of several implementations of an interface."""
 
 
-class Value(NamedTuple):
+class Traced(NamedTuple):
     traces: Traces = NO_TRACES
     type: Type | None = None
     success: Traces | None = None
@@ -73,7 +73,7 @@ class Value(NamedTuple):
 
 @dataclass(eq=False)
 class Variable:
-    value: Value
+    value: Traced
     depth: int
     """How many branches enclose its declaration."""
 
@@ -89,13 +89,13 @@ def against_nil(traces: Traces) -> Traces:
     return frozenset(trace._replace(against_nil=True) for trace in traces)
 
 
-def joined(values: Iterable[Value]) -> Traces:
+def joined(values: Iterable[Traced]) -> Traces:
     return NO_TRACES.union(*(value.traces for value in values))
 
 
-def either(first: Value, second: Value) -> Value:
+def either(first: Traced, second: Traced) -> Traced:
     is_error = first.success is not None or second.success is not None
-    return Value(
+    return Traced(
         first.traces | second.traces,
         second.type or first.type,
         first.if_nil() | second.if_nil() if is_error else None,

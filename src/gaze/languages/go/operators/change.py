@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
+from gaze.languages.findings import shortened
 from gaze.languages.go.source import text
 
 _WOULD_FUSE = re.compile(rb"\w\w|[-+*/%&|^<>=!][-+*/&^<>=]")
-_LONGEST_QUOTE = 40
 
 
 class Change(NamedTuple):
@@ -35,8 +35,7 @@ def replaced(operator: str, node: Node, new: str) -> Change:
 
 
 def quoted(node: Node) -> str:
-    words = " ".join(text(node).split())
-    return words if len(words) <= _LONGEST_QUOTE else words[: _LONGEST_QUOTE - 3] + "..."
+    return shortened(" ".join(text(node).split()))
 
 
 def raw_text(node: Node) -> bytes:

@@ -12,8 +12,8 @@ from gaze.languages.go.operators.change import Change
 from gaze.languages.go.operators.logs import logs_and_stops, only_logs
 from gaze.languages.go.operators.names import Names
 from gaze.languages.go.source import Source, SourceCache, first_line, last_line
-from gaze.model.code import Edit
-from gaze.model.mutant import MODULE_LEVEL, OPERATORS, Mutant, MutantIds, Mutations
+from gaze.languages.mutants import Candidate, chosen
+from gaze.model.mutant import MODULE_LEVEL, Mutations
 from gaze.model.project import Project
 from gaze.model.taxonomy import Label
 
@@ -46,39 +46,29 @@ def mutants(
     project: Project, layout: Layout, sources: SourceCache, operators: frozenset[str] | None
 ) -> Mutations:
     """The mutants of the measured files, by file and position. None selects every operator."""
-    selected = frozenset(OPERATORS) if operators is None else operators
     found = Mutations([], [])
     for source in filter(None, map(sources.get, sorted(layout.measured))):
-        directives = Directives(source)
-        found.mutants += _of_file(source, directives, selected)
-        found.diagnostics += directives.unknown_operators(source.file, "//gaze:ignore")
-    measured = frozenset(layout.measured)
-    found.diagnostics += [each for each in sources.diagnostics if each.file in measured]
+        file, directives = source.file, Directives(source)
+        candidates = _candidates(source, directives)
+        found.mutants += chosen("go", file, source.raw, candidates, directives, operators)
+        found.diagnostics += directives.unknown_operators(file)
+    found.diagnostics += sources.diagnostics_of(layout.measured)
     return found
 
 
-def _of_file(source: Source, directives: Directives, selected: frozenset[str]) -> Iterator[Mutant]:
-    file, raw = source.file, source.raw
-    functions = declarations(source)
-    names, ids = Names(source.root), MutantIds()
+def _candidates(source: Source, directives: Directives) -> Iterator[Candidate]:
+    raw, functions, names = source.raw, declarations(source), Names(source.root)
     for top in source.root.named_children:
         if top.has_error:
             continue
         inner = [f for f in functions if top.start_byte <= f.node.start_byte < top.end_byte]
-        seen: set[tuple[int, int, bytes]] = set()
         line, counted_to = first_line(top), top.start_byte
         for change, lines in sorted(_changes(top, names, directives), key=lambda c: c[0].start):
             operator, start, end, new, description = change.spaced(raw)
             line, counted_to = line + raw.count(b"\n", counted_to, start), start
             holders = (f.name for f in inner if f.node.start_byte <= start < f.node.end_byte)
             function = next(holders, MODULE_LEVEL)
-            # Given before choosing, so that ignoring one mutant renames no other.
-            mutant_id = ids.next(file, function, operator, raw[start:end], new)
-            is_new = new != raw[start:end] and (start, end, new) not in seen
-            if is_new and operator in selected and not directives.spares({line, *lines}, operator):
-                seen.add((start, end, new))
-                edit = Edit(file, start, end, new, min(line, lines[0]), max(line, lines[1]))
-                yield Mutant(mutant_id, "go", file, line, function, operator, description, edit)
+            yield Candidate(operator, start, end, new, description, function, line, lines)
 
 
 def _changes(top: Node, names: Names, directives: Directives) -> Iterator[tuple[Change, Lines]]:

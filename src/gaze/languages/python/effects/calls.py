@@ -4,10 +4,11 @@ import ast
 import re
 from collections.abc import Iterator
 
-from gaze.languages.python.effects.call_tables import COPIERS, FUNCTIONS, METHODS, RULES
+from gaze.languages.findings import RESULT_IS_USED, Finding
+from gaze.languages.python.effects.call_tables import CALLS, COPIERS, RULES, method_name
 from gaze.languages.python.effects.kinds import Kind
-from gaze.languages.python.effects.step import Finding, Step, spelled
-from gaze.languages.python.effects.values import Root, Value, literal_text
+from gaze.languages.python.effects.step import Step, spelled
+from gaze.languages.python.effects.values import Provenance, Root, literal_text
 from gaze.model.code import Probe
 from gaze.model.taxonomy import EffectType as Type
 
@@ -15,13 +16,12 @@ _READING_SQL = re.compile(r"\s*(select|pragma|show|explain|describe)\b", re.IGNO
 _TRANSACTION_SQL = re.compile(r"\s*(begin|commit|rollback|savepoint)\b", re.IGNORECASE)
 _NATIVE_MODULES = ("ctypes.windll.", "ctypes.cdll.", "ctypes.pythonapi.")
 _NAMED_BY_PATH = (Type.FILE_SYSTEM_WRITE, Type.FILE_SYSTEM_DELETE, Type.FILE_SYSTEM_META)
-_RESULT_IS_USED = "its result is used, so skipping the call would break more than this effect"
 
 
 def known_call(step: Step, call: ast.Call) -> Finding | None:
     """A function that the tables know by its import, or a method by the kind of its object."""
     imported = step.values.of(call.func).imported or ""
-    if kind := FUNCTIONS.get(imported):
+    if kind := CALLS.get(imported):
         return _finding(step, call, kind, _target_of_function(kind, imported, call))
     if not isinstance(call.func, ast.Attribute):
         return None
@@ -54,22 +54,23 @@ def entered(step: Step, item: ast.withitem) -> Iterator[Finding]:
     manager = item.context_expr
     kind = step.values.of(manager).kind
     if kind is Kind.LOCK:
-        yield _unprobed(Type.MUTEX_OP, spelled(manager), "")
+        yield RULES[Type.MUTEX_OP].finding(Type.MUTEX_OP, spelled(manager), "")
     elif kind is Kind.DATABASE and not isinstance(manager, ast.Call):
         reason = "the with block cannot be kept while its transaction is removed"
-        yield _unprobed(Type.DATABASE_TRANSACTION, spelled(manager), reason)
+        rule = RULES[Type.DATABASE_TRANSACTION]
+        yield rule.finding(Type.DATABASE_TRANSACTION, spelled(manager), reason)
 
 
-def _type_of_method(step: Step, subject: Value, method: str) -> Type | None:
-    if subject.kind and (subject.kind, method) in METHODS:
-        return METHODS[subject.kind, method]
-    kind = METHODS.get((None, method))
+def _type_of_method(step: Step, subject: Provenance, method: str) -> Type | None:
+    if subject.kind and (kind := CALLS.get(method_name(subject.kind, method))):
+        return kind
+    kind = CALLS.get(method_name(None, method))
     # A project may have a `write_text` of its own, but its `close` still means what it says.
     is_ambiguous = method in step.values.facts.hierarchy.method_names and subject.kind is None
     return None if is_ambiguous and kind is not Type.RESOURCE_MANAGEMENT else kind
 
 
-def _is_held(subject: Value) -> bool:
+def _is_held(subject: Provenance) -> bool:
     """Closing what the function itself opened is no effect, nor is calling its own `close`."""
     place = subject.place
     if place is None or place.root is Root.IMPORT:
@@ -107,21 +108,13 @@ def _leading_parts(node: ast.expr) -> Iterator[ast.expr]:
     return (child for child in ast.iter_child_nodes(node) if isinstance(child, ast.expr))
 
 
-def _unprobed(kind: Type, target: str, reason: str) -> Finding:
-    rule = RULES[kind]
-    description, hint = rule.description.format(target), rule.hint.format(target)
-    return Finding(kind, target, description, hint, rule.no_probe_reason or reason)
-
-
 def _finding(step: Step, call: ast.Call, kind: Type, target: str) -> Finding:
-    finding, rule = _unprobed(kind, target, _RESULT_IS_USED), RULES[kind]
+    rule = RULES[kind]
     is_skippable = step.is_discarded(call) or rule.result_is_unimportant
     has_payload = rule.has_payload and bool(call.args)
-    if rule.no_probe_reason or not (is_skippable or has_payload):
-        return finding
 
     def probes() -> list[Probe]:
         skip = [step.skip(call)] if is_skippable else []
         return skip + (step.alter_argument(call, 0) if has_payload else [])
 
-    return finding._replace(probes=probes)
+    return rule.finding(kind, target, probes if is_skippable or has_payload else RESULT_IS_USED)

@@ -4,15 +4,15 @@ import ast
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from gaze.languages.findings import Finding, FunctionEffects
 from gaze.languages.python.directives import Directives
 from gaze.languages.python.effects import calls, errors, results, state, streams
 from gaze.languages.python.effects.flow import follow
-from gaze.languages.python.effects.step import Finding, Step
+from gaze.languages.python.effects.step import Step
 from gaze.languages.python.effects.values import ProjectFacts, Values
 from gaze.languages.python.outline import FunctionScope
 from gaze.languages.python.source import Source, statement_lines
-from gaze.model.code import Effect, Site
-from gaze.model.taxonomy import EffectType
+from gaze.model.code import Effect
 
 _CALL_DETECTORS = (
     errors.defined,
@@ -53,26 +53,16 @@ def detect_effects(
     *,
     with_probes: bool,
 ) -> list[Effect]:
-    """One effect for each type and target, in the order of their first sites."""
-    effects: dict[tuple[EffectType, str], Effect] = {}
+    effects = FunctionEffects(directives, with_probes, _MOST_PROBES)
     values = Values(scope, facts)
 
     def visit(statement: ast.stmt) -> None:
         for finding in _findings(Step(source, values, statement)):
             line, last_line = statement_lines(statement)
-            if directives.ignores(line, last_line):
-                return
-            kind, target, description, hint, probes = finding
-            effect = effects.setdefault((kind, target), Effect(kind, target, description, hint, []))
-            site = Site(line, statement.col_offset + 1, last_line, [])
-            if isinstance(probes, str):
-                site.no_probe_reason = probes
-            elif with_probes:
-                site.probes = probes()
-            _add_site(effect, site)
+            effects.add(finding, line, statement.col_offset + 1, last_line)
 
     follow(values, visit)
-    return list(effects.values())
+    return effects.in_order()
 
 
 def _findings(step: Step) -> Iterator[Finding]:
@@ -89,13 +79,3 @@ def _findings(step: Step) -> Iterator[Finding]:
             for finding in detect(step, node):
                 is_editable = node not in formatted
                 yield finding if is_editable else finding._replace(probes=_IN_FORMATTED_STRING)
-
-
-def _add_site(effect: Effect, site: Site) -> None:
-    """A statement is one site, even if it has the effect twice, as a swap does."""
-    last = effect.sites[-1] if effect.sites else None
-    if last is None or (last.line, last.column) != (site.line, site.column):
-        effect.sites.append(site)
-    elif site.probes:
-        last.probes = [*last.probes[:2], *site.probes][:_MOST_PROBES]
-        last.no_probe_reason = None

@@ -3,7 +3,8 @@
 import ast
 from collections.abc import Iterator
 
-from gaze.languages.python.effects.step import RUNTIME, Finding, Step, spelled
+from gaze.languages.findings import Finding
+from gaze.languages.python.effects.step import RUNTIME, Step, spelled
 from gaze.model.code import Probe
 from gaze.model.taxonomy import EffectType
 

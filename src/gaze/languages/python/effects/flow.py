@@ -4,7 +4,7 @@ import ast
 from collections.abc import Callable, Iterator
 
 from gaze.languages.python.effects.kinds import kind_of_annotation, kind_of_name
-from gaze.languages.python.effects.values import UNSHARED, Value, Values, either
+from gaze.languages.python.effects.values import UNSHARED, Provenance, Values, either
 from gaze.languages.python.outline import blocks_of
 
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
@@ -68,7 +68,7 @@ class _Flow:
             self.run(block)
             if not isinstance(block[-1], _LEAVES_FUNCTION):
                 outcomes.append(self.values.locals)
-        merged: dict[str, Value] = {}
+        merged: dict[str, Provenance] = {}
         for outcome in outcomes or [before]:
             for name, value in outcome.items():
                 known = merged.setdefault(name, value)
@@ -112,7 +112,7 @@ class _Flow:
         for target in targets:
             self._bind(target, value)
 
-    def _bind(self, target: ast.expr, value: Value) -> None:
+    def _bind(self, target: ast.expr, value: Provenance) -> None:
         if isinstance(target, ast.Name):
             if self.values.is_local(target.id):
                 kind = value.kind or kind_of_name(target.id)

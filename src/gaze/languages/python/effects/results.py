@@ -3,8 +3,9 @@
 import ast
 from collections.abc import Iterator
 
+from gaze.languages.findings import Finding
 from gaze.languages.python.effects.kinds import qualified
-from gaze.languages.python.effects.step import RUNTIME, Finding, Step, altered
+from gaze.languages.python.effects.step import RUNTIME, Step, altered
 from gaze.languages.python.outline import FunctionScope
 from gaze.model.code import Probe
 from gaze.model.taxonomy import EffectType

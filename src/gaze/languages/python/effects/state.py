@@ -1,12 +1,13 @@
 """Changes to objects that outlive the call: the receiver, arguments, globals and closures."""
 
 import ast
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
+from gaze.languages.findings import Finding, Probes
 from gaze.languages.python.effects.flow import leaves
 from gaze.languages.python.effects.kinds import Kind, qualified
-from gaze.languages.python.effects.step import RUNTIME, Finding, Step, alterations, altered
-from gaze.languages.python.effects.values import ELEMENT, Place, Root, Value, literal_text
+from gaze.languages.python.effects.step import RUNTIME, Step, alterations, altered
+from gaze.languages.python.effects.values import ELEMENT, Place, Provenance, Root, literal_text
 from gaze.model.code import Probe
 from gaze.model.taxonomy import EffectType as Type
 
@@ -188,7 +189,7 @@ def _is_class(step: Step, node: ast.expr) -> bool:
     return place.name.startswith("builtins.") or (name[:1].isupper() and not name.isupper())
 
 
-def _type_of_change(step: Step, base: Value, member: str, *, rebinds: bool) -> Type | None:
+def _type_of_change(step: Step, base: Provenance, member: str, *, rebinds: bool) -> Type | None:
     """The type of changing `member` of `base`; `rebinds` if the member is an attribute."""
     place = base.place
     if place is None:
@@ -218,7 +219,7 @@ def _type_of_foreign_change(step: Step, place: Place, *, rebinds: bool) -> Type 
     return Type.GLOBAL_MUTATION if is_ours and dotted not in modules else None
 
 
-def _finding(kind: Type, place: Place, probes: Callable[[], list[Probe]]) -> Finding:
+def _finding(kind: Type, place: Place, probes: Probes) -> Finding:
     target = place.target
     if place.root is Root.ARGUMENT:
         description = f"changes its argument {target}"

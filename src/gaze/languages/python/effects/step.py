@@ -1,40 +1,26 @@
-"""What a detector is given, what it answers, and the edits from which it makes probes."""
+"""What a detector is given, and the edits from which it makes probes."""
 
 import ast
 import re
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple
 
+from gaze.languages.findings import shortened
 from gaze.languages.python.effects.values import Values
 from gaze.languages.python.functions import is_special
 from gaze.languages.python.outline import FunctionScope
 from gaze.languages.python.source import Located, Source
 from gaze.model.code import Probe
-from gaze.model.taxonomy import EffectType
 
 RUNTIME = '__import__("_gaze_probe")'
 """How an edit reaches `worker/boot/_gaze_probe.py` without binding a name."""
 
 _LINE_END = re.compile(r"\r\n|\r|\n")
-_LONGEST_TARGET = 40
 _ALTERATIONS = {
     "nudge": "a slightly different value",
     "opposite": "an empty or opposite value",
     "none": "None",
     "foreign": "an unrelated object",
 }
-
-
-class Finding(NamedTuple):
-    """One site of an effect."""
-
-    type: EffectType
-    target: str
-    description: str
-    hint: str
-    probes: Callable[[], list[Probe]] | str
-    """Makes the probes, or says why there are none."""
 
 
 @dataclass(slots=True)
@@ -111,5 +97,4 @@ def alterations(value: ast.expr | None) -> list[str]:
 
 def spelled(node: ast.expr) -> str:
     """An expression as a target's name, the same however the code is laid out."""
-    text = ast.unparse(node)
-    return text if len(text) <= _LONGEST_TARGET else text[: _LONGEST_TARGET - 3] + "..."
+    return shortened(ast.unparse(node))

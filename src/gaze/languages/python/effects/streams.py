@@ -3,8 +3,9 @@
 import ast
 from typing import NamedTuple
 
+from gaze.languages.findings import Finding
 from gaze.languages.python.effects.kinds import Kind, qualified
-from gaze.languages.python.effects.step import Finding, Step, spelled
+from gaze.languages.python.effects.step import Step, spelled
 from gaze.languages.python.effects.values import Root, literal_text
 from gaze.model.code import Probe
 from gaze.model.taxonomy import EffectType as Type

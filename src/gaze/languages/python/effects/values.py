@@ -14,7 +14,9 @@ from gaze.languages.python.effects.kinds import (
     qualified,
 )
 from gaze.languages.python.hierarchy import Hierarchy
-from gaze.languages.python.outline import ClassScope, FunctionScope, Namespace
+from gaze.languages.python.layout import Layout
+from gaze.languages.python.outline import ClassScope, FunctionScope, Namespace, Outline
+from gaze.languages.python.source import SourceCache
 
 ELEMENT = "[]"
 
@@ -68,7 +70,7 @@ class Place(NamedTuple):
         return self._replace(path=self.path[:1]).dotted
 
 
-class Value(NamedTuple):
+class Provenance(NamedTuple):
     place: Place | None = None
     kind: Kind | None = None
     elements: Place | None = None
@@ -83,12 +85,12 @@ class Value(NamedTuple):
         is_import = place and place.root is Root.IMPORT and ELEMENT not in place.path
         return place.dotted if place and is_import else None
 
-    def element(self) -> "Value":
+    def element(self) -> "Provenance":
         home = self.place or self.elements
-        return Value(home.then(ELEMENT)) if home else UNSHARED
+        return Provenance(home.then(ELEMENT)) if home else UNSHARED
 
 
-UNSHARED = Value()
+UNSHARED = Provenance()
 
 
 class ProjectFacts:
@@ -111,6 +113,13 @@ class ProjectFacts:
         return self._kinds[space]
 
 
+def read_outlines(layout: Layout, sources: SourceCache) -> tuple[list[Outline], ProjectFacts]:
+    """Of every source, so that measuring fewer of them changes no effect and no mutant."""
+    parsed = filter(None, map(sources.get, sorted({*layout.measured, *layout.sources})))
+    outlines = [Outline(source, layout.modules[source.file]) for source in parsed]
+    return outlines, ProjectFacts(Hierarchy(outlines), frozenset(each.module for each in outlines))
+
+
 class Values:
     """What the local names of a function refer to at one point in it."""
 
@@ -123,14 +132,14 @@ class Values:
             method = method.enclosing
         self._method = method
 
-    def of(self, node: ast.expr) -> Value:
+    def of(self, node: ast.expr) -> Provenance:
         match node:
             case ast.Name(id=name):
                 return self.locals.get(name) or self._outer(name)
             case ast.Attribute(value=base, attr=name):
                 return self._attribute(self.of(base), name)
             case ast.Subscript(value=base, slice=ast.Slice()):
-                return Value(elements=self.of(base).place)
+                return Provenance(elements=self.of(base).place)
             case ast.Subscript(value=base):
                 return self.of(base).element()
             case ast.Call():
@@ -142,51 +151,51 @@ class Values:
             case ast.NamedExpr(value=inner) | ast.Await(value=inner):
                 return self.of(inner)
             case ast.BinOp(left=left, op=ast.Div()) if self.of(left).kind is Kind.PATH:
-                return Value(kind=Kind.PATH)
-        return Value(kind=kind_of_new(node, self.scope))
+                return Provenance(kind=Kind.PATH)
+        return Provenance(kind=kind_of_new(node, self.scope))
 
     def is_local(self, name: str) -> bool:
         return name not in self.scope.declared
 
-    def _parameter(self, scope: FunctionScope, name: str) -> Value:
+    def _parameter(self, scope: FunctionScope, name: str) -> Provenance:
         if name == scope.receiver and scope.owner:
             bases = self.facts.hierarchy.imported_bases(scope.owner)
             kind = next(filter(None, map(KIND_OF_MAKER.get, bases)), None)
-            return Value(Place(Root.RECEIVER, name), kind)
+            return Provenance(Place(Root.RECEIVER, name), kind)
         kind = kind_of_annotation(scope.parameters[name].annotation, scope) or kind_of_name(name)
-        return Value(Place(Root.ARGUMENT, name), kind)
+        return Provenance(Place(Root.ARGUMENT, name), kind)
 
-    def _outer(self, name: str) -> Value:
+    def _outer(self, name: str) -> Provenance:
         home = self.scope.home_of(name)
         if home is None:
-            return Value(Place(Root.IMPORT, f"builtins.{name}"))
+            return Provenance(Place(Root.IMPORT, f"builtins.{name}"))
         if name in home.imports:
-            return Value(Place(Root.IMPORT, home.imports[name]), kind_of_name(name))
+            return Provenance(Place(Root.IMPORT, home.imports[name]), kind_of_name(name))
         if home is self.scope:
             return UNSHARED
         kind = self.facts.kinds_in(home).get(name) or kind_of_name(name)
         if not isinstance(home, FunctionScope):
-            return Value(Place(Root.GLOBAL, name), kind)
+            return Provenance(Place(Root.GLOBAL, name), kind)
         if name == home.receiver:
             return self._parameter(home, name)
         if name in home.parameters:
             kind = self._parameter(home, name).kind
-        return Value(Place(Root.CLOSURE, name), kind)
+        return Provenance(Place(Root.CLOSURE, name), kind)
 
-    def _attribute(self, base: Value, name: str) -> Value:
+    def _attribute(self, base: Provenance, name: str) -> Provenance:
         kind = kind_of_name(name)
         if base.kind is Kind.PATH and name == "parent":
-            return Value(kind=Kind.PATH)
+            return Provenance(kind=Kind.PATH)
         if base.place is None:
-            return Value(kind=kind)
+            return Provenance(kind=kind)
         if name in ("__dict__", "__class__") and base.place.root is not Root.IMPORT:
-            return Value(base.place)
+            return Provenance(base.place)
         owner = self._method.owner if self._method else None
         if owner and base.place.root is Root.RECEIVER and not base.place.path:
             kind = self.facts.kinds_in(owner).get(name, kind)
-        return Value(base.place.then(name), kind)
+        return Provenance(base.place.then(name), kind)
 
-    def _result(self, call: ast.Call) -> Value:
+    def _result(self, call: ast.Call) -> Provenance:
         function = self.scope.resolve(call.func) or ""
         if function:
             return self._result_of_import(function, call)
@@ -196,35 +205,35 @@ class Values:
         if method in _GIVES_ELEMENT:
             return base.element()
         if method in _GIVES_VIEW:
-            return Value(elements=base.place or base.elements)
+            return Provenance(elements=base.place or base.elements)
         kind = _KIND_OF_RESULT.get((base.kind, method)) if base.kind else None
-        return Value(kind=kind, opened=call.func.value if kind is Kind.FILE else None)
+        return Provenance(kind=kind, opened=call.func.value if kind is Kind.FILE else None)
 
-    def _result_of_import(self, function: str, call: ast.Call) -> Value:
+    def _result_of_import(self, function: str, call: ast.Call) -> Provenance:
         kind = KIND_OF_MAKER.get(function)
         if function == "builtins.super" and self._method and self._method.receiver:
-            return Value(Place(Root.RECEIVER, self._method.receiver))
+            return Provenance(Place(Root.RECEIVER, self._method.receiver))
         if function == "builtins.globals":
-            return Value(Place(Root.GLOBAL, "globals()"))
+            return Provenance(Place(Root.GLOBAL, "globals()"))
         if not call.args:
-            return Value(kind=kind)
+            return Provenance(kind=kind)
         if kind is Kind.FILE:
-            return Value(kind=kind, opened=call.args[0])
+            return Provenance(kind=kind, opened=call.args[0])
         if function == "typing.cast":
             return self.of(call.args[-1])
         if function in _SAME_OBJECT:
-            return Value(self.of(call.args[0]).place)
+            return Provenance(self.of(call.args[0]).place)
         if function in _SAME_ELEMENTS:
             first = self.of(call.args[0])
-            return Value(kind=kind, elements=first.place or first.elements)
+            return Provenance(kind=kind, elements=first.place or first.elements)
         if function == "builtins.next":
             return self.of(call.args[0]).element()
         if function == "builtins.getattr" and len(call.args) > 1:
             return self._attribute(self.of(call.args[0]), literal_text(call.args[1]) or ELEMENT)
-        return Value(kind=kind)
+        return Provenance(kind=kind)
 
 
-def either(*options: Value) -> Value:
+def either(*options: Provenance) -> Provenance:
     """One of several possible values: a shared one if any, since changing it may be seen."""
     return max(options, key=lambda each: (bool(each.place), bool(each.elements), bool(each.kind)))
 

@@ -3,17 +3,16 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from gaze.languages.mutants import Candidate, chosen
 from gaze.languages.python.directives import Directives
-from gaze.languages.python.effects.values import ProjectFacts
-from gaze.languages.python.hierarchy import Hierarchy
+from gaze.languages.python.effects.values import read_outlines
 from gaze.languages.python.layout import Layout
 from gaze.languages.python.operators.incidental import Incidental
 from gaze.languages.python.operators.walk import Walk
 from gaze.languages.python.outline import Outline
 from gaze.languages.python.source import SourceCache, deep_recursion
-from gaze.model.code import Edit
 from gaze.model.errors import Diagnostic
-from gaze.model.mutant import OPERATORS, Mutant, MutantIds, Mutations
+from gaze.model.mutant import Mutations
 from gaze.model.project import Project
 from gaze.model.taxonomy import Label
 
@@ -23,45 +22,26 @@ def mutants(
 ) -> Mutations:
     """The mutants of the measured files, by file and position. None selects every operator."""
     measured = frozenset(layout.measured)
-    selected = frozenset(OPERATORS) if operators is None else operators
     found = Mutations([], [])
     with deep_recursion():
-        # Base classes in other files count, so that measuring less changes no mutant.
-        parsed = filter(None, map(sources.get, sorted(measured.union(layout.sources))))
-        outlines = [Outline(source, layout.modules[source.file]) for source in parsed]
-        facts = ProjectFacts(Hierarchy(outlines), frozenset(each.module for each in outlines))
+        outlines, facts = read_outlines(layout, sources)
         incidental = Incidental(facts)
-        found.diagnostics += [each for each in sources.diagnostics if each.file in measured]
+        found.diagnostics += sources.diagnostics_of(measured)
         for outline in outlines:
-            if outline.source.file in measured:
+            file, raw = outline.source.file, outline.source.raw
+            if file in measured:
                 directives = Directives(outline.source)
                 walk = Walk(outline, directives, incidental)
-                found.mutants += _chosen(walk, directives, selected)
-                found.diagnostics += directives.unknown_operators(
-                    outline.source.file, "# gaze: ignore"
-                )
+                candidates = _candidates(walk)
+                found.mutants += chosen("python", file, raw, candidates, directives, operators)
+                found.diagnostics += directives.unknown_operators(file)
                 found.diagnostics += _skipped(outline, walk, directives)
     return found
 
 
-def _chosen(walk: Walk, directives: Directives, selected: frozenset[str]) -> Iterator[Mutant]:
-    file, ids = walk.text.source.file, MutantIds()
-    has_directives = any(directives)
-    seen: set[tuple[int, int, bytes]] = set()
-    for proposal in sorted(walk.proposals, key=lambda each: each.change.start):
-        (start, end, text, description), operator, function, lines = proposal
-        # Given before choosing, so that ignoring one mutant renames no other.
-        old = walk.text.raw[start:end]
-        mutant_id = ids.next(file, function, operator, old, text)
-        line = walk.text.line_at(start)
-        # A comment at either end of a statement covers it all; one in between, only its line.
-        is_ignored = has_directives and directives.spares({line, *lines}, operator)
-        # Forcing `not True` to `True` is the same edit as dropping the `not`.
-        essence = (start, end - len(text), b"") if old.endswith(text) else (start, end, text)
-        if operator in selected and not is_ignored and essence not in seen:
-            seen.add(essence)
-            edit = Edit(file, start, end, text, *lines)
-            yield Mutant(mutant_id, "python", file, line, function, operator, description, edit)
+def _candidates(walk: Walk) -> Iterator[Candidate]:
+    for change, operator, function, lines in sorted(walk.proposals, key=lambda p: p.change.start):
+        yield Candidate(operator, *change, function, walk.text.line_at(change.start), lines)
 
 
 def _skipped(outline: Outline, walk: Walk, directives: Directives) -> Iterator[Diagnostic]:

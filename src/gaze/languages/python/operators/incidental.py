@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from gaze.languages.python.effects.call_tables import FUNCTIONS, METHODS
+from gaze.languages.python.effects.call_tables import CALLS, method_name
 from gaze.languages.python.effects.kinds import Kind, kind_of_annotation, kind_of_name, kind_of_new
 from gaze.languages.python.effects.values import ProjectFacts
 from gaze.languages.python.outline import FunctionScope, Namespace
@@ -74,10 +74,10 @@ class Incidental:
         return is_init and owner is not None and self._facts.hierarchy.is_exception(owner)
 
     def _effect(self, call: ast.Call, space: Namespace) -> EffectType | None:
-        effect = FUNCTIONS.get(space.resolve(call.func) or "")
+        effect = CALLS.get(space.resolve(call.func) or "")
         if effect is None and isinstance(call.func, ast.Attribute):
             kind = self._kind(call.func.value, space, may_guess=True)
-            return METHODS.get((kind, call.func.attr)) if kind else None
+            return CALLS.get(method_name(kind, call.func.attr)) if kind else None
         return effect
 
     def _is_on_logger(self, call: ast.Call, space: Namespace) -> bool:

@@ -6,12 +6,12 @@ from bisect import bisect_right
 from itertools import accumulate
 from typing import NamedTuple
 
+from gaze.languages.findings import shortened
 from gaze.languages.python.source import Located, Source
 
 # All that can stand between an operand and the operator after it.
 _FILLER = re.compile(rb"(?:[\s\\)]|#[^\r\n]*)*")
 _WORD_EDGE = re.compile(rb"\w\w")
-_LONGEST_QUOTE = 40
 
 
 class Change(NamedTuple):
@@ -42,7 +42,7 @@ class Text:
     def quote(self, node: Located) -> str:
         """The code of `node` on one short line, for a description."""
         code = " ".join(self.source.segment(node).split())
-        return f"`{code}`" if len(code) <= _LONGEST_QUOTE else f"`{code[: _LONGEST_QUOTE - 3]}...`"
+        return f"`{shortened(code)}`"
 
     def change(self, start: int, end: int, text: bytes, description: str) -> Change:
         """Keeps neighbouring words apart: `return-x` must not become `returnx`."""

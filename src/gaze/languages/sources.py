@@ -1,0 +1,41 @@
+"""Reads and parses each source file once, and remembers what went wrong."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Generic, TypeVar
+
+from gaze.model.errors import Diagnostic
+from gaze.project.limits import SOURCE_BYTES, read_limited
+
+_Parsed = TypeVar("_Parsed")
+
+
+class ParsedFiles(ABC, Generic[_Parsed]):
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.diagnostics: list[Diagnostic] = []
+        self._parsed: dict[str, _Parsed | None] = {}
+
+    def get(self, file: str) -> _Parsed | None:
+        """The parsed file, or None and an entry in `diagnostics`."""
+        if file not in self._parsed:
+            try:
+                raw = read_limited(self.root / file, SOURCE_BYTES)
+            except OSError as error:
+                self._refuse("unreadable-source", file, None, f"{error.strerror}. Mend that")
+                self._parsed[file] = None
+            else:
+                self._parsed[file] = self._parse(file, raw)
+        return self._parsed[file]
+
+    def diagnostics_of(self, files: Iterable[str]) -> list[Diagnostic]:
+        wanted = frozenset(files)
+        return [each for each in self.diagnostics if each.file in wanted]
+
+    @abstractmethod
+    def _parse(self, file: str, raw: bytes) -> _Parsed | None: ...
+
+    def _refuse(self, code: str, file: str, line: int | None, problem: str) -> None:
+        message = f"Could not analyse this file: {problem}, or leave it out with paths.exclude."
+        self.diagnostics.append(Diagnostic(code, message, file, line, unmeasured=True))
