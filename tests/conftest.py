@@ -7,6 +7,7 @@ import pytest
 
 pytest.register_assert_rewrite("support")
 
+from postgres_server import Postgres, running_postgres  # noqa: E402
 from support import Files, TinyProject, clean_environment  # noqa: E402
 
 
@@ -36,6 +37,12 @@ def _without_the_developers_settings(monkeypatch: pytest.MonkeyPatch) -> None:
     for variable in os.environ.keys() - clean_environment().keys():
         if not variable.startswith(("PYTEST_", "COV")):
             monkeypatch.delenv(variable)
+
+
+@pytest.fixture(scope="session")
+def postgres() -> Iterator[Postgres]:
+    with running_postgres() as server:
+        yield server
 
 
 @pytest.fixture

@@ -72,6 +72,23 @@ def _interpreter(text: str) -> str:
     return absolute_path(on_path or text)
 
 
+def _server(text: str) -> str:
+    # Imported here so that help comes at once.
+    from gaze.engine.servers import from_here
+
+    return from_here(text)
+
+
+allow_server_option = setting(
+    "run.allow_server",
+    "--allow-server",
+    metavar="HOST:PORT",
+    type=_server,
+    multiple=True,
+    help="Let broken code reach this disposable server, or a socket's path. Repeatable.",
+)
+
+
 def _pattern(text: str) -> str:
     try:
         re.compile(text)
@@ -239,6 +256,7 @@ run_options = option_group(
         multiple=True,
         help="Let the tests write here as well as in their scratch space. Repeatable.",
     ),
+    allow_server_option,
 )
 
 contract_coverage_gate = option_group(

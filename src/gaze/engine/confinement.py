@@ -1,7 +1,4 @@
-"""Landlock rules that keep a process and its descendants from writing outside given paths.
-
-The supervisor loads this file by path, so it imports only the standard library.
-"""
+"""Landlock rules that keep a process and its descendants from writing outside given paths."""
 
 import ctypes
 import os

@@ -4,7 +4,7 @@ import contextlib
 import os
 import sys
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache, cached_property
 from pathlib import Path
@@ -13,11 +13,14 @@ from typing import TYPE_CHECKING, ParamSpec, Self, TypeVar
 from msgspec import structs
 
 from gaze import __version__
-from gaze.engine import confinement, origin, tree
+from gaze.engine import confinement, guard, origin, tree
+from gaze.engine.activity import Activity, Journal
 from gaze.engine.fingerprints import content_digests, digest, file_digest
+from gaze.engine.ledger import Ledger
 from gaze.engine.machine_lock import MachineLock
 from gaze.engine.sandbox import Limits, Sandbox
 from gaze.engine.scratch import scratch_folder
+from gaze.engine.servers import Servers
 from gaze.engine.workspace import Workspace
 from gaze.model.errors import Diagnostic, GazeError
 from gaze.model.project import Project
@@ -36,17 +39,34 @@ _DEPTH_VARIABLE = "_GAZE_DEPTH"
 _DEEPEST_NESTING = 2
 _DECISIVE_CODE = ("extras/cluster/*.py", "engine/*.py", "languages/**/*.py", "languages/*/*.txt")
 _HOME_VARIABLES = ("XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME")
+_HIDDEN = Diagnostic(
+    "unconfined",
+    "the tests start a process that Gaze may not look into, such as one of another user, so its "
+    "connections, its reads, and its changes to modes, times and /dev/shm are not guarded",
+)
 
 
 class Worker:
     """One copy of the project, in which tests run."""
 
-    def __init__(self, pool: "WorkerPool", workspace: Workspace) -> None:
+    def __init__(self, pool: "WorkerPool", number: int, workspace: Workspace) -> None:
         self.pool = pool
+        self.number = number
         self.workspace = workspace
+        self._journal = Journal(pool.ledger.journal(number))
 
-    def sandbox(self, also_writable: tuple[Path, ...] = ()) -> Sandbox:
-        return self.pool.sandbox((self.workspace.folder, *also_writable))
+    def sandbox(self, also_writable: tuple[Path, ...] = (), watched: bool = True) -> Sandbox:
+        writable = (self.workspace.folder, *also_writable)
+        return self.pool.sandbox(writable, self.number if watched else None)
+
+    def activity(self) -> Activity:
+        """What the tests in its watched sandboxes have done since the last call."""
+        self.pool.note_hidden_processes()
+        return self._journal.news()
+
+    def close(self) -> None:
+        self._journal.close()
+        self.workspace.close()
 
     def environment(self) -> dict[str, str]:
         inherited = {name: text for name, text in os.environ.items() if name not in _HOME_VARIABLES}
@@ -76,12 +96,10 @@ class WorkerPool:
         self.cleanups = contextlib.ExitStack()
         self.diagnostics: list[Diagnostic] = []
         self.confined = confinement.is_available()
-        if not self.confined:
-            message = (
-                "this system cannot confine writes (that needs Landlock, in Linux 5.19 or later), "
-                "so a broken function could write outside the scratch copy; prefer a container"
-            )
-            self.diagnostics.append(Diagnostic("unconfined", message))
+        self.is_watched = guard.is_available()
+        if not (self.confined and self.is_watched):
+            self.diagnostics.append(_unconfined(self.confined, self.is_watched))
+        self._servers = Servers(project)
         self._allowed = tuple(_allowed_paths(project))
         self._workers: dict[int, Worker] = {}
         self._sandboxes: list[Sandbox] = []
@@ -92,6 +110,10 @@ class WorkerPool:
     def __enter__(self) -> Self:
         self._scratch = contextlib.ExitStack()
         self.folder = self._scratch.enter_context(scratch_folder())
+        self.ledger = Ledger(str(self.folder / "ledger"))
+        os.mkdir(self.ledger.folder)
+        if self.is_watched:
+            self._servers.watch(self.ledger)
         not_copied = self.project.settings.paths.not_copied
         self.contents = origin.describe(self.project.root, self.folder, self.confined, not_copied)
         self.place, self.copy = origin.with_surroundings(self.project.root, self.contents)
@@ -110,7 +132,7 @@ class WorkerPool:
             sandbox.close()
         self.cleanups.close()
         for worker in self._workers.values():
-            worker.workspace.close()
+            worker.close()
         self._scratch.close()
         sys.setswitchinterval(self._switch_interval)
 
@@ -143,12 +165,37 @@ class WorkerPool:
     def worker(self, number: int) -> Worker:
         if number not in self._workers:
             workspace = Workspace(self.folder / str(number), self.place, self.copy)
-            self._workers[number] = Worker(self, workspace)
+            self._workers[number] = Worker(self, number, workspace)
         return self._workers[number]
 
-    def sandbox(self, writable: tuple[Path, ...]) -> Sandbox:
+    def begin_clean_run(self) -> None:
+        """Let worker 0 alone reach any server, as at the start, until `admit_servers`."""
+        self._servers.publish(is_clean_run=True)
+
+    def admit_servers(self, used: Mapping[str, Sequence[str]]) -> None:
+        """End a clean run, given the tests that used each address. It may ask the user.
+
+        From now on tests reach these servers and those admitted before, and no others.
+        """
+        self._servers.admit(used)
+        # Where connections cannot be seen, the servers that the user named are taken to be used.
+        shared = used if self.is_watched else self.project.settings.run.allow_server
+        if shared:
+            if self.jobs > 1 or self.project.settings.run.scheduler:
+                message = f"The tests share {', '.join(shared)}, so only one worker is used."
+                self.diagnostics.append(Diagnostic("one-worker", message))
+            self.jobs = 1
+
+    def note_hidden_processes(self) -> None:
+        if _HIDDEN not in self.diagnostics and self.ledger.is_marked(guard.HIDDEN):
+            self.diagnostics.append(_HIDDEN)
+
+    def sandbox(self, writable: tuple[Path, ...], watched_worker: int | None) -> Sandbox:
         paths = tuple(map(str, (*writable, *self._allowed))) if self.confined else None
-        limits = Limits(paths, self.project.settings.run.memory_limit_mb << 20)
+        watched_as = None
+        if self.is_watched and watched_worker is not None:
+            watched_as = (self.ledger.folder, watched_worker)
+        limits = Limits(paths, self.project.settings.run.memory_limit_mb << 20, watched_as)
         with self._guard:
             if self._closing:
                 raise GazeError("the run was stopped")
@@ -165,6 +212,23 @@ def own_code() -> str:
     package = Path(__file__).parents[1]
     parts = sorted(path for pattern in _DECISIVE_CODE for path in package.glob(pattern))
     return f"{__version__} ({digest([file_digest(str(path)) for path in parts])[:12]})"
+
+
+def _unconfined(is_confined: bool, is_watched: bool) -> Diagnostic:
+    risks = []
+    if not is_confined:
+        risks.append(
+            "cannot confine writes (that needs Landlock, in Linux 5.19 or later), so broken code "
+            "could change files outside the scratch copy"
+        )
+    if not is_watched:
+        risks.append(
+            "cannot watch the tests' system calls (that needs Linux, with no other seccomp "
+            "listener), so broken code could reach any server, change the mode, owner or times of "
+            "outside files, and delete in /dev/shm"
+        )
+    message = f"this system {'; and it '.join(risks)}; prefer a container with only disposable data"
+    return Diagnostic("unconfined", message)
 
 
 def _depth() -> int:

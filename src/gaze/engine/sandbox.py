@@ -21,6 +21,8 @@ class Limits(Struct, frozen=True):
     writable: tuple[str, ...] | None
     """None where the system cannot confine writes."""
     memory_bytes: int
+    watched_as: tuple[str, int] | None = None
+    """The ledger's folder and the worker's number, if a guard is to watch the commands."""
 
 
 class Sandbox:
@@ -30,10 +32,11 @@ class Sandbox:
         self.log = log
         self._limits = limits
         self._socket, theirs = socket.socketpair()
+        guarding = (*limits.watched_as, *(limits.writable or ())) if limits.watched_as else ()
         with theirs:
             # In a session of its own, Ctrl-C reaches only Gaze, which then ends things in order.
             self._supervisor = subprocess.Popen(
-                [sys.executable, "-I", "-S", _SUPERVISOR],
+                [sys.executable, "-I", "-S", _SUPERVISOR, *map(str, guarding)],
                 stdin=theirs.fileno(),
                 stdout=subprocess.DEVNULL,
                 start_new_session=True,

@@ -1,7 +1,8 @@
 """A small process that runs commands confined, and leaves none of their processes behind.
 
 It stands between Gaze and the project's tests so that they end even when Gaze is killed: its
-socket then closes. It is started by path and imports only the standard library.
+socket then closes. It is started by path, without site-packages, so it and the modules of Gaze
+that it imports use only the standard library.
 """
 
 import contextlib
@@ -10,13 +11,18 @@ import marshal
 import os
 import queue
 import resource
-import runpy
 import select
 import signal
 import socket
 import sys
 import threading
 from typing import Any
+
+if __name__ == "__main__":
+    sys.path.append(os.path.dirname(os.path.dirname(os.path.dirname(__file__))))
+
+from gaze.engine.confinement import confine
+from gaze.engine.guard import Guard
 
 _PR_SET_CHILD_SUBREAPER = 36
 _CANNOT_START = 127
@@ -26,12 +32,12 @@ Request = dict[str, Any]
 
 
 class _Spawner:
-    """Landlock binds one thread, so only this one is confined, and with it all that it starts.
+    """Landlock and seccomp bind one thread, so only this one is confined, with all that it starts.
 
     That allows `posix_spawn`, which costs a fraction of a fork of this process.
     """
 
-    def __init__(self, writable: list[str] | None, memory: int) -> None:
+    def __init__(self, writable: list[str] | None, memory: int, guard: Guard | None) -> None:
         limits = {
             resource.RLIMIT_DATA: memory,
             resource.RLIMIT_FSIZE: _LARGEST_FILE,
@@ -39,18 +45,19 @@ class _Spawner:
         }
         self._wanted: queue.SimpleQueue[tuple[Request, list[int], int]] = queue.SimpleQueue()
         self._started: queue.SimpleQueue[int | Exception] = queue.SimpleQueue()
-        threading.Thread(target=self._serve, args=(writable,), daemon=True).start()
+        threading.Thread(target=self._serve, args=(writable, guard), daemon=True).start()
         for kind, limit in limits.items():
             # It fails where a stricter limit holds already.
             with contextlib.suppress(ValueError):
                 resource.setrlimit(kind, (limit, resource.getrlimit(kind)[1]))
 
-    def _serve(self, writable: list[str] | None) -> None:
+    def _serve(self, writable: list[str] | None, guard: Guard | None) -> None:
         refusal = None
         try:
             if writable is not None:
-                path = os.path.join(os.path.dirname(__file__), "confinement.py")
-                runpy.run_path(path)["confine"](writable)
+                confine(writable)
+            if guard:
+                guard.watch_this_thread()
         except OSError as error:
             refusal = error
         while wanted := self._wanted.get():
@@ -112,8 +119,8 @@ def _end_everything(group: int) -> None:
             os.waitpid(pid, 0)
 
 
-def _wait(pid: int, timeout: float | None, gaze: socket.socket, woken: int) -> int | None:
-    """The exit status, or None when time ran out or Gaze has gone."""
+def _wait(pid: int, timeout: float | None, needed: list[int], woken: int) -> int | None:
+    """The exit status, or None when time ran out or a `needed` socket has closed."""
     signal.setitimer(signal.ITIMER_REAL, timeout or 0)
     while True:
         finished, status = os.waitpid(pid, os.WNOHANG)
@@ -121,13 +128,14 @@ def _wait(pid: int, timeout: float | None, gaze: socket.socket, woken: int) -> i
             return os.waitstatus_to_exitcode(status)
         if timeout and not signal.getitimer(signal.ITIMER_REAL)[0]:
             return None
-        if gaze.fileno() in select.select([gaze.fileno(), woken], [], [])[0]:
+        if select.select([*needed, woken], [], [])[0] != [woken]:
             return None
         os.read(woken, 4096)
 
 
-def _serve(gaze: socket.socket) -> None:
+def _serve(gaze: socket.socket, guard: Guard | None) -> None:
     spawner = None
+    guarding = [guard.link.fileno()] if guard else []
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     woken, wake = os.pipe()
@@ -140,19 +148,25 @@ def _serve(gaze: socket.socket) -> None:
         if not header:
             return
         request = marshal.loads(gaze.recv(int.from_bytes(header), socket.MSG_WAITALL))
-        spawner = spawner or _Spawner(request["writable"], request["memory"])
+        spawner = spawner or _Spawner(request["writable"], request["memory"], guard)
         pid = spawner.start(request, passed)
         if pid is None:
             gaze.sendall(marshal.dumps(_CANNOT_START))
             continue
-        status = _wait(pid, request["timeout"], gaze, woken)
+        status = _wait(pid, request["timeout"], [gaze.fileno(), *guarding], woken)
         if status is None:
             os.kill(pid, signal.SIGKILL)
             os.waitpid(pid, 0)
         _end_everything(pid)
+        if guard:
+            guard.clean_up()
+            # Without its guard a test fails whatever the code does, and that is no result.
+            if select.select(guarding, [], [], 0)[0]:
+                return
         gaze.sendall(marshal.dumps(status))
 
 
 if __name__ == "__main__":
+    _guard = Guard(sys.argv[1], int(sys.argv[2]), sys.argv[3:]) if sys.argv[1:] else None
     with contextlib.suppress(ConnectionError):
-        _serve(socket.socket(fileno=0))
+        _serve(socket.socket(fileno=0), _guard)

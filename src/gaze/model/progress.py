@@ -1,6 +1,11 @@
 """How a long run tells its caller where it is."""
 
+from collections.abc import Callable
+from contextvars import ContextVar
 from typing import Protocol
+
+confirmation: ContextVar[Callable[[str], bool] | None] = ContextVar("confirmation", default=None)
+"""Asks a yes-or-no question. It is set only while a person at a terminal watches the run."""
 
 
 class Progress(Protocol):

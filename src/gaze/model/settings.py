@@ -90,6 +90,8 @@ class Run(Section, frozen=True):
     own_package_only: bool = False
     skip_failing: bool = False
     allow_write: tuple[str, ...] = ()
+    allow_server: tuple[str, ...] = ()
+    """Servers whose data is disposable, each as HOST:PORT or the path of a socket."""
     memory_limit_mb: Annotated[int, Meta(ge=64)] = 4096
 
 

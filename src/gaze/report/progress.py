@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from gaze.model.progress import Progress, SilentProgress
+from gaze.model.progress import Progress, SilentProgress, confirmation
 from gaze.report.terminal import printable
 
 if TYPE_CHECKING:
@@ -32,7 +32,12 @@ def terminal_progress() -> Iterator[Progress]:
         redirect_stdout=False,
         redirect_stderr=False,
     ) as display:
-        yield _Bar(display)
+        bar = _Bar(display)
+        token = confirmation.set(bar.confirm if sys.stdin and sys.stdin.isatty() else None)
+        try:
+            yield bar
+        finally:
+            confirmation.reset(token)
 
 
 class _Bar:
@@ -45,6 +50,14 @@ class _Bar:
         self._display.update(finished, visible=False)
         # The finished task is kept, as another thread may be about to advance it.
         self._task = self._display.add_task(printable(stage), total=total)
+
+    def confirm(self, question: str) -> bool:
+        self._display.stop()
+        sys.stderr.write("\n".join(map(printable, question.split("\n"))) + " [y/N] ")
+        sys.stderr.flush()
+        answer = sys.stdin.readline()
+        self._display.start()
+        return answer.strip().lower() in ("y", "yes")
 
     def advance(self, steps: int = 1) -> None:
         self._display.advance(self._task, steps)

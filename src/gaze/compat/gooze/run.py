@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from gaze.cli.options import given_settings, setting
+from gaze.cli.options import allow_server_option, given_settings, setting
 from gaze.compat.gooze import flags
 
 
@@ -49,6 +49,7 @@ from gaze.compat.gooze import flags
     metavar="FLAGS",
     help="For go test, such as '-short -tags=db'.",
 )
+@allow_server_option
 @flags.gate_options
 @flags.global_options
 @click.pass_context
@@ -74,6 +75,7 @@ def command(ctx: click.Context, paths: tuple[str, ...], shard: str | None, estim
     given = given_settings(ctx)
     if estimate and any(value for key, value in given.items() if key.startswith("threshold.")):
         ctx.fail("--estimate runs no tests, so it cannot apply a threshold.")
+    servers = given.pop("run.allow_server", None)
     settings = load(given)
     if estimate:
         # A format in gooze.yaml is meant for the reports, and should not bar an estimate.
@@ -84,7 +86,7 @@ def command(ctx: click.Context, paths: tuple[str, ...], shard: str | None, estim
         "diff": settings.run.diff or None,
         "shard": shard,
         "coverage_profile": Path(profile).absolute() if profile else None,
-        "settings": engine_settings(settings, project),
+        "settings": engine_settings(settings, project) | {"run.allow_server": servers},
     }
     with open_log(settings.log, "run") as log:
         if estimate:

@@ -72,7 +72,7 @@ class Builder:
     def __init__(self, toolchain: Toolchain, worker: Worker) -> None:
         self._toolchain = toolchain
         self._worker = worker
-        self._sandbox = worker.sandbox((toolchain.folder, *toolchain.caches))
+        self._sandbox = worker.sandbox((toolchain.folder, *toolchain.caches), watched=False)
 
     def _go(self, folder: str, verb: str, *arguments: str) -> str:
         argv = [self._toolchain.go, verb, *self._toolchain.build_flags, *arguments]
