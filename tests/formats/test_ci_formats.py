@@ -29,7 +29,7 @@ MISSED_MUTANTS = {
 }
 FOUND = {"check": GAPS, "mutate": MISSED_MUTANTS}
 # The test's id for a check, and the line of source for a mutant.
-QUOTED = {"check": ODD_TEST, "mutate": LABEL_LINE}
+QUOTED = {"check": ODD_TEST, "mutate": LABEL_LINE.strip()}
 
 
 def sarif_place(result):

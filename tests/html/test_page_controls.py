@@ -6,7 +6,8 @@ from msgspec import convert, to_builtins
 from playwright.sync_api import expect
 
 from gaze.model.errors import Diagnostic
-from gaze.report.html.page import render_html
+from gaze.report.html import page as html_page
+from gaze.report.request import sheet_of
 
 SOURCES = {"src/shop.py": "pass\n" * 2100, "src/till.py": "pass\n" * 40}
 FUNCTIONS = [
@@ -30,6 +31,10 @@ CONTRAST = """(selector) => Math.min(...[...document.querySelectorAll(selector)]
     const ratio = luminance(...layers) / luminance(getComputedStyle(each).color);
     return Math.max(ratio, 1 / ratio);
 }))"""
+
+
+def render_html(result, sources):
+    return html_page.render_html(sheet_of(result), sources)
 
 
 @pytest.fixture(scope="module")
@@ -163,7 +168,7 @@ def test_markup_in_any_text_of_a_saved_report_stays_text(visit):
     for key, view in enumerate(("overview", "gaps", "functions", "files", "source"), start=1):
         press(page, str(key))
         expect(page.locator(f"#view-{view}:visible")).to_contain_text(markup, use_inner_text=True)
-    for label in ("Because", "Probe", "Assertion", "Reached by", "To check it", "Label", "Effect"):
+    for label in ("Because", "Probe", "Assertion", "Reached by", "To check it", "Signal", "Type"):
         expect(page.locator(f".notes dt:text-is('{label}') + dd")).to_contain_text(markup)
     assert page.locator("img").count() == 0
 

@@ -87,9 +87,9 @@ def checked(shop):
 
 def test_the_overview_gives_the_gate_and_the_figures_and_leads_to_a_gaps_line(visit, checked):
     page = visit(checked)
-    expect(page.locator(".gate")).to_contain_text("gate failed")
+    expect(page.locator(".gate")).to_contain_text("Gate FAILED")
     expect(page.locator(".figure")).to_have_text(["33.3%", "66.7%", "0", "0"])
-    expect(page.locator("#ranked")).to_contain_text(f"Extend {TEST_ID}")
+    expect(page.locator("#ranked")).to_contain_text(TEST_ID)
     page.locator("#ranked").get_by_role("link", name="label").click()
     expect(page.locator(".current .line > .number")).to_have_text("8")
     expect(line(page, 8).locator("summary")).to_contain_text("unchecked returns a value")

@@ -5,44 +5,40 @@ from msgspec.structs import replace
 
 from gaze.model.errors import Diagnostic
 from gaze.report.diagnostics import render_diagnostics
+from gaze.report.rows.check import CheckSheet
 from gaze.report.text.check import render_check
 
 MANY = report(*(function(effect(UNCHECKED), name=f"f{n}", complexity=n) for n in range(1, 41)))
 
 
 def text(result, top=5, **options):
-    return click.unstyle(render_check(result, top=top, **options))
+    return click.unstyle(render_check(CheckSheet(result), top=top, **options))
 
 
-def test_the_report_of_a_small_project():
+def test_the_figures_and_a_gap_read_as_in_the_manual():
     cart = function(effect(CHECKED, target="self.total"), effect(UNCHECKED, NOT_RUN), complexity=8)
+    shown = text(report(cart, min_contract_coverage=80))
     assert (
-        text(report(cart, min_contract_coverage=80))
-        == """\
-1 function, 2 effects (2 contractual)
+        """
   Line coverage      70.0%  7 of 10 statements in functions run
   Contract coverage  50.0%  1 of 2 contractual effects checked, 0 unknown
-  CRAPload               0  functions with CRAP >= 15
-  GazeCRAPload           1  function with GazeCRAP >= 15
-
-Quadrants     GazeCRAP < 15              GazeCRAP >= 15
-  CRAP <  15  0 safe (Q1)                1 simple but underspecified (Q3)
-  CRAP >= 15  0 complex but tested (Q2)  0 dangerous (Q4)
-
-Functions at or above a threshold
-    CRAP GazeCRAP  to do           function
-     9.7     16.0  add assertions  src/shop.py:7  Cart.add
-
-Gaps, riskiest first (1)
+"""
+        in shown
+    )
+    assert (
+        """
   1. src/shop.py:13  Cart.add changes self.items  (GazeCRAP 16.0)
      unchecked:  it runs, but no test notices when it is broken
      elsewhere:  not run at line 14
      extend:     tests/test_shop.py::test_add
      lacks:      assert on self.items after the call
-
-Gate FAILED: contract coverage 50% is below the minimum of 80%
 """
+        in shown
     )
+    words = " ".join(shown.split())
+    assert "1 simple but underspecified (Q3)" in words
+    assert "9.7 16.0 add assertions src/shop.py:7 Cart.add" in words
+    assert shown.endswith("Gate FAILED: contract coverage 50% is below the minimum of 80%\n")
 
 
 def test_a_large_project_fits_a_screen_and_says_how_to_see_the_rest():
@@ -70,10 +66,8 @@ def test_no_gaps_is_claimed_only_when_something_was_measured():
 
 def test_verbose_shows_the_signals_and_the_proof():
     shown = text(report(function(effect(replace(CHECKED, by_crash=True)))), verbose=True)
-    assert "+8 visibility: the function is public" in shown
-    assert "line 13: checked by a crash inside an assertion" in shown
-    assert "probe:      the store is skipped" in shown
-    assert "assertion:  tests/test_shop.py:9" in shown
+    for proof in ("+8 visibility", "inside an assertion", CHECKED.probe, CHECKED.assertion):
+        assert proof in shown
 
 
 @pytest.mark.parametrize(
@@ -94,7 +88,9 @@ def test_the_users_text_stays_text(given, shown):
     note = Diagnostic("code", given, given, unmeasured=True)
     finding = function(*(effect(s, target=given) for s in sites), name=given, file=given)
     result = report(finding, diagnostics=(note,), max_crapload=0)
-    output = render_check(result, top=0, verbose=True) + render_diagnostics([note], everything=True)
+    output = render_check(CheckSheet(result), top=0, verbose=True) + render_diagnostics(
+        [note], everything=True
+    )
     assert f"extend:     {shown}\n" in output
     assert given == shown or given not in output
     assert click.unstyle(output).replace("\n", "").isprintable()

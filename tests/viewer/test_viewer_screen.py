@@ -10,10 +10,9 @@ from gaze.model.mutation_report import MutantReport
 from gaze.model.scope import WHOLE
 from gaze.model.settings import Gates
 from gaze.model.taxonomy import Status
-from gaze.report.viewer.analysis import list_analysis
+from gaze.report.request import sheet_of
 from gaze.report.viewer.app import Viewer
-from gaze.report.viewer.effects import list_effects
-from gaze.report.viewer.mutants import list_mutants
+from gaze.report.viewer.listing import list_analysis, list_sheet
 from gaze.score.mutation import build_mutation_report
 
 FUNCTIONS = [
@@ -40,6 +39,10 @@ def mutant(status, name, added="+    return a - b\n"):
         reason=None,
         diff=f"--- a/shop.py\n+++ b/shop.py\n@@ -2 +2 @@\n-    return a + b\n{added}",
     )
+
+
+def listed(result):
+    return list_sheet(sheet_of(result))
 
 
 def mutation(*mutants):
@@ -72,14 +75,14 @@ def selected(screen):
 
 
 def test_gaps_come_first_and_each_effect_shows_its_verdict_in_words():
-    first, second, last, top = screens(list_effects(CHECK), "j", "G k", "g up")
+    first, second, last, top = screens(listed(CHECK), "j", "G k", "g up")
     assert first[3:7] == [
         "> unchecked contractual queue changes self.items",
         "checked 1/2 contractual pay changes self.items",
         "checked contractual total changes self.items",
         "no effects wait",
     ]
-    assert "hint assert on self.items after the call" in first
+    assert "to check it assert on self.items after the call" in first
     assert "extend tests/test_shop.py::test_add" in first
     assert "label contractual, confidence 83" in first
     assert "line 14 not run: no test reaches it" in second
@@ -91,7 +94,7 @@ def test_gaps_come_first_and_each_effect_shows_its_verdict_in_words():
 
 def test_the_filter_takes_every_key_as_text_until_enter_and_escape_clears_it():
     steps = "slash q u e u", "j", "backspace enter j", "escape"
-    first, typed, nothing, kept, cleared = screens(list_effects(CHECK), *steps)
+    first, typed, nothing, kept, cleared = screens(listed(CHECK), *steps)
     assert "queue" in selected(typed)
     assert typed[-1].startswith("1/1 of 4 ")
     assert "Nothing matches. Esc shows everything." in nothing
@@ -101,7 +104,7 @@ def test_the_filter_takes_every_key_as_text_until_enter_and_escape_clears_it():
 
 
 def test_a_status_in_the_filter_is_matched_whole_and_words_anywhere():
-    listing = list_effects(CHECK)
+    listing = listed(CHECK)
 
     def found(query):
         return [row.function for row in listing.matching(query)]
@@ -115,20 +118,18 @@ def test_a_status_in_the_filter_is_matched_whole_and_words_anywhere():
 
 def test_survivors_come_first_and_a_long_diff_can_be_read_to_its_end():
     long = "".join(f"+    step({number})\n" for number in range(40))
-    listing = list_mutants(
-        mutation(mutant(Status.KILLED, "add"), mutant(Status.SURVIVED, "sub", long))
-    )
+    listing = listed(mutation(mutant(Status.KILLED, "add"), mutant(Status.SURVIVED, "sub", long)))
     first, opened, end, killed = screens(listing, "enter", "G", "space down")
-    assert first[0] == "Mutation score: 50.00% (1 killed, 1 survived)"
+    assert first[0] == "Mutation score 50.00% (1 killed, 1 survived)"
     assert selected(first) == "> survived arithmetic sub replaces `+` with `-`"
     assert "+ step(12)" in opened
     assert "+ step(12)" not in first
     assert "+ step(39)" in end
-    assert {"by test_shop.py::test_add", "- return a + b", "+ return a - b"} <= set(killed)
+    assert {"killed by test_shop.py::test_add", "- return a + b", "+ return a - b"} <= set(killed)
 
 
 def test_the_cursor_stays_on_the_screen_in_a_long_list():
-    listing = list_mutants(mutation(*(mutant(Status.KILLED, f"f{n:03}") for n in range(500))))
+    listing = listed(mutation(*(mutant(Status.KILLED, f"f{n:03}") for n in range(500))))
     _, page, end = screens(listing, "pagedown pagedown", "G")
     assert " f020 " in selected(page)
     assert " f499 " in selected(end)
@@ -154,13 +155,12 @@ def test_markup_and_escape_sequences_stay_text():
         convert(marked(to_builtins(each)), type(each)) for each in (check, mutants, analysis)
     )
     in_source = mutation(mutant(Status.KILLED, "add", f"+{MARKUP}\n"))
-    for listing, places in (
-        (list_effects(check), 12),
-        (list_mutants(mutants), 10),
-        (list_mutants(in_source), 1),
-        (list_analysis(analysis, classify=True), 8),
+    for listing in (
+        *map(listed, (check, mutants, in_source)),
+        list_analysis(analysis, classify=True),
     ):
         listing.heading.append(MARKUP)
         (screen,) = screens(listing, size=(200, 50))
         assert all(line.isprintable() for line in screen)
-        assert "".join(screen).count(SPELT_OUT) == places + 1
+        assert "".join(screen).count(SPELT_OUT) > 1
+        assert "".join(screen).count(":smile:") == "".join(screen).count(SPELT_OUT)

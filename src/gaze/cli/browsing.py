@@ -9,14 +9,10 @@ from click.core import ParameterSource
 
 from gaze.model.code import Analysis
 from gaze.model.errors import Diagnostic, GazeError
-from gaze.model.mutation_report import MutationReport, Report
-from gaze.report.text import words
-from gaze.report.text.check import gate_lines
-from gaze.report.text.scope import scope_lines
-from gaze.report.viewer.analysis import list_analysis
-from gaze.report.viewer.effects import list_effects
-from gaze.report.viewer.listing import Listing
-from gaze.report.viewer.mutants import list_mutants
+from gaze.model.mutation_report import Report
+from gaze.report import words
+from gaze.report.request import sheet_of
+from gaze.report.viewer.listing import Listing, list_analysis, list_sheet
 
 
 def has_terminal() -> bool:
@@ -39,11 +35,9 @@ def given_options(ctx: click.Context) -> set[str]:
 
 def browse_report(report: Report, changed: Sequence[str]) -> None:
     """`changed` are the files that have changed since the report was measured."""
-    listing = list_mutants(report) if isinstance(report, MutationReport) else list_effects(report)
+    listing = list_sheet(sheet_of(report))
     if changed:
         listing.heading.append(f"Stale: {words.count(len(changed), 'file')} changed since this run")
-    notices = [*gate_lines(report.gates, sys.maxsize), *scope_lines(report.scope)]
-    listing.heading += map(click.unstyle, notices)
     _browse(listing, report.diagnostics)
 
 

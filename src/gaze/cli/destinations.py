@@ -9,24 +9,14 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 
+from gaze.report.formats import FORMATS
+
 if TYPE_CHECKING:
     from gaze.model.project import Project
 
-# How each format begins, by which an earlier report is told from a file of the user's.
-_OPENINGS = {
-    "text": r"Report of gaze \w+\n",
-    "json": r'\{\s*"schema_version": \d+,\s*"(functions|mutants)"',
-    "html": r"\s*<!(?i:doctype) html>.*<title>Gaze: ",
-    "markdown": r"<!-- gaze \w+ -->",
-    "sarif": r'\{\s*"\$schema".*"name": "Gaze"',
-    "github": r"::notice title=Gaze::",
-    "junit": r'<\?xml[^>]*>\s*<testsuites name="gaze ',
-    "stryker": r'\{\s*"schemaVersion".*"name": "Gaze"',
-}
 _OPENING_BYTES = 4096
 _SOURCE_SUFFIXES = (".py", ".go")
 _DESTINATIONS = "gaze.destinations"
-FORMATS = tuple(_OPENINGS)
 
 
 class Destination(NamedTuple):
@@ -81,7 +71,7 @@ def obstacle_to(destination: Destination) -> str | None:
             opening = file.read(_OPENING_BYTES).decode(errors="replace")
     except OSError as error:
         return error.strerror
-    if opening and not re.match(_OPENINGS[destination.format], opening, re.DOTALL):
+    if opening and not re.match(FORMATS[destination.format].opening, opening, re.DOTALL):
         return f"it exists, and is not a {destination.format} report of Gaze's that may be replaced"
     return None
 

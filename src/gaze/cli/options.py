@@ -9,7 +9,8 @@ from typing import Any, TypeVar
 
 import click
 
-from gaze.cli.destinations import FORMATS, record_destinations
+from gaze.cli.destinations import record_destinations
+from gaze.report.formats import FORMATS
 
 Callback = TypeVar("Callback", bound=Callable[..., Any])
 
@@ -136,7 +137,7 @@ def report_options(
     *, verbose: str, top: str, verbose_flags: tuple[str, ...] = (), plain: bool = False
 ) -> Callable[[Callback], Callback]:
     """`verbose` and `top` are the help of those options. `plain` offers only text and JSON."""
-    every_format = format_option_defaulting_to("text", FORMATS), write_option
+    every_format = format_option_defaulting_to("text", tuple(FORMATS)), write_option
     return option_group(
         *([format_option] if plain else every_format),
         click.option("-v", "--verbose", *verbose_flags, "verbose", is_flag=True, help=verbose),

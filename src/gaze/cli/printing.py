@@ -1,26 +1,25 @@
 """Prints the results of the commands."""
 
 from collections.abc import Collection
+from dataclasses import replace
 from pathlib import Path
 
 import click
 
 from gaze.cli.destinations import destinations, obstacle_to
 from gaze.model.errors import Diagnostic, GazeError
-from gaze.model.mutation_report import Estimate, MutationReport, Report
+from gaze.model.mutation_report import Estimate, Report
 from gaze.model.quality import Quality
 from gaze.model.risk import Risk
 from gaze.project.discovery import open_project
-from gaze.project.results import kind_of
 from gaze.project.state import write_atomically
 from gaze.report import terminal
-from gaze.report.ci.formats import Renderer
 from gaze.report.ci.summary import append_step_summary, wants_step_summary
 from gaze.report.diagnostics import render_diagnostics
 from gaze.report.json import render_json
-from gaze.report.text.check import gate_lines
+from gaze.report.request import Request, sheet_of
 from gaze.report.text.mutation import render_estimate
-from gaze.report.text.scope import scope_lines
+from gaze.report.text.parts import gate_lines, scope_lines
 
 _LONGEST_SUMMARY_LIST = 100
 
@@ -39,16 +38,16 @@ def print_report(
     `root` is the project's, by default that of the working directory. `changed` names the files
     that differ from what was measured.
     """
-    renderer = Renderer(report, lambda: root or open_project().root, changed, top, verbose)
-    failures = _write_files(renderer)
-    is_text = output_format == "text"
-    printed = renderer.text(terminal.report_width()) if is_text else renderer.render(output_format)
-    notes = [*_add_to_summary(report, top), *renderer.notes, *report.diagnostics]
+    request = Request(sheet_of(report), lambda: root or open_project().root, changed, top, verbose)
+    failures = _write_files(request)
+    request.width = terminal.report_width()
+    printed = request.render(output_format)
+    notes = [*_add_to_summary(request), *request.notes, *report.diagnostics]
     diagnostics = render_diagnostics(notes, everything=verbose)
-    if not is_text:
+    if output_format != "text":
         terminal.write(printed)
         terminal.write(_ending(report) + diagnostics, err=True)
-    elif isinstance(report, MutationReport):
+    elif request.sheet.command == "mutate":
         # The score is to be the last line on the screen.
         terminal.write(diagnostics, err=True)
         terminal.write(printed)
@@ -59,13 +58,13 @@ def print_report(
         raise GazeError("\n".join(failures))
 
 
-def _write_files(renderer: Renderer) -> list[str]:
+def _write_files(request: Request) -> list[str]:
     """What went wrong. One failure must not cost the other reports of a long run."""
     failures = []
     for destination in destinations():
-        content = renderer.render(destination.format)
+        content = request.render(destination.format)
         if destination.format == "text":
-            content = f"Report of gaze {kind_of(renderer.report)}\n\n{click.unstyle(content)}"
+            content = f"Report of gaze {request.sheet.command}\n\n{click.unstyle(content)}"
         # The run may have been long.
         if obstacle := obstacle_to(destination):
             failures.append(f"cannot write {destination.path}: {obstacle}")
@@ -77,12 +76,11 @@ def _write_files(renderer: Renderer) -> list[str]:
     return failures
 
 
-def _add_to_summary(report: Report, top: int) -> list[Diagnostic]:
+def _add_to_summary(request: Request) -> list[Diagnostic]:
     if not wants_step_summary():
         return []
-    from gaze.report.ci.markdown import render_markdown
-
-    return append_step_summary(render_markdown(report, top=top or _LONGEST_SUMMARY_LIST))
+    bounded = replace(request, top=request.top or _LONGEST_SUMMARY_LIST)
+    return append_step_summary(bounded.render("markdown"))
 
 
 def require_plain(output_format: str, what: str) -> None:

@@ -15,7 +15,7 @@ address_options = option_group(
 
 def describe_state(names: Sequence[str]) -> str:
     from gaze.extras.registry.state import is_result
-    from gaze.report.text.words import count
+    from gaze.report.words import count
 
     results = sum(map(is_result, names))
     return f"{count(results, 'result')} and {count(len(names) - results, 'cache file')}"

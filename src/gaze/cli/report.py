@@ -138,7 +138,7 @@ def publish(
     from gaze.report.diagnostics import render_diagnostics, render_error
     from gaze.report.health.layout import failure_message, render_markdown, render_text
     from gaze.report.json import render_json
-    from gaze.report.text.check import gate_lines
+    from gaze.report.text.parts import gate_lines
 
     markdown = render_markdown(digest, narrative)
     if output_format == "text":

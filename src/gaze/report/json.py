@@ -2,10 +2,18 @@
 
 import json
 import re
+from typing import TYPE_CHECKING
 
 import msgspec
 
+if TYPE_CHECKING:
+    from gaze.report.request import Request
+
 _BEYOND_ASCII = re.compile(r"[^\x00-\x7e]")
+
+
+def render(request: "Request") -> str:
+    return render_json(request.sheet.report)
 
 
 def render_json(report: object) -> str:

@@ -2,8 +2,8 @@
 
 import click
 
-from gaze.cli.destinations import FORMATS
 from gaze.cli.options import Number, option_group, setting, write_option
+from gaze.report.formats import FORMATS
 
 global_options = option_group(
     setting(

@@ -1,19 +1,18 @@
-"""JUnit XML: a test case for each gate, and for each mutant or contractual effect."""
+"""JUnit XML: a test case for each gate, each gap, and each other scored row."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from gaze.model.mutation_report import MutationReport, Report
-from gaze.model.report import CheckReport, GateStatus
-from gaze.model.taxonomy import Label, Status, Verdict
-from gaze.project.results import kind_of
-from gaze.report.ci.findings import Finding, gap_finding, mutant_finding
+from gaze.model.mutation_report import Report
+from gaze.model.report import GateStatus
+from gaze.report.request import Request
+from gaze.report.rows.sheet import Row
 from gaze.report.terminal import printable, printable_lines
-from gaze.score.gaps import Gap
 
 _GATE_OUTCOMES = {GateStatus.FAILED: "failure", GateStatus.UNMEASURED: "error"}
+_ROW_OUTCOMES = {"good": None, "info": "skipped", "plain": "skipped"}
 
 
 class _Case(NamedTuple):
@@ -25,13 +24,15 @@ class _Case(NamedTuple):
     message: str = ""
 
 
-def render_junit(report: Report) -> str:
-    cases = list(_gates(report))
-    cases += _mutants(report) if isinstance(report, MutationReport) else _effects(report)
+def render(request: Request) -> str:
+    sheet = request.sheet
+    rows = [*sheet.gaps, *(row for row in sheet.rows if row.is_scored and not row.is_gap)]
+    rows.sort(key=lambda row: (row.file, row.line, row.id))
+    cases = [*_gates(sheet.report), *map(_case, rows)]
     suites = defaultdict(list)
     for case in cases:
         suites[printable(case.suite)].append(case)
-    root = Element("testsuites", {"name": f"gaze {kind_of(report)}", **_counts(cases)})
+    root = Element("testsuites", {"name": f"gaze {sheet.command}", **_counts(cases)})
     for name, members in suites.items():
         skipped = str(sum(case.outcome == "skipped" for case in members))
         suite = SubElement(root, "testsuite", _counts(members), name=name, skipped=skipped)
@@ -64,29 +65,12 @@ def _gates(report: Report) -> Iterator[_Case]:
             yield _Case(note.file or "gates", note.code, "error", note.code, note.message)
 
 
-def _mutants(report: MutationReport) -> Iterator[_Case]:
-    for mutant in report.mutants:
-        name = f"{mutant.function} {mutant.description} ({mutant.id})"
-        if mutant.status is Status.KILLED:
-            yield _Case(mutant.file, name)
-        else:
-            yield _missed(name, mutant_finding(mutant), judged=mutant.status is not Status.ERROR)
-
-
-def _effects(report: CheckReport) -> Iterator[_Case]:
-    for function in report.functions:
-        for effect in function.effects:
-            if effect.label is not Label.CONTRACTUAL:
-                continue
-            name = f"{function.name} {effect.description} ({effect.id})"
-            sites = tuple(site for site in effect.sites if site.verdict is effect.verdict)
-            if effect.verdict is Verdict.CHECKED:
-                yield _Case(function.file, name)
-            elif sites:
-                finding = gap_finding(Gap(function, effect, sites))
-                yield _missed(name, finding, judged=effect.verdict not in (None, Verdict.UNKNOWN))
-
-
-def _missed(name: str, finding: Finding, *, judged: bool) -> _Case:
-    message = f"{printable(finding.file)}:{finding.line}: {finding.message}"
-    return _Case(finding.file, name, "failure" if judged else "skipped", finding.rule.id, message)
+def _case(row: Row) -> _Case:
+    rule, message = row.outcome.rule, "\n".join(map(printable, row.message))
+    return _Case(
+        row.file,
+        f"{row.function} {row.description} ({row.id})",
+        _ROW_OUTCOMES.get(row.outcome.tone, "failure"),
+        rule.id if rule else row.outcome.key,
+        f"{printable(row.place)}: {message}",
+    )

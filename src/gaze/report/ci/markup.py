@@ -1,6 +1,7 @@
 """Keeps the user's text from being taken for Markdown."""
 
 import re
+from collections.abc import Iterable, Sequence
 
 from gaze.report.terminal import printable, printable_lines
 
@@ -40,6 +41,20 @@ def code_span(text: str, *, in_table: bool = False) -> str:
 def code_block(text: str, language: str = "") -> str:
     fence = _backticks(text, at_least=3)
     return "\n".join([fence + language, *printable_lines(text), fence])
+
+
+def markdown_table(titles: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    """A title that starts with `>` stands over figures, and one with `@` over code."""
+    table = [
+        [title.lstrip(">@") for title in titles],
+        ["--:" if title.startswith(">") else "---" for title in titles],
+        *(list(map(_cell, map(str, row), titles)) for row in rows),
+    ]
+    return "\n".join(f"| {' | '.join(row)} |" for row in table)
+
+
+def _cell(text: str, title: str) -> str:
+    return code_span(text, in_table=True) if title.startswith("@") else escape_markdown(text)
 
 
 def _backticks(text: str, at_least: int) -> str:

@@ -6,21 +6,22 @@ from urllib.parse import quote
 from gaze import __version__
 from gaze.model.errors import Diagnostic
 from gaze.model.exit_status import ExitStatus
-from gaze.model.mutation_report import Report
 from gaze.model.report import GateStatus
 from gaze.project.digests import digest
-from gaze.report.ci.findings import Finding, Rule, findings_of
 from gaze.report.json import render_json
+from gaze.report.outcomes import Rule
+from gaze.report.request import Request
+from gaze.report.rows.sheet import Row
+from gaze.report.terminal import printable
 
 _SCHEMA = (
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 )
 
 
-def render_sarif(report: Report, prefix: str) -> str:
-    """`prefix` leads from the top of the repository to the project."""
-    findings = findings_of(report)
-    rules = sorted({finding.rule for finding in findings})
+def render(request: Request) -> str:
+    report, findings, prefix = request.sheet.report, request.sheet.findings, request.path_prefix
+    rules = sorted({rule for rule, _ in findings})
     notifications = [_notification(note, prefix) for note in report.diagnostics]
     notifications += [
         {"level": "error", "message": _message(f"Gate {gate.status}: {gate.message}")}
@@ -35,7 +36,7 @@ def render_sarif(report: Report, prefix: str) -> str:
     run = {
         "tool": {"driver": driver},
         "invocations": [invocation],
-        "results": [_result(finding, rules.index(finding.rule), prefix) for finding in findings],
+        "results": [_result(row, rule, rules.index(rule), prefix) for rule, row in findings],
     }
     return render_json({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]})
 
@@ -50,14 +51,14 @@ def _rule(rule: Rule) -> dict[str, Any]:
     }
 
 
-def _result(finding: Finding, rule_index: int, prefix: str) -> dict[str, Any]:
+def _result(row: Row, rule: Rule, rule_index: int, prefix: str) -> dict[str, Any]:
     return {
-        "ruleId": finding.rule.id,
+        "ruleId": rule.id,
         "ruleIndex": rule_index,
-        "level": finding.rule.level,
-        "message": _message(finding.message),
-        "locations": [_location(prefix + finding.file, finding.line)],
-        "partialFingerprints": {"gaze/v1": digest(finding.file, finding.identity)},
+        "level": rule.level,
+        "message": _message("\n".join(map(printable, row.message))),
+        "locations": [_location(prefix + row.file, row.line)],
+        "partialFingerprints": {"gaze/v1": digest(row.file, row.id)},
     }
 
 

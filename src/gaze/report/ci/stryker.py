@@ -2,56 +2,35 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import takewhile
 from typing import Any
 
 from gaze import __version__
-from gaze.model.mutation_report import MutantReport, MutationReport, Report
-from gaze.model.report import FunctionReport
-from gaze.model.taxonomy import Label, Status, Verdict
+from gaze.model.taxonomy import Status
 from gaze.pipeline.measured_sources import Hunk
-from gaze.report.ci.findings import explanation
 from gaze.report.json import render_json
+from gaze.report.request import Request
+from gaze.report.rows.sheet import Row
 
 _Object = dict[str, Any]
 
 _THRESHOLDS = {"high": 80, "low": 60}  # They only colour the score.
 _TOKEN = re.compile(r"\w+|[-+*/%<>=!&|^]+|.", re.DOTALL)
-_STATUSES = {
-    Status.KILLED: "Killed",
-    Status.SURVIVED: "Survived",
-    Status.NOT_COVERED: "NoCoverage",
-    Status.TIMEOUT: "Timeout",
-    Status.ERROR: "RuntimeError",
-}
-_VERDICTS = {
-    Verdict.CHECKED: "Killed",
-    Verdict.CRASH_ONLY: "Survived",
-    Verdict.UNCHECKED: "Survived",
-    Verdict.NOT_RUN: "NoCoverage",
-    Verdict.UNKNOWN: "Pending",
-    None: "Pending",
-}
+_STATUS_OF_TONE = {"good": "Killed", "cold": "NoCoverage", "info": "Pending", "plain": "Pending"}
 
 
-def render_stryker(report: Report, sources: Mapping[str, str]) -> str:
+def render(request: Request) -> str:
     """A file without its source keeps its mutants, on as much of its text as the report holds."""
-    files = {}
-    if isinstance(report, MutationReport):
-        mutants = defaultdict(list)
-        for mutant in report.mutants:
-            mutants[mutant.file].append(mutant)
-        for file, found in mutants.items():
-            lines = sources[file].split("\n") if file in sources else _quoted_lines(found)
-            files[file] = _file(found[0].language, lines, (_mutant(m, lines) for m in found))
-    else:
-        functions = defaultdict(list)
-        for function in report.functions:
-            functions[function.file].append(function)
-        for file, held in functions.items():
-            lines = sources.get(file, "").split("\n")
-            files[file] = _file(held[0].language, lines, _probes(held, lines))
+    by_file, files = defaultdict(list), {}
+    for function in request.sheet.functions:
+        by_file[function.file].append(function)
+    for file, functions in sorted(by_file.items()):
+        rows = sorted((row for each in functions for row in each.rows), key=lambda row: row.line)
+        source = request.sources.get(file)
+        lines = _quoted_lines(rows) if source is None else source.split("\n")
+        mutants = (_mutant(row, site, lines) for row in rows for site in row.sites or [row])
+        files[file] = _file(functions[0].language, lines, mutants)
     return render_json(
         {
             "schemaVersion": "2",
@@ -70,33 +49,42 @@ def _file(language: str, lines: Sequence[str], mutants: Iterable[_Object]) -> _O
     return {"language": language, "source": source, "mutants": listed}
 
 
-def _quoted_lines(mutants: Iterable[MutantReport]) -> list[str]:
+def _quoted_lines(rows: Iterable[Row]) -> list[str]:
     known: dict[int, str] = {}
-    for hunk in (Hunk.of(mutant.diff) for mutant in mutants):
+    for hunk in (Hunk.of(row.diff) for row in rows):
         known.update(enumerate(hunk.before, hunk.first_line))
     return [known.get(number, "") for number in range(1, max(known, default=1) + 1)]
 
 
-def _mutant(mutant: MutantReport, lines: Sequence[str]) -> _Object:
-    status = _STATUSES[mutant.status]
-    if mutant.status is Status.ERROR and "compile" in (mutant.reason or ""):
-        status = "CompileError"
+def _mutant(row: Row, site: Row, lines: Sequence[str]) -> _Object:
+    optional = {
+        "statusReason": site.explanation if row.is_scored else f"it is {row.label}",
+        "killedBy": site.caught_by,
+        "coveredBy": site.reached_by,
+    }
     return {
-        "id": mutant.id,
-        "mutatorName": mutant.operator,
-        "description": mutant.description,
-        "status": status,
-        **_change(mutant, lines),
-        **({"statusReason": mutant.reason} if mutant.reason else {}),
-        **({"killedBy": [mutant.killed_by]} if mutant.killed_by else {}),
+        "id": site.id,
+        "mutatorName": row.kind,
+        "description": row.description if row.diff else f"{row.function} {row.description}",
+        "status": _status(site) if row.is_scored else "Ignored",
+        **_change(site, lines),
+        **{key: value for key, value in optional.items() if value or site is not row},
     }
 
 
-def _change(mutant: MutantReport, lines: Sequence[str]) -> _Object:
+def _status(row: Row) -> str:
+    if row.outcome.key == Status.ERROR:
+        return "CompileError" if "compile" in row.explanation else "RuntimeError"
+    if row.outcome.key == Status.TIMEOUT:
+        return "Timeout"
+    return _STATUS_OF_TONE.get(row.outcome.tone, "Survived")
+
+
+def _change(mutant: Row, lines: Sequence[str]) -> _Object:
     """The fewest whole tokens that differ. A report holds lines, where Stryker wants columns."""
     first, before, after = Hunk.of(mutant.diff)
     if not before or before != list(lines[first - 1 : first - 1 + len(before)]):
-        return {"location": _whole_line(mutant.line, lines)}  # The file is not UTF-8.
+        return {"location": _whole_line(mutant.line, lines)}  # No diff, or not UTF-8.
     old, new = _TOKEN.findall("\n".join(before)), _TOKEN.findall("\n".join(after))
     head = min(_shared(old, new), len(old) - 1)
     # One old token at least is kept in the span, or there would be nothing to underline.
@@ -110,23 +98,6 @@ def _change(mutant: MutantReport, lines: Sequence[str]) -> _Object:
 
 def _shared(one: list[str], other: list[str]) -> int:
     return sum(takewhile(bool, map(str.__eq__, one, other)))
-
-
-def _probes(functions: Iterable[FunctionReport], lines: Sequence[str]) -> Iterator[_Object]:
-    for function in functions:
-        for effect in function.effects:
-            is_promise = effect.label is Label.CONTRACTUAL
-            for number, site in enumerate(effect.sites):
-                yield {
-                    "id": f"{effect.id}-{number}",
-                    "mutatorName": effect.type,
-                    "description": f"{function.name} {effect.description}",
-                    "status": _VERDICTS[site.verdict] if is_promise else "Ignored",
-                    "statusReason": explanation(site) if is_promise else f"it is {effect.label}",
-                    "location": _whole_line(site.line, lines),
-                    "killedBy": site.checked_by,
-                    "coveredBy": site.reached_by,
-                }
 
 
 def _whole_line(number: int, lines: Sequence[str]) -> _Object:

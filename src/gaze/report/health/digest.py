@@ -10,7 +10,8 @@ from gaze.model.quality import Quality
 from gaze.model.report import CheckReport, FunctionReport, GateResult, Summary
 from gaze.model.taxonomy import EffectType, Evidence, Label, Quadrant, Status, Strategy, Verdict
 from gaze.pipeline.health import Findings
-from gaze.report.text import words
+from gaze.report import words
+from gaze.report.outcomes import OUTCOMES
 from gaze.score.actions import recommended_actions
 from gaze.score.gaps import Gap, ranked_gaps
 from gaze.score.gates import why_code_was_left_out
@@ -206,7 +207,7 @@ def _gap_step(gap: Gap) -> Step:
 
 def _missed(gap: Gap) -> str:
     site = gap.sites[0]
-    verdict = words.verdict_name(site.verdict or Verdict.UNKNOWN)
+    verdict = OUTCOMES[site.verdict or Verdict.UNKNOWN].name
     return f"{verdict} at line {site.line}: {gap.effect.description}"
 
 

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 from click import style
 
-from gaze.report.ci.markup import code_span, escape_markdown
+from gaze.report.ci.markup import code_span, escape_markdown, markdown_table
 from gaze.report.health.digest import Digest
 from gaze.report.health.document import Narrative
 from gaze.report.health.sections import Section, sections
 from gaze.report.terminal import printable, printable_lines, wrap
-from gaze.report.text.check import gate_lines, join_sections
+from gaze.report.text.parts import aligned, gate_lines, join_sections
 
 # Before each line of a reply, so that none can pass for a gate or a command to a CI runner.
 _QUOTE = "  | "
@@ -58,16 +58,7 @@ def _text(section: Section, width: int) -> Iterator[str]:
     for remark in section.remarks:
         yield from wrap(remark, width, "  ")
     if section.rows:
-        table = [[name.lstrip(">@") for name in section.columns]]
-        table += [[printable(str(cell)) for cell in row] for row in section.rows]
-        widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-        for row in table:
-            cells = (
-                cell.rjust(size) if name.startswith(">") else cell.ljust(size)
-                for cell, size, name in zip(row, widths, section.columns, strict=True)
-            )
-            line = ("  " + "  ".join(cells)).rstrip()
-            yield style(line, dim=True) if row is table[0] else line
+        yield from aligned(section.columns, section.rows)
     for number, item in enumerate(section.items, 1):
         yield f"  {number:>2}. {item.lead}: {style(printable(item.place), fg='cyan')}"
         for detail in item.details:
@@ -78,20 +69,10 @@ def _markdown(section: Section) -> Iterator[str]:
     yield f"## {section.title}"
     yield from map(escape_markdown, section.remarks)
     if section.rows:
-        table = [
-            [name.lstrip(">@") for name in section.columns],
-            ["--:" if name.startswith(">") else "---" for name in section.columns],
-            *(list(map(_cell, row, section.columns)) for row in section.rows),
-        ]
-        yield "\n".join(f"| {' | '.join(row)} |" for row in table)
+        yield markdown_table(section.columns, section.rows)
     if section.items:
         yield "\n".join(
             f"{number}. **{item.lead}** {code_span(item.place)}: "
             + "; ".join(map(escape_markdown, item.details))
             for number, item in enumerate(section.items, 1)
         )
-
-
-def _cell(value: object, column: str) -> str:
-    text = str(value)
-    return code_span(text, in_table=True) if column.startswith("@") else escape_markdown(text)

@@ -3,19 +3,16 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from gaze.model.taxonomy import Evidence, Quadrant, Verdict
+from gaze.model.report import GateResult
+from gaze.model.taxonomy import Evidence, Quadrant
+from gaze.report import words
 from gaze.report.health.digest import CheckDigest, Digest, MutationDigest
-from gaze.report.text import words
+from gaze.report.outcomes import OUTCOMES
+from gaze.report.rows.check import check_figures
 
 _EVIDENCE = {
     Evidence.PROVED: "Verdicts are proved by breaking each effect and running the tests.",
     Evidence.INFERRED: "Verdicts are inferred from syntax; gaze report --prove proves them.",
-}
-_QUADRANTS = {
-    Quadrant.SAFE: "neither score is high",
-    Quadrant.COMPLEX_BUT_TESTED: "CRAP is high",
-    Quadrant.SIMPLE_BUT_UNDERSPECIFIED: "GazeCRAP is high",
-    Quadrant.DANGEROUS: "both are high",
 }
 
 
@@ -38,33 +35,18 @@ class Section(NamedTuple):
 
 def sections(digest: Digest) -> Iterator[Section]:
     if check := digest.check:
-        yield from (part(check) for part in (_health, _worst, _quadrants, _quality, _labels))
-        yield _actions(check)
+        yield _health(check, digest.gates)
+        yield from (part(check) for part in (_worst, _quadrants, _quality, _labels, _actions))
     if digest.mutation:
         yield _mutation(digest.mutation)
 
 
-def _health(check: CheckDigest) -> Section:
-    summary, reason = check.summary, check.rating_reason
-    lines = f"{summary.executed} of {summary.statements} statements in functions run"
-    checked, promises = summary.verdict_counts[Verdict.CHECKED], summary.verdict_counts.values()
-    effects = f"{checked} of {sum(promises)} contractual effects checked"
-    loads = (
-        ("CRAP", summary.crapload, summary.crap_threshold),
-        ("GazeCRAP", summary.gaze_crapload, summary.gaze_crap_threshold),
-    )
+def _health(check: CheckDigest, gates: Sequence[GateResult]) -> Section:
     return Section(
         f"Overall health: {check.rating}",
-        [f"{reason}.", _EVIDENCE[check.evidence], *_narrowing(check.narrowed_by)],
+        [f"{check.rating_reason}.", _EVIDENCE[check.evidence], *_narrowing(check.narrowed_by)],
         ["measure", ">value", "meaning"],
-        [
-            _figure("Line coverage", summary.line_coverage, lines),
-            _figure("Contract coverage", summary.contract_coverage, effects),
-            *(
-                (f"{name}load", _number(load), f"functions with {name} of {threshold:g} or more")
-                for name, load, threshold in loads
-            ),
-        ],
+        [(each.name, each.value, each.note) for each in check_figures(check.summary, gates)],
     )
 
 
@@ -88,7 +70,7 @@ def _quadrants(check: CheckDigest) -> Section:
     counts = check.summary.quadrant_counts
     if not any(counts.values()):
         return Section("Quadrants", ["No function has both a CRAP and a GazeCRAP score."])
-    rows = [(words.QUADRANTS[each], counts[each], _QUADRANTS[each]) for each in Quadrant]
+    rows = [(OUTCOMES[each].name, counts[each], OUTCOMES[each].meaning) for each in Quadrant]
     unplaced = check.summary.functions - sum(counts.values())
     rows += [("none", unplaced, "it lacks one of the scores")] if unplaced else []
     return Section("Quadrants", [], ["quadrant", ">functions", "meaning"], rows)
@@ -110,7 +92,7 @@ def _quality(check: CheckDigest) -> Section:
         else f"{words.count(fragile, 'assertion')} on incidental effects alone (over-specified)."
     )
     counts = check.summary.verdict_counts
-    rows = [(words.verdict_name(v), n, words.VERDICTS[v]) for v, n in counts.items() if n]
+    rows = [(OUTCOMES[v].name, n, OUTCOMES[v].meaning) for v, n in counts.items() if n]
     return Section("Test quality", remarks, ["verdict", ">promises", "meaning"], rows)
 
 
@@ -152,14 +134,6 @@ def _mutation(mutation: MutationDigest) -> Section:
         [">missed", "@function"],
         [(each.missed, f"{each.file} {each.function}") for each in mutation.most_missed],
     )
-
-
-def _figure(name: str, value: float | None, meaning: str) -> tuple[str, str, str]:
-    return name, words.percent(value), "not measured" if value is None else meaning
-
-
-def _number(value: int | None) -> object:
-    return words.MISSING if value is None else value
 
 
 def _narrowing(arguments: Sequence[str]) -> list[str]:

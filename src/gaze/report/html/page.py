@@ -5,42 +5,42 @@ draw only when the reader asks for them: that is what keeps a large report quick
 """
 
 from base64 import b64encode
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from hashlib import sha256
 from importlib.resources import files
 
-from click import unstyle
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from gaze.model.mutation_report import Report
-from gaze.model.report import CheckReport
-from gaze.report.html.badges import BADGES
-from gaze.report.html.check import check_content
-from gaze.report.html.content import address
-from gaze.report.html.mutation import mutation_content
+from gaze.report import words
+from gaze.report.html.address import address
+from gaze.report.html.plot import plot
+from gaze.report.html.source import annotated_files
+from gaze.report.outcomes import OUTCOMES
+from gaze.report.request import Request
+from gaze.report.rows.sheet import Row, Sheet, Table
 from gaze.report.terminal import printable, printable_lines
-from gaze.report.text import words
-from gaze.report.text.scope import scope_lines
 
+_GAPS_IN_THE_OVERVIEW = 6
 _STYLES = ("base.css", "overview.css", "table.css", "source.css")
 _SCRIPTS = ("elements.js", "plot.js", "table.js", "syntax.js", "source.js", "main.js")
 
 
-def render_html(report: Report, sources: Mapping[str, str]) -> str:
+def render(request: Request) -> str:
+    return render_html(request.sheet, request.sources)
+
+
+def render_html(sheet: Sheet, sources: Mapping[str, str]) -> str:
     """The page, in ASCII. `sources` has the text of each file that still matches the report."""
-    content = check_content(report) if isinstance(report, CheckReport) else mutation_content(report)
-    annotated = {
-        file: (_lines(sources.get(file), annotations.language), *annotations)
-        for file, annotations in sorted(content.files.items())
-    }
+    annotated = annotated_files(sheet.functions, sources)
     style, script = _assets(_STYLES), _assets(_SCRIPTS)
-    template = _environment().get_template(content.template)
+    template = _environment().get_template("page.html")
     page = template.render(
-        content.overview,
-        report=report,
-        scope=[unstyle(line) for line in scope_lines(report.scope)],
-        tables=content.tables,
+        sheet=sheet,
+        report=sheet.report,
+        tables=sheet.tables,
+        first_gaps=_first_of_each_function(sheet.gaps)[:_GAPS_IN_THE_OVERVIEW],
         files=annotated,
         stale=[file for file in annotated if file not in sources],
         style=style,
@@ -48,6 +48,18 @@ def render_html(report: Report, sources: Mapping[str, str]) -> str:
         policy=_policy(style, script),
     )
     return page.encode("ascii", "xmlcharrefreplace").decode()
+
+
+def _first_of_each_function(rows: Sequence[Row]) -> list[Row]:
+    first: dict[tuple[str, str], Row] = {}
+    for row in rows:
+        first.setdefault((row.file, row.function), row)
+    return list(first.values())
+
+
+def _badge_counts(table: Table) -> Counter[object]:
+    position = [column.kind for column in table.columns].index("badge")
+    return Counter(row.cells[position] for row in table.rows)
 
 
 def _environment() -> Environment:
@@ -59,8 +71,11 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals.update(badges=BADGES, address=address, words=words)
-    environment.filters.update(spelled_out=_spelled_out, lines=printable_lines)
+    environment.globals.update(outcomes=OUTCOMES, address=address, words=words)
+    environment.globals["badges"] = {k: (o.symbol, o.name, o.tone) for k, o in OUTCOMES.items()}
+    environment.filters.update(
+        spelled_out=_spelled_out, lines=printable_lines, badge_counts=_badge_counts, plot=plot
+    )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
     return environment
 
@@ -72,16 +87,6 @@ def _spelled_out(data: object) -> object:
     if isinstance(data, list | tuple):
         return [_spelled_out(each) for each in data]
     return data
-
-
-def _lines(text: str | None, language: str) -> list[str] | None:
-    """Split as the language counts lines: a lone carriage return ends one in Python, not in Go."""
-    if text is None:
-        return None
-    text = text.removeprefix("\ufeff").replace("\r\n", "\n")
-    if language == "python":
-        text = text.replace("\r", "\n")
-    return text.expandtabs(4).removesuffix("\n").split("\n")
 
 
 def _assets(names: tuple[str, ...]) -> Markup:

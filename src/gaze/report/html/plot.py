@@ -1,15 +1,13 @@
 """Where things go in the plot of GazeCRAP against CRAP."""
 
 from collections import defaultdict
-from collections.abc import Sequence
 from itertools import count
 from math import log, sqrt
 from typing import NamedTuple
 
-from gaze.model.report import FunctionReport, Summary
-from gaze.model.taxonomy import Quadrant
-from gaze.report.html.content import address
-from gaze.report.text import words
+from gaze.report import words
+from gaze.report.html.address import address
+from gaze.report.rows.sheet import Table
 
 WIDTH, HEIGHT = 520, 340
 _MARGIN = 14
@@ -52,7 +50,7 @@ class Mark(NamedTuple):
     x: float
     y: float
     radius: float
-    quadrant: Quadrant
+    quadrant: str
     label: str
     link: str
 
@@ -65,17 +63,18 @@ class Plot(NamedTuple):
     left_out: int
 
 
-def plot(functions: Sequence[FunctionReport], summary: Summary) -> Plot | None:
-    """`functions` are the rows of their table, riskiest first. None if none has both scores."""
+def plot(functions: Table) -> Plot | None:
+    """None if no function has both scores."""
+    x_at, y_at, quadrant_at = map(functions.position, ("CRAP", "GazeCRAP", "Quadrant"))
     scored = [
-        (row, f.crap, f.gaze_crap, f.quadrant)
-        for row, f in enumerate(functions)
-        if f.crap and f.gaze_crap and f.quadrant
+        (number, float(crap), float(gaze_crap), str(row.cells[quadrant_at]))
+        for number, row in enumerate(functions.rows)
+        if (crap := row.cells[x_at]) and (gaze_crap := row.cells[y_at])
     ]
     if not scored:
         return None
-    across = _axis(WIDTH, max(each[1] for each in scored), summary.crap_threshold)
-    up = _axis(HEIGHT, max(each[2] for each in scored), summary.gaze_crap_threshold)
+    across = _axis(WIDTH, max(each[1] for each in scored), functions.columns[x_at].limit or 1)
+    up = _axis(HEIGHT, max(each[2] for each in scored), functions.columns[y_at].limit or 1)
     cells = defaultdict(list)
     for row, crap, gaze_crap, quadrant in scored:
         x, y = across.offset(crap), round(HEIGHT - up.offset(gaze_crap), 1)
@@ -83,17 +82,15 @@ def plot(functions: Sequence[FunctionReport], summary: Summary) -> Plot | None:
     marks = []
     for (_, _, quadrant), members in cells.items():
         row, x, y = members[0]
-        first, others = functions[row], len(members) - 1
-        crap_text = words.score(first.crap, summary.crap_threshold)
-        gaze_crap_text = words.score(first.gaze_crap, summary.gaze_crap_threshold)
-        label = f"{first.name}: CRAP {crap_text}, GazeCRAP {gaze_crap_text}"
+        first, others = functions.rows[row], len(members) - 1
+        label = f"{first.cells[0]}: CRAP {first.cells[x_at]}, GazeCRAP {first.cells[y_at]}"
         link = address("source", file=first.file, line=first.line)
         if others:
             label += f", and {words.count(others, 'more function')}"
             link = address("functions", rows=" ".join(str(member[0]) for member in members))
         radius = round(min(_SMALLEST + sqrt(others), _LARGEST), 1)
         marks.append(Mark(x, y, radius, quadrant, label, link))
-    return Plot(across, up, marks, len(functions) - len(scored))
+    return Plot(across, up, marks, len(functions.rows) - len(scored))
 
 
 def _axis(length: int, highest: float, threshold: float) -> Axis:

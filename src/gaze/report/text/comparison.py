@@ -2,24 +2,18 @@
 
 from click import style
 
-from gaze.model.comparison import Change, Comparison, Delta
+from gaze.model.comparison import Change, Delta
+from gaze.report import words
+from gaze.report.outcomes import OUTCOMES, WORST_FIRST
+from gaze.report.rows.check import CheckSheet, why_changed
 from gaze.report.terminal import printable, wrap
-from gaze.report.text import words
 
 _ROW = "  {:<8} {:>8} {:>8} {:>8}  {}  {}".format
 _STATUS_WIDTH = len(Change.IMPROVEMENT)
-# In the order of the table: what fails the gate stands next to the verdict.
-_COLOURS = {
-    Change.REMOVED: None,
-    Change.UNCHANGED: None,
-    Change.NEW: None,
-    Change.IMPROVEMENT: "green",
-    Change.NEW_VIOLATION: "red",
-    Change.REGRESSION: "red",
-}
 
 
-def comparison_lines(comparison: Comparison | None, width: int) -> list[str]:
+def comparison_lines(sheet: CheckSheet, width: int) -> list[str]:
+    comparison = sheet.report.comparison
     if comparison is None:
         return []
     shown = [d for d in comparison.functions if d.status is not Change.UNCHANGED or d.previously]
@@ -27,7 +21,8 @@ def comparison_lines(comparison: Comparison | None, width: int) -> list[str]:
     if shown:
         status = "status".ljust(_STATUS_WIDTH)
         lines.append(style(_ROW("", "baseline", "current", "delta", status, "function"), dim=True))
-    for delta in sorted(shown, key=lambda each: list(_COLOURS).index(each.status)):
+    # What fails the gate stands last, next to the verdict.
+    for delta in sorted(shown, key=lambda each: -WORST_FIRST[each.status]):
         lines += _rows(delta, comparison.epsilon, width)
     count = comparison.count
     totals = (
@@ -40,7 +35,7 @@ def comparison_lines(comparison: Comparison | None, width: int) -> list[str]:
 
 def _rows(delta: Delta, epsilon: float, width: int) -> list[str]:
     word = Change.REGRESSION if delta.is_worse else delta.status
-    status = style(word.ljust(_STATUS_WIDTH), fg=_COLOURS[delta.status])
+    status = style(word.ljust(_STATUS_WIDTH), fg=OUTCOMES[delta.status].colour)
     crap = "CRAP", delta.baseline_crap, delta.crap, delta.crap_delta
     gaze_crap = "GazeCRAP", delta.baseline_gaze_crap, delta.gaze_crap, delta.gaze_crap_delta
     scores = [crap]
@@ -53,12 +48,7 @@ def _rows(delta: Delta, epsilon: float, width: int) -> list[str]:
     for name, before, now, difference in scores:
         figures = _figure(before), _figure(now), _figure(difference, "+")
         lines.append(_ROW(name, *figures, *(("", "") if lines else (status, place))).rstrip())
-    notes = list(delta.causes)
-    if delta.previously:
-        notes.append(f"was {delta.previously}")
-    if delta.is_worse and not delta.gated:
-        notes.append("not edited, so it does not fail --gate-on-change")
-    return lines + wrap("; ".join(notes), width, " " * 6)
+    return lines + wrap(why_changed(delta), width, " " * 6)
 
 
 def _figure(value: float | None, sign: str = "") -> str:

@@ -2,20 +2,23 @@
 
 from collections import Counter
 
-from click import style
-
 from gaze.model.inference import Assertion
 from gaze.model.quality import Quality
 from gaze.model.report import CoverageReason
+from gaze.report import words
+from gaze.report.rows.check import CheckSheet
+from gaze.report.rows.sheet import Figure
 from gaze.report.terminal import printable, wrap
-from gaze.report.text import words
-from gaze.report.text.check import gate_lines, join_sections
-from gaze.report.text.detail import function_detail
-from gaze.report.text.fragile import fragile_assertions
-from gaze.report.text.gaps import gap_list
-from gaze.report.text.scope import scope_lines
-from gaze.report.text.totals import contract_row, table
-from gaze.score.gaps import ranked_gaps
+from gaze.report.text.check import fragile_assertions, gap_list
+from gaze.report.text.parts import (
+    bold,
+    figure_lines,
+    function_detail,
+    gate_lines,
+    join_sections,
+    place,
+    scope_lines,
+)
 from gaze.score.inferred import place_of
 
 _UNSCORED = {
@@ -27,13 +30,13 @@ _UNSCORED = {
 
 
 def render_quality(quality: Quality, *, top: int, verbose: bool, width: int) -> str:
-    report = quality.report
-    summary, few = report.summary, None if verbose else (top + 1) // 2 or None
-    sections = [function_detail(f, summary, width) for f in report.functions] if verbose else []
+    report, sheet = quality.report, CheckSheet(quality.report)
+    few = None if verbose else (top + 1) // 2 or None
+    sections = [function_detail(function, width) for function in sheet.functions] if verbose else []
     sections += [
-        _totals(quality, width),
-        gap_list(ranked_gaps(report), summary, top or None, width),
-        fragile_assertions(report.over_specification, few, width),
+        _totals(quality, sheet.score, width),
+        gap_list(sheet, top or None, width),
+        fragile_assertions(sheet, few, width),
         _unmapped(quality, few, width),
         scope_lines(report.scope),
         gate_lines(report.gates, width),
@@ -41,7 +44,7 @@ def render_quality(quality: Quality, *, top: int, verbose: bool, width: int) -> 
     return join_sections(sections)
 
 
-def _totals(quality: Quality, width: int) -> list[str]:
+def _totals(quality: Quality, score: Figure, width: int) -> list[str]:
     report, fragile = quality.report, quality.report.over_specification
     title = f"{words.count(len(quality.tests), 'test')}, "
     title += words.count(report.summary.functions, "function")
@@ -49,13 +52,10 @@ def _totals(quality: Quality, width: int) -> list[str]:
     count = words.MISSING if fragile.count is None else str(fragile.count)
     reasons = Counter(function.contract_coverage_reason for function in report.functions)
     kinds = [f"{reasons[reason]} {text}" for reason, text in _UNSCORED.items() if reasons[reason]]
-    rows = [
-        contract_row(report),
-        ("Over-specified", count, "assertions that check only incidental effects"),
-    ]
+    over = Figure("Over-specified", count, "assertions that check only incidental effects")
     return [
-        style(title, bold=True) + (skipped if quality.skipped else ""),
-        *table(rows),
+        bold(title) + (skipped if quality.skipped else ""),
+        *figure_lines([score, over]),
         *wrap(", ".join(kinds), width, "  Functions: "),
     ]
 
@@ -71,11 +71,10 @@ def _unmapped(quality: Quality, limit: int | None, width: int) -> list[str]:
         return []
     shown = unmapped[:limit]
     extent = f"; -v shows all, here {len(shown)}" if len(shown) < len(unmapped) else ""
-    title = style("Assertions traced to no effect", bold=True)
+    title = bold("Assertions traced to no effect")
     lines = [f"{title} ({len(unmapped)} of {len(places)}{extent})"]
     for assertion in shown:
-        place, reason = printable(place_of(assertion)), printable(assertion.unmapped_reason or "")
-        lead = f"  {style(place, fg='cyan')}"
-        fits = len(f"  {place}  {reason}") <= width
+        where, reason = place_of(assertion), printable(assertion.unmapped_reason or "")
+        lead, fits = f"  {place(where)}", len(f"  {printable(where)}  {reason}") <= width
         lines += [f"{lead}  {reason}"] if fits else [lead, *wrap(reason, width, "     ")]
     return lines

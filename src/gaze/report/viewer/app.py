@@ -135,7 +135,8 @@ class Viewer(App[None], inherit_bindings=False):
 
     def _show_selected(self) -> None:
         row = self._rows.selected
-        self._details.update(draw_details(row) if row else "Nothing matches. Esc shows everything.")
+        details = draw_details(row, self._listing.figures_of(row)) if row else None
+        self._details.update(details or "Nothing matches. Esc shows everything.")
         self._pane.scroll_home(animate=False, immediate=True)
         self._show_footer()
 

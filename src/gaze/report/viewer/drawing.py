@@ -1,19 +1,19 @@
-"""MachineLock rows and details into styled text. Nothing here reads the user's text as markup."""
+"""Turns rows and details into styled text. Nothing here reads the user's text as markup."""
 
-from collections.abc import Iterator, Sequence
-from itertools import groupby
+from collections.abc import Sequence
 
 from rich.cells import cell_len
 from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
+from gaze.report.rows.sheet import Fact, Row, facts
 from gaze.report.terminal import printable
-from gaze.report.viewer.listing import Field, Row
 
 _LABEL_WIDTH = len("  reached by ")
 _WIDEST_KIND = 16
 _ROOM_FOR_PLACES = 100
+_DIFF_STYLES = {"-": "red", "+": "green", "@": "dim", "\\": "dim"}
 
 
 def plain(text: str, style: str = "") -> Text:
@@ -26,15 +26,17 @@ class Columns:
     def __init__(self, rows: Sequence[Row]) -> None:
         statuses = {_status(row) for row in rows}
         self._status_width = max(map(len, statuses), default=0)
-        self._kind_width = min(max((len(row.kind) for row in rows), default=0), _WIDEST_KIND)
+        self._kind_width = min(
+            max((len(row.label or row.kind) for row in rows), default=0), _WIDEST_KIND
+        )
 
     def draw(self, row: Row, width: int, *, selected: bool) -> Text:
         place = _place(row, width)
         line = Text.assemble(
             "> " if selected else "  ",
-            (_status(row).ljust(self._status_width), row.colour),
+            (_status(row).ljust(self._status_width), row.outcome.colour or ""),
             "  ",
-            printable(row.kind).ljust(self._kind_width),
+            printable(row.label or row.kind).ljust(self._kind_width),
             "  ",
             plain(row.function, "bold"),
             " ",
@@ -49,29 +51,23 @@ def _place(row: Row, width: int) -> str:
     """On a narrow screen the description matters more, and the details give the place."""
     if width < _ROOM_FOR_PLACES:
         return ""
-    place, room = printable(f"{row.file}:{row.line}"), width // 4
+    place, room = printable(row.place), width // 4
     return f" {place}" if len(place) <= room else f" …{place[1 - room :]}"
 
 
 def _status(row: Row) -> str:
-    return f"{row.status} {row.tally}" if row.tally else row.status
+    checked = sum(site.outcome.tone == "good" for site in row.sites)
+    tally = f" {checked}/{len(row.sites)}" if 0 < checked < len(row.sites) else ""
+    return row.outcome.name + tally
 
 
-def draw_details(row: Row) -> RenderableType:
-    title = Text.assemble(
-        plain(f"{row.file}:{row.line}", "cyan"), "  ", plain(row.function, "bold")
-    )
-    return Group(title, *_blocks([field for field in row.details() if field.text is not None]))
-
-
-def _blocks(fields: list[Field]) -> Iterator[RenderableType]:
-    for labelled, run in groupby(fields, lambda field: bool(field.label)):
-        if not labelled:
-            yield from (plain(field.text or "", field.style) for field in run)
-            continue
-        table = Table.grid()
-        table.add_column(width=_LABEL_WIDTH, no_wrap=True)
-        table.add_column(overflow="fold")
-        for field in run:
-            table.add_row(plain(field.label, "bold"), plain(field.text or "", field.style))
-        yield table
+def draw_details(row: Row, figures: Sequence[Fact]) -> RenderableType:
+    title = Text.assemble(plain(row.place, "cyan"), "  ", plain(row.function, "bold"))
+    table = Table.grid()
+    table.add_column(width=_LABEL_WIDTH, no_wrap=True)
+    table.add_column(overflow="fold")
+    lead = [*facts("what", row.description), *facts("because", row.explanation)]
+    for label, text, _ in (*lead, *row.details(), *figures):
+        table.add_row(plain(label, "bold"), plain(text))
+    diff = (plain(sign + code, _DIFF_STYLES.get(sign, "")) for sign, code in row.diff_lines())
+    return Group(title, table, *diff)

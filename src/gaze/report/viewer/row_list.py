@@ -6,8 +6,8 @@ from textual.geometry import Region, Size
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
+from gaze.report.rows.sheet import Row
 from gaze.report.viewer.drawing import Columns
-from gaze.report.viewer.listing import Row
 
 
 class RowList(ScrollView, can_focus=False):

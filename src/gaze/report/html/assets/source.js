@@ -1,7 +1,5 @@
 const LINES_AT_A_TIME = 2000;
 const [ASIDE, MISSED] = [0, 2];
-const CODE_FIELDS = new Set(["Caught by", "Reached by", "Assertion", "Killed by", "Run again"]);
-const UNREACHED = new Set(["not_run", "not_covered"]);
 
 // One file at a time, and a very long one in parts.
 class SourceView {
@@ -113,7 +111,7 @@ class SourceView {
       const toggle = drawToggle(row, notes, number);
       line.append(toggle);
       // Code that no test reaches comes in long stretches, where the notes would bury it.
-      if (!this.tokens || (worst.missed && !UNREACHED.has(worst.key))) toggle.click();
+      if (!this.tokens || (worst.missed && BADGES[worst.key][2] !== "cold")) toggle.click();
     }
     return row;
   }
@@ -153,9 +151,9 @@ function drawToggle(row, notes, number) {
 function drawNote({ key, title, tag, weight, fields, diff }, open) {
   const parts = [badge(key, { quiet: weight === ASIDE }), " ", ...quoting(title), " "];
   const summary = element("summary", {}, ...parts, tag && span("muted", tag));
-  const terms = fields.flatMap(([label, text], index) => [
+  const terms = fields.flatMap(([label, text, isCode], index) => [
     label !== fields[index - 1]?.[0] && element("dt", {}, label),
-    element("dd", {}, CODE_FIELDS.has(label) ? element("code", {}, text) : text),
+    element("dd", {}, isCode ? element("code", {}, text) : text),
   ]);
   const change = diff.length && element("pre", {}, ...diffLines(diff));
   return element("details", { open }, summary, change, element("dl", {}, ...terms));

@@ -1,37 +1,12 @@
-"""Plain words and colours for what a report holds."""
+"""Plain words for figures, and for what a report covers."""
 
 from collections.abc import Iterable
 
 from gaze.model.report import CoverageReason
-from gaze.model.taxonomy import Quadrant, Strategy, Verdict
+from gaze.model.scope import Scope
+from gaze.model.taxonomy import Strategy
 from gaze.score.figures import rounded, rounded_percent
 
-VERDICTS = {
-    Verdict.CHECKED: "an assertion fails when it is broken",
-    Verdict.UNKNOWN: "could not be decided",
-    Verdict.CRASH_ONLY: "breaking it crashes a test, but fails no assertion",
-    Verdict.UNCHECKED: "it runs, but no test notices when it is broken",
-    Verdict.NOT_RUN: "no test reaches it",
-}
-VERDICT_COLOURS = {
-    Verdict.CHECKED: "green",
-    Verdict.UNKNOWN: "cyan",
-    Verdict.CRASH_ONLY: "yellow",
-    Verdict.UNCHECKED: "red",
-    Verdict.NOT_RUN: "magenta",
-}
-QUADRANTS = {
-    Quadrant.SAFE: "safe (Q1)",
-    Quadrant.COMPLEX_BUT_TESTED: "complex but tested (Q2)",
-    Quadrant.SIMPLE_BUT_UNDERSPECIFIED: "simple but underspecified (Q3)",
-    Quadrant.DANGEROUS: "dangerous (Q4)",
-}
-QUADRANT_COLOURS = {
-    Quadrant.SAFE: "green",
-    Quadrant.COMPLEX_BUT_TESTED: "yellow",
-    Quadrant.SIMPLE_BUT_UNDERSPECIFIED: "yellow",
-    Quadrant.DANGEROUS: "red",
-}
 STRATEGIES = {
     Strategy.ADD_TESTS: "add tests",
     Strategy.ADD_ASSERTIONS: "add assertions",
@@ -48,12 +23,18 @@ REASONS = {
 MISSING = "n/a"
 
 
-def verdict_name(verdict: Verdict) -> str:
-    return verdict.replace("_", " ")
-
-
 def count(number: int, noun: str) -> str:
     return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
+
+
+def tally(counts: Iterable[tuple[str, int]]) -> str:
+    """Such as "3 killed, 1 not covered"."""
+    return ", ".join(f"{n} {key.replace('_', ' ')}" for key, n in counts if n)
+
+
+def extent(total: int, limit: int | None) -> str:
+    """How many of a list are shown."""
+    return f"{limit} of {total}" if limit and limit < total else str(total)
 
 
 def line_numbers(numbers: Iterable[int]) -> str:
@@ -67,3 +48,14 @@ def percent(value: float | None, *limits: float) -> str:
 
 def score(value: float | None, threshold: float) -> str:
     return MISSING if value is None else str(rounded(value, threshold, digits=1))
+
+
+def scope_notes(scope: Scope) -> list[str]:
+    notes = [f"Narrowed to: {' '.join(scope.narrowed_by)}"] if scope.narrowed_by else []
+    if shard := scope.shard:
+        notes.append(f"Shard {shard.index}/{shard.count} only; gaze merge joins the shards.")
+    if scope.nothing_changed:
+        notes.append("Nothing changed that Gaze measures, so no tests ran and no gate applies.")
+    elif scope.static:
+        notes.append("Inferred from syntax: no test ran. A plain gaze check proves the verdicts.")
+    return notes

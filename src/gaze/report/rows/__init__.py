@@ -1,0 +1,1 @@
+"""Turns a report into rows, figures and tables. Every output only draws those."""

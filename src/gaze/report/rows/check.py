@@ -1,0 +1,259 @@
+"""The sheet of a check."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from gaze.model.comparison import Change, Delta
+from gaze.model.report import CheckReport, FunctionReport, GateResult, Summary
+from gaze.model.taxonomy import Label, Verdict
+from gaze.report import words
+from gaze.report.outcomes import HIGH_RISK, NO_QUADRANT, OUTCOMES, OVER_SPECIFIED, WORST_FIRST
+from gaze.report.rows.effects import function_rows, gap_row
+from gaze.report.rows.sheet import (
+    Column,
+    Fact,
+    Figure,
+    FunctionRows,
+    Row,
+    Section,
+    Sheet,
+    Table,
+    TableRow,
+)
+from gaze.score.contract import contract_share
+from gaze.score.figures import Share, rounded, rounded_percent
+from gaze.score.gaps import ranked_gaps
+
+
+class CheckSheet(Sheet):
+    command, title, tally_noun = "check", "contract coverage", "contractual effect"
+    report: CheckReport
+
+    def __init__(self, report: CheckReport) -> None:
+        self.report, self.summary = report, report.summary
+        self.figures = check_figures(report.summary, report.gates)
+        self.score = self.figures[1]
+        self.tally = dict(report.summary.verdict_counts.items())
+        self.no_gaps = "No gaps: an assertion checks every measured promise."
+        if report.summary.contract_coverage is None:
+            self.no_gaps = "No contractual effect was measured."
+        self.riskiest = sorted(report.functions, key=lambda f: -max(f.crap or 0, f.gaze_crap or 0))
+        self._ranked = ranked_gaps(report)
+        self._first_lines = {(f.file, f.name): f.line for f in report.functions}
+        deltas = report.comparison.functions if report.comparison else ()
+        self.deltas = sorted(deltas, key=lambda each: WORST_FIRST[each.status])
+
+    @cached_property
+    def gaps(self) -> list[Row]:
+        return [gap_row(gap, self.summary) for gap in self._ranked]
+
+    @cached_property
+    def functions(self) -> list[FunctionRows]:
+        missed = {id(site) for gap in self._ranked for site in gap.sites}
+        missed |= {id(site) for gap in self._ranked for each in gap.others for site in each.sites}
+        return [function_rows(each, self.summary, missed) for each in self.report.functions]
+
+    @cached_property
+    def rows(self) -> list[Row]:
+        effects = (effect for gap in self._ranked for effect in (gap.effect, *gap.others))
+        ranks = {effect.id: rank for rank, effect in enumerate(effects)}
+        rows = (row for function in self.functions for row in function.rows)
+        return sorted(rows, key=lambda row: ranks.get(row.id, len(ranks)))
+
+    @cached_property
+    def sections(self) -> dict[str, Section]:
+        return {
+            "baseline": Section("Against the baseline", list(self._changes())),
+            "gaps": Section("Gaps, riskiest first", self.gaps),
+            "risky": Section("Functions at or above a threshold", list(self._risks())),
+            "fragile": Section("Over-specified", list(self._fragile())),
+        }
+
+    @cached_property
+    def tables(self) -> dict[str, Table]:
+        tables = {
+            "gaps": self._gap_table(),
+            "functions": self.function_table(self.riskiest),
+            "files": self._file_table(),
+        }
+        return tables | ({"baseline": self._baseline_table()} if self.report.comparison else {})
+
+    def _changes(self) -> Iterator[Row]:
+        for delta in sorted(self.deltas, key=lambda each: (not each.is_worse, not each.gated)):
+            if delta.is_worse or delta.status is Change.IMPROVEMENT:
+                fails, outcome = delta.is_worse and delta.gated, OUTCOMES[delta.status]
+                verb = "fails the baseline gate" if fails else "differs from the baseline"
+                yield Row(
+                    id=delta.name,
+                    file=delta.file,
+                    line=self._first_lines.get((delta.file, delta.name), 1),
+                    function=delta.name,
+                    outcome=outcome if fails else outcome._replace(rule=None),
+                    explanation=(why := why_changed(delta)),
+                    sentence=f"{delta.name} {verb}{why and ': '}{why}.",
+                )
+
+    def _risks(self) -> Iterator[Row]:
+        for function in self.riskiest:
+            if function.fix_strategy:
+                yield Row(
+                    id=function.name,
+                    file=function.file,
+                    line=function.line,
+                    function=function.name,
+                    outcome=HIGH_RISK,
+                    sentence=f"{function.name} has complexity {function.complexity}, "
+                    f"CRAP {words.score(function.crap, self.summary.crap_threshold)} and GazeCRAP "
+                    f"{words.score(function.gaze_crap, self.summary.gaze_crap_threshold)}: "
+                    f"{words.STRATEGIES[function.fix_strategy]}.",
+                )
+
+    def _fragile(self) -> Iterator[Row]:
+        for each in self.report.over_specification.assertions:
+            file, _, line = each.assertion.rpartition(":")
+            if line.isdecimal():
+                yield Row(
+                    id=" ".join((*each.tests[:1], *each.effects)),
+                    file=file,
+                    line=int(line),
+                    function="",
+                    outcome=OVER_SPECIFIED,
+                    aside=each.evidence,
+                    sentence="This assertion checks only incidental effects.",
+                    advice=[Fact("fragile", each.why_fragile), Fact("instead", each.suggestion)],
+                )
+
+    def _gap_table(self) -> Table:
+        limit = self.summary.gaze_crap_threshold
+        columns = [
+            Column("Rank", "rank"),
+            Column("Function", "link"),
+            Column("Effect", "text"),
+            Column("Verdict", "badge"),
+            Column("GazeCRAP", "score", limit),
+        ]
+        rows = []
+        for rank, (row, gap) in enumerate(zip(self.gaps, self._ranked, strict=True), start=1):
+            more = f", and {words.count(len(gap.others), 'more effect')}" if gap.others else ""
+            score = _score(gap.function.gaze_crap, limit)
+            cells = rank, row.function, row.description + more, row.outcome.key, score
+            rows.append(TableRow(row.file, row.line, cells))
+        return Table(columns, rows)
+
+    def function_table(self, functions: Sequence[FunctionReport]) -> Table:
+        summary = self.summary
+        columns = [
+            Column("Function", "link"),
+            Column("Quadrant", "badge"),
+            Column("GazeCRAP", "score", summary.gaze_crap_threshold),
+            Column("CRAP", "score", summary.crap_threshold),
+            Column("Complexity", "count"),
+            Column("Contract", "percent"),
+            Column("Lines", "percent"),
+            Column("To do", "text"),
+        ]
+        rows = []
+        for function in functions:
+            cells = (
+                function.name,
+                function.quadrant or NO_QUADRANT.key,
+                _score(function.gaze_crap, summary.gaze_crap_threshold),
+                _score(function.crap, summary.crap_threshold),
+                function.complexity,
+                _percent(function.contract_coverage),
+                _percent(function.line_coverage),
+                words.STRATEGIES[function.fix_strategy] if function.fix_strategy else "",
+            )
+            rows.append(TableRow(function.file, function.line, cells))
+        return Table(columns, rows)
+
+    def _file_table(self) -> Table:
+        columns = [
+            Column("File", "link"),
+            Column("Gaps", "count"),
+            Column("Contract", "percent"),
+            Column("Lines", "percent"),
+            Column("Functions", "count"),
+        ]
+        by_file = defaultdict(list)
+        for function in self.report.functions:
+            by_file[function.file].append(function)
+        gaps, rows = Counter(gap.file for gap in self.gaps), []
+        for file, held in sorted(by_file.items(), key=lambda pair: -gaps[pair[0]]):
+            contract = contract_share([effect for each in held for effect in each.effects])
+            run = [Share(f.executed or 0, f.statements) for f in held if f.statements is not None]
+            lines = Share(*map(sum, zip(*run, strict=True))) if run else None
+            shares = (_percent(share.percent if share else None) for share in (contract, lines))
+            rows.append(TableRow(file, 0, (file, gaps[file], *shares, len(held))))
+        return Table(columns, rows)
+
+    def _baseline_table(self) -> Table:
+        columns = [
+            Column("Function", "link"),
+            Column("Status", "badge"),
+            Column("CRAP", "score"),
+            Column("Δ CRAP", "change"),
+            Column("GazeCRAP", "score"),
+            Column("Δ GazeCRAP", "change"),
+            Column("Why", "text"),
+        ]
+        rows = []
+        for delta in self.deltas:
+            figures = delta.crap, delta.crap_delta, delta.gaze_crap, delta.gaze_crap_delta
+            cells = delta.name, delta.status, *figures, why_changed(delta)
+            rows.append(
+                TableRow(delta.file, self._first_lines.get((delta.file, delta.name)), cells)
+            )
+        return Table(columns, rows)
+
+
+def why_changed(delta: Delta) -> str:
+    reasons = list(delta.causes)
+    if delta.previously:
+        reasons.append(f"was {delta.previously}")
+    if delta.is_worse and not delta.gated:
+        reasons.append("not edited, so it does not fail --gate-on-change")
+    return "; ".join(reasons)
+
+
+def check_figures(summary: Summary, gates: Sequence[GateResult]) -> list[Figure]:
+    run = "not measured"
+    if summary.statements is not None:
+        statements = words.count(summary.statements, "statement")
+        run = f"{summary.executed} of {statements} in functions run"
+    lines, contract = summary.line_coverage, summary.contract_coverage
+    minimums = [gate.limit for gate in gates if gate.name == "min_contract_coverage"]
+    return [
+        Figure("Line coverage", words.percent(lines), run, lines),
+        Figure(
+            "Contract coverage", words.percent(contract, *minimums), _checked(summary), contract
+        ),
+        _load("CRAP", summary.crapload, summary.crap_threshold),
+        _load("GazeCRAP", summary.gaze_crapload, summary.gaze_crap_threshold),
+    ]
+
+
+def _checked(summary: Summary) -> str:
+    if summary.contract_coverage is None and summary.contract_coverage_reason:
+        return words.REASONS[summary.contract_coverage_reason]
+    counts = summary.verdict_counts
+    checked, measured = counts[Verdict.CHECKED], sum(counts.values())
+    note = f"{checked} of {measured} contractual effects checked, {summary.unknown} unknown"
+    skipped = summary.label_counts[Label.CONTRACTUAL] - measured
+    return f"{note}, {skipped} more not measured" if skipped else note
+
+
+def _load(score: str, load: int | None, threshold: float) -> Figure:
+    if load is None:
+        return Figure(f"{score}load", words.MISSING, f"no function has a {score} score")
+    noun = "function" if load == 1 else "functions"
+    return Figure(f"{score}load", str(load), f"{noun} with {score} >= {threshold:g}")
+
+
+def _score(value: float | None, threshold: float) -> float | None:
+    return None if value is None else rounded(value, threshold, digits=1)
+
+
+def _percent(value: float | None) -> float | None:
+    return None if value is None else rounded_percent(value, digits=1)

@@ -1,0 +1,138 @@
+"""The sheet of mutation testing."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from functools import cached_property
+
+from gaze.model.mutation_report import MutantReport, MutationReport
+from gaze.model.taxonomy import Status
+from gaze.report import words
+from gaze.report.outcomes import OUTCOMES, WORST_FIRST
+from gaze.report.rows.sheet import (
+    Column,
+    Figure,
+    FunctionRows,
+    Row,
+    Section,
+    Sheet,
+    Table,
+    TableRow,
+    facts,
+)
+from gaze.score.figures import Share, rounded_percent
+
+_TITLES = {
+    Status.SURVIVED: "Survivors",
+    Status.NOT_COVERED: "Not covered",
+    Status.TIMEOUT: "Timed out",
+    Status.ERROR: "Could not be judged",
+}
+_STATUSES = sorted(Status, key=WORST_FIRST.__getitem__)
+_TALLY_COLUMNS = [
+    Column("Score", "percent"),
+    *(Column(OUTCOMES[status].name.capitalize(), "count") for status in _STATUSES),
+]
+
+
+class MutationSheet(Sheet):
+    command, title, tally_noun = "mutate", "mutation testing", "mutant"
+    no_gaps = "No mutant survived, and none is out of the tests' reach."
+    report: MutationReport
+
+    def __init__(self, report: MutationReport) -> None:
+        self.report, summary = report, report.summary
+        self.tally = {status: getattr(summary, status) for status in Status}
+        value = words.MISSING if summary.score is None else f"{summary.score:.2f}%"
+        note = words.tally(self.tally.items()) or "no mutants"
+        self.score = Figure("Mutation score", value, note, summary.score)
+        self.figures = [
+            self.score,
+            Figure("Survived", str(summary.survived), "they ran, and the tests passed"),
+            Figure("Not covered", str(summary.not_covered), "no test reaches them"),
+            Figure("Timed out", str(summary.timeout), "the tests hung, which is not a kill"),
+        ]
+
+    @cached_property
+    def functions(self) -> list[FunctionRows]:
+        """Riskiest first. A file's code outside its functions counts as one."""
+        groups: dict[tuple[str, str], list[MutantReport]] = defaultdict(list)
+        for mutant in self.report.mutants:
+            groups[mutant.file, mutant.function].append(mutant)
+        functions = (
+            FunctionRows(held[0].language, file, held[0].line, name, list(map(_row, held)))
+            for (file, name), held in groups.items()
+        )
+        return sorted(functions, key=lambda function: _most_missed(function.rows))
+
+    @cached_property
+    def rows(self) -> list[Row]:
+        rows = (row for function in self.functions for row in function.rows)
+        return sorted(rows, key=lambda row: WORST_FIRST[row.outcome.key])
+
+    @cached_property
+    def gaps(self) -> list[Row]:
+        return [row for row in self.rows if row.is_gap]
+
+    @cached_property
+    def sections(self) -> dict[str, Section]:
+        return {
+            status: Section(title, [row for row in self.rows if row.outcome.key == status])
+            for status, title in _TITLES.items()
+        }
+
+    @cached_property
+    def tables(self) -> dict[str, Table]:
+        columns = [
+            Column("Function", "link"),
+            Column("Status", "badge"),
+            Column("Change", "quoting"),
+            Column("Operator", "text"),
+        ]
+        mutants, by_file = [], defaultdict(list)
+        for row in self.rows:
+            cells = row.function, row.outcome.key, row.description, row.kind
+            mutants.append(TableRow(row.file, row.line, cells))
+            by_file[row.file].append(row)
+        functions = [TableRow(f.file, f.line, (f.name, *_tally(f.rows))) for f in self.functions]
+        files = [
+            TableRow(rows[0].file, 0, (rows[0].file, *_tally(rows)))
+            for rows in sorted(by_file.values(), key=_most_missed)
+        ]
+        return {
+            "mutants": Table(columns, mutants),
+            "functions": Table([Column("Function", "link"), *_TALLY_COLUMNS], functions),
+            "files": Table([Column("File", "link"), *_TALLY_COLUMNS], files),
+        }
+
+
+def _row(mutant: MutantReport) -> Row:
+    outcome = OUTCOMES[mutant.status]
+    fate = f"{outcome.meaning} ({mutant.reason})" if mutant.reason else outcome.meaning
+    return Row(
+        id=mutant.id,
+        file=mutant.file,
+        line=mutant.line,
+        function=mutant.function,
+        outcome=outcome,
+        kind=mutant.operator,
+        description=mutant.description,
+        is_gap=mutant.status in (Status.SURVIVED, Status.NOT_COVERED),
+        explanation=mutant.reason or "",
+        sentence=f"In {mutant.function}, a mutant that {mutant.description} {fate}.",
+        caught_by=[mutant.killed_by] if mutant.killed_by else [],
+        evidence=facts("killed by", mutant.killed_by, is_code=True),
+        advice=facts("run again", f"gaze mutate --id {mutant.id}", is_code=True),
+        diff=mutant.diff,
+    )
+
+
+def _most_missed(rows: Sequence[Row]) -> tuple[int, int]:
+    missed = sum(row.is_gap for row in rows)
+    return -missed, len(rows) if missed else 0
+
+
+def _tally(rows: Sequence[Row]) -> tuple[float | None, ...]:
+    counts = Counter(row.outcome.key for row in rows)
+    killed = Share(counts[Status.KILLED], len(rows) - counts[Status.ERROR])
+    score = rounded_percent(killed.percent, digits=1) if killed.whole else None
+    return score, *(counts[status] for status in _STATUSES)

@@ -1,0 +1,211 @@
+"""What the outputs draw. Its strings are the user's own: each output escapes them."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from textwrap import dedent
+from typing import Literal, NamedTuple
+
+from msgspec import Struct
+
+from gaze.model.mutation_report import Report
+from gaze.model.taxonomy import Label
+from gaze.report import words
+from gaze.report.outcomes import Outcome, Rule
+
+_CHANGED_LINES_IN_A_MESSAGE = 6
+
+
+class Fact(NamedTuple):
+    label: str
+    text: str
+    is_code: bool = False
+    """A test's id, a place or a command, which stays on one line so that it can be copied."""
+
+    def __str__(self) -> str:
+        return f"{self.label.capitalize()}: {self.text}"
+
+
+def facts(label: str, *texts: str | None, is_code: bool = False) -> list[Fact]:
+    return [Fact(label, text, is_code) for text in texts if text]
+
+
+class Row(Struct, frozen=True, kw_only=True):
+    """An effect, one of its sites, a gap, a mutant or another finding, on its line."""
+
+    id: str = ""
+    """Outlives edits that only move it."""
+    file: str
+    line: int
+    function: str
+    outcome: Outcome
+    kind: str = ""
+    """The type of an effect, or the operator of a mutant."""
+    label: Label | None = None
+    description: str = ""
+    """Such as "raises KeyError" or "replaces `+` with `-`"."""
+    aside: str = ""
+    """A few words to show beside the description."""
+    is_gap: bool = False
+    """It is in `Sheet.gaps`, or one of those stands for it."""
+    explanation: str = ""
+    """Why it has its outcome, which for a gap is what is wrong."""
+    sentence: str = ""
+    """The function, the description and the explanation, to stand alone."""
+    caught_by: Sequence[str] = ()
+    reached_by: Sequence[str] = ()
+    evidence: Sequence[Fact] = ()
+    """Shown where there is room for everything."""
+    advice: Sequence[Fact] = ()
+    """Shown wherever the row is."""
+    todo: str = ""
+    diff: str = ""
+    sites: Sequence["Row"] = ()
+
+    @property
+    def place(self) -> str:
+        return f"{self.file}:{self.line}"
+
+    @property
+    def is_scored(self) -> bool:
+        return self.label in (None, Label.CONTRACTUAL)
+
+    @property
+    def remarks(self) -> list[str]:
+        """The advice in sentences."""
+        return [*map(str, self.advice), *([f"To do: {self.todo}."] if self.todo else [])]
+
+    @property
+    def message(self) -> list[str]:
+        """The lines that a CI format shows. The first can stand alone."""
+        changed = map("".join, self.changed_lines(_CHANGED_LINES_IN_A_MESSAGE))
+        return [self.sentence, *changed, *self.remarks]
+
+    def details(self) -> Iterator[Fact]:
+        """What to do comes first, since a small screen shows only the first few lines."""
+        yield from facts("to check it", self.todo)
+        yield from self.advice
+        for site in sorted(self.sites, key=lambda each: each.outcome.tone == "good"):
+            yield Fact(f"line {site.line}", f"{site.outcome.name}: {site.explanation}")
+            yield from (fact._replace(label=f"  {fact.label}") for fact in site.evidence)
+        yield from self.evidence
+
+    def diff_lines(self) -> list[tuple[str, str]]:
+        """The sign and the code of each line, without the two that name the file."""
+        return [
+            (line[:1], line[1:].removeprefix("\ufeff").removesuffix("\r").expandtabs(4))
+            for line in self.diff.removesuffix("\n").split("\n")[2:]
+        ]
+
+    def changed_lines(self, most_of_each_sign: int | None = None) -> list[tuple[str, str]]:
+        """Without the context, and without the indentation that they share."""
+        changed = [(sign, code) for sign, code in self.diff_lines() if sign in ("-", "+")]
+        dedented = dedent("\n".join(code for _, code in changed)).split("\n")
+        lines = []
+        for wanted in "-+":
+            side = [c for (sign, _), c in zip(changed, dedented, strict=False) if sign == wanted]
+            if most_of_each_sign and len(side) > most_of_each_sign:
+                kept = most_of_each_sign - 1
+                side[kept:] = [f"... {len(side) - kept} more lines"]
+            lines += [(wanted, code) for code in side]
+        return lines
+
+
+class FunctionRows(NamedTuple):
+    """The effects or the mutants of one function, in the order of the source."""
+
+    language: str
+    file: str
+    line: int
+    name: str
+    rows: Sequence[Row]
+    figures: Sequence[Fact] = ()
+    quadrant: str | None = None
+
+
+class Section(NamedTuple):
+    title: str
+    rows: Sequence[Row]
+
+
+class Figure(NamedTuple):
+    name: str
+    value: str
+    note: str
+    percent: float | None = None
+
+
+class Column(NamedTuple):
+    title: str
+    kind: Literal["link", "text", "quoting", "badge", "rank", "count", "percent", "score", "change"]
+    limit: float | None = None
+    """A score at or above it is marked."""
+
+
+class TableRow(NamedTuple):
+    file: str
+    line: int | None
+    """Where its link leads: 0 for the file as a whole, None for code that is gone."""
+    cells: Sequence[str | float | None]
+
+
+class Table(NamedTuple):
+    columns: Sequence[Column]
+    rows: Sequence[TableRow]
+
+    def position(self, title: str) -> int:
+        return [column.title for column in self.columns].index(title)
+
+
+class Sheet(ABC):
+    """A report, ready to draw. Each part is made when an output first asks for it."""
+
+    command: str
+    title: str
+    report: Report
+    score: Figure
+    figures: Sequence[Figure]
+    """The score among them."""
+    tally: Mapping[str, int]
+    """The scored rows, by the key of their outcome."""
+    tally_noun: str
+    no_gaps: str
+    """What it means that there is no gap."""
+
+    @property
+    @abstractmethod
+    def functions(self) -> Sequence[FunctionRows]: ...
+
+    @property
+    @abstractmethod
+    def rows(self) -> Sequence[Row]:
+        """Every effect or mutant, the most pressing first."""
+
+    @property
+    @abstractmethod
+    def gaps(self) -> Sequence[Row]:
+        """What the tests miss, riskiest first. Every output lists and counts these."""
+
+    @property
+    @abstractmethod
+    def sections(self) -> Mapping[str, Section]:
+        """All that calls for attention, the most pressing first."""
+
+    @property
+    @abstractmethod
+    def tables(self) -> Mapping[str, Table]:
+        """By a plural noun. The first holds the gaps."""
+
+    @property
+    def findings(self) -> list[tuple[Rule, Row]]:
+        rows = (row for section in self.sections.values() for row in section.rows)
+        return [(row.outcome.rule, row) for row in rows if row.outcome.rule]
+
+    @property
+    def headline(self) -> str:
+        if self.report.scope.nothing_changed:
+            return "Nothing to measure"
+        return f"{self.score.name} {self.score.value} ({self.score.note})"
+
+    @property
+    def scope_notes(self) -> list[str]:
+        return words.scope_notes(self.report.scope)
