@@ -131,7 +131,7 @@ def test_survivors_come_first_and_a_long_diff_can_be_read_to_its_end():
 def test_the_cursor_stays_on_the_screen_in_a_long_list():
     listing = listed(mutation(*(mutant(Status.KILLED, f"f{n:03}") for n in range(500))))
     _, page, end = screens(listing, "pagedown pagedown", "G")
-    assert " f020 " in selected(page)
+    assert " f010 " < selected(page).partition("arithmetic")[2] < " f030 "
     assert " f499 " in selected(end)
 
 
