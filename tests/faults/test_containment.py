@@ -118,3 +118,32 @@ def test_a_denied_write_is_explained_and_can_be_allowed(make_project, command, t
     allowed = command.run(project, "--allow-write", file.parent, env=env)
     assert command.found(scenario, allowed) == command.expected(scenario)
     assert file.read_text() == "written"
+
+
+def test_an_edit_cannot_change_the_mode_of_an_outside_file(make_project, tmp_path):
+    key = tmp_path / "outside/key"
+    write_files(key.parent, {"key": "secret"})
+    key.chmod(0o600)
+    project = make_project(
+        {
+            "keys.py": """
+                import os
+
+                def share(path=None):
+                    if path is None:
+                        path = os.environ["KEY"]
+                    os.chmod(path, 0o644)
+            """,
+            "test_keys.py": """
+                from keys import share
+
+                def test_share(tmp_path):
+                    (tmp_path / "key").touch(0o600)
+                    share(tmp_path / "key")
+                    assert (tmp_path / "key").stat().st_mode & 0o777 == 0o644
+            """,
+        }
+    )
+    result = project.gaze("mutate", "-j1", "--format=json", env={"KEY": str(key)})
+    assert key.stat().st_mode & 0o777 == 0o600
+    assert "denied-write" in result.stdout, str(result)

@@ -2,16 +2,17 @@
 
 import os
 import socket
+import subprocess
 import sys
 import tempfile
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from textwrap import dedent
 
 import pytest
 
-from gaze.engine import guard
+from gaze.engine import confinement, guard
 from gaze.engine.pool import WorkerPool
 from gaze.model.errors import GazeError
 from gaze.project.discovery import open_project
@@ -315,3 +316,59 @@ def test_shared_memory_works_but_what_others_keep_there_is_safe(make_pool, stack
     assert run(make_pool().worker(0), code) == ["EACCES"] * 16
     assert theirs.read_text() == (folder / "key").read_text() == "kept"
     assert list(theirs.parent.glob(f"{theirs.name}-*")) == []
+
+
+def test_connections_that_signals_interrupt_are_made_again(make_pool):
+    code = """
+        import signal
+        signal.signal(signal.SIGALRM, lambda *_: None)
+        signal.siginterrupt(signal.SIGALRM, False)
+        signal.setitimer(signal.ITIMER_REAL, 0.0005, 0.0005)
+        server = socket.create_server(("127.0.0.1", 0))
+        for _ in range(300):
+            with socket.create_connection(server.getsockname()) as client, server.accept()[0]:
+                client.send(b".")
+        signal.setitimer(signal.ITIMER_REAL, 0)
+    """
+    worker = make_pool().worker(1)
+    assert run(worker, code) == servers(worker) == []
+
+
+@pytest.mark.skipif(not confinement.can_close_ports(), reason="needs Landlock's network rules")
+def test_without_a_guard_the_ports_that_listened_before_are_closed(
+    make_pool, server, stack, monkeypatch
+):
+    monkeypatch.setattr(guard, "is_available", lambda: False)
+    allowed = stack.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()
+    pool = make_pool(f"localhost:{allowed[1]}")
+    code = f"""
+        own = socket.create_server(("127.0.0.1", 0))
+        reach({server.getsockname()}), reach({allowed}), reach(own.getsockname())
+    """
+    assert run(pool.worker(0), code) == ["EACCES", "connected", "connected"]
+    assert [each.code for each in pool.diagnostics] == ["one-worker", "unconfined"]
+    assert pool.jobs == 1
+
+
+@pytest.mark.parametrize(("typed", "status"), [(b"y\n", 0), (b"\n", 1), (b"\x04", 1)])
+def test_a_person_at_a_terminal_is_asked(make_project, typed, status):
+    code = """
+        from gaze.engine.pool import WorkerPool
+        from gaze.project.discovery import open_project
+        from gaze.report.progress import terminal_progress
+        with terminal_progress(), WorkerPool(open_project(["."])) as pool:
+            pool.admit_servers({"127.0.0.1:5432": ["test_a"]})
+    """
+    screen, terminal = os.openpty()
+    os.write(screen, typed)
+    argv, root = [sys.executable, "-c", dedent(code)], make_project({"m.py": ""}).root
+    process = subprocess.Popen(argv, cwd=root, stdin=terminal, stderr=terminal)
+    os.close(terminal)
+    shown = b""
+    with suppress(OSError):
+        while more := os.read(screen, 4096):
+            shown += more
+    os.close(screen)
+    assert process.wait() == status
+    assert b"127.0.0.1:5432, from test_a" in shown.partition(b"disposable? [y/N]")[0]
+    assert b"[y/N]" in shown

@@ -7,6 +7,8 @@ import socket
 import struct
 import sys
 
+DNS_PORT = 53
+
 # From linux/sock_diag.h and linux/inet_diag.h.
 _NETLINK_SOCK_DIAG, _BY_FAMILY = 4, 20
 _REQUEST, _DUMP = 0x1, 0x300

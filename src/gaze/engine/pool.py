@@ -97,9 +97,16 @@ class WorkerPool:
         self.diagnostics: list[Diagnostic] = []
         self.confined = confinement.is_available()
         self.is_watched = guard.is_available()
-        if not (self.confined and self.is_watched):
-            self.diagnostics.append(_unconfined(self.confined, self.is_watched))
         self._servers = Servers(project)
+        self._shares_a_server = False
+        self._closed_ports: frozenset[int] = frozenset()
+        if not self.is_watched:
+            # Connections cannot be seen, so the servers that the user named are taken to be used.
+            self._share(project.settings.run.allow_server)
+            if self.confined and confinement.can_close_ports():
+                self._closed_ports = self._servers.ports_not_allowed()
+        if not (self.confined and self.is_watched):
+            self.diagnostics.append(_unconfined(self.confined, self.is_watched, self._closed_ports))
         self._allowed = tuple(_allowed_paths(project))
         self._workers: dict[int, Worker] = {}
         self._sandboxes: list[Sandbox] = []
@@ -122,7 +129,7 @@ class WorkerPool:
         sys.setswitchinterval(0.0002)
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, _kind: object, error: BaseException | None, _traceback: object) -> None:
         with self._guard:
             self._closing = True
         for sandbox in self._sandboxes:
@@ -135,11 +142,18 @@ class WorkerPool:
             worker.close()
         self._scratch.close()
         sys.setswitchinterval(self._switch_interval)
+        is_denial = isinstance(error, GazeError) and "permission denied" in str(error).lower()
+        if is_denial and self._closed_ports:
+            raise GazeError(
+                f"{error}\nTests are denied connections to servers that they did not start. If one "
+                "holds only disposable data, pass --allow-server HOST:PORT."
+            ) from error
 
     @property
     def most_jobs(self) -> int | None:
         """The limit that the user or the suite set, as opposed to this machine's cores."""
-        return self.jobs if self.jobs < self._given_jobs else self.project.settings.run.jobs
+        is_limited = self.jobs < self._given_jobs or self._shares_a_server
+        return self.jobs if is_limited else self.project.settings.run.jobs
 
     @cached_property
     def digests(self) -> dict[str, object]:
@@ -178,9 +192,11 @@ class WorkerPool:
         From now on tests reach these servers and those admitted before, and no others.
         """
         self._servers.admit(used)
-        # Where connections cannot be seen, the servers that the user named are taken to be used.
-        shared = used if self.is_watched else self.project.settings.run.allow_server
-        if shared:
+        self._share(list(used))
+
+    def _share(self, shared: Sequence[str]) -> None:
+        if shared and not self._shares_a_server:
+            self._shares_a_server = True
             if self.jobs > 1 or self.project.settings.run.scheduler:
                 message = f"The tests share {', '.join(shared)}, so only one worker is used."
                 self.diagnostics.append(Diagnostic("one-worker", message))
@@ -192,10 +208,10 @@ class WorkerPool:
 
     def sandbox(self, writable: tuple[Path, ...], watched_worker: int | None) -> Sandbox:
         paths = tuple(map(str, (*writable, *self._allowed))) if self.confined else None
-        watched_as = None
-        if self.is_watched and watched_worker is not None:
-            watched_as = (self.ledger.folder, watched_worker)
-        limits = Limits(paths, self.project.settings.run.memory_limit_mb << 20, watched_as)
+        limits = Limits(paths, self.project.settings.run.memory_limit_mb << 20)
+        if watched_worker is not None:
+            watched_as = (self.ledger.folder, watched_worker) if self.is_watched else None
+            limits = structs.replace(limits, watched_as=watched_as, closed_ports=self._closed_ports)
         with self._guard:
             if self._closing:
                 raise GazeError("the run was stopped")
@@ -214,7 +230,7 @@ def own_code() -> str:
     return f"{__version__} ({digest([file_digest(str(path)) for path in parts])[:12]})"
 
 
-def _unconfined(is_confined: bool, is_watched: bool) -> Diagnostic:
+def _unconfined(is_confined: bool, is_watched: bool, closed_ports: frozenset[int]) -> Diagnostic:
     risks = []
     if not is_confined:
         risks.append(
@@ -222,9 +238,10 @@ def _unconfined(is_confined: bool, is_watched: bool) -> Diagnostic:
             "could change files outside the scratch copy"
         )
     if not is_watched:
+        servers = "remote servers and Unix sockets" if closed_ports else "any server"
         risks.append(
             "cannot watch the tests' system calls (that needs Linux, with no other seccomp "
-            "listener), so broken code could reach any server, change the mode, owner or times of "
+            f"listener), so broken code could reach {servers}, change the mode, owner or times of "
             "outside files, and delete in /dev/shm"
         )
     message = f"this system {'; and it '.join(risks)}; prefer a container with only disposable data"

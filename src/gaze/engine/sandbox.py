@@ -23,6 +23,7 @@ class Limits(Struct, frozen=True):
     memory_bytes: int
     watched_as: tuple[str, int] | None = None
     """The ledger's folder and the worker's number, if a guard is to watch the commands."""
+    closed_ports: frozenset[int] = frozenset()
 
 
 class Sandbox:
@@ -61,6 +62,7 @@ class Sandbox:
                 "cpu": cpu_seconds,
                 "log": str(self.log),
                 "writable": self._limits.writable,
+                "closed_ports": self._limits.closed_ports,
                 "memory": self._limits.memory_bytes,
             }
         )

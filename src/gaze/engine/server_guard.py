@@ -12,7 +12,6 @@ from gaze.engine.file_guard import real_path
 from gaze.engine.ledger import SERVER, Ledger
 from gaze.engine.seccomp import Call, Handler
 
-_DNS_PORT = 53
 _FIRST_PORT_CHOSEN_BY_ENGINES = 32768
 _ENGINE_SOCKETS = (b"/docker.sock", b"/docker.raw.sock", b"/podman.sock", b"/containerd.sock")
 # The C library and loggers ask these on their own, and they keep nothing that a test could spoil.
@@ -98,7 +97,7 @@ class ServerGuard:
         if address in self._engine:
             self._ledger.mark(_DELEGATED)
             return None
-        is_local = None if port == _DNS_PORT else network.is_local(host, port, scope)
+        is_local = None if port == network.DNS_PORT else network.is_local(host, port, scope)
         if is_local is None:
             return None
         if is_local:

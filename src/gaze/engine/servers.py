@@ -34,6 +34,14 @@ class Servers:
         self._ledger = ledger
         self.publish(is_clean_run=True)
 
+    def ports_not_allowed(self) -> frozenset[int]:
+        """Of the servers on this machine now. Without a guard, only these can be kept safe."""
+        named = (_HOST_AND_PORT.fullmatch(text) for text in self._allowed)
+        allowed = {network.DNS_PORT, *(int(matched[3]) for matched in named if matched)}
+        with contextlib.suppress(OSError):
+            return frozenset(network.listening_ports() - allowed)
+        return frozenset()
+
     def publish(self, is_clean_run: bool) -> None:
         if self._ledger:
             self._ledger.store("policy", (is_clean_run, self._admitted))

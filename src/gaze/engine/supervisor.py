@@ -37,25 +37,25 @@ class _Spawner:
     That allows `posix_spawn`, which costs a fraction of a fork of this process.
     """
 
-    def __init__(self, writable: list[str] | None, memory: int, guard: Guard | None) -> None:
+    def __init__(self, first: Request, guard: Guard | None) -> None:
         limits = {
-            resource.RLIMIT_DATA: memory,
+            resource.RLIMIT_DATA: first["memory"],
             resource.RLIMIT_FSIZE: _LARGEST_FILE,
             resource.RLIMIT_CORE: 0,
         }
         self._wanted: queue.SimpleQueue[tuple[Request, list[int], int]] = queue.SimpleQueue()
         self._started: queue.SimpleQueue[int | Exception] = queue.SimpleQueue()
-        threading.Thread(target=self._serve, args=(writable, guard), daemon=True).start()
+        threading.Thread(target=self._serve, args=(first, guard), daemon=True).start()
         for kind, limit in limits.items():
             # It fails where a stricter limit holds already.
             with contextlib.suppress(ValueError):
                 resource.setrlimit(kind, (limit, resource.getrlimit(kind)[1]))
 
-    def _serve(self, writable: list[str] | None, guard: Guard | None) -> None:
+    def _serve(self, first: Request, guard: Guard | None) -> None:
         refusal = None
         try:
-            if writable is not None:
-                confine(writable)
+            if first["writable"] is not None:
+                confine(first["writable"], first["closed_ports"])
             if guard:
                 guard.watch_this_thread()
         except OSError as error:
@@ -148,7 +148,7 @@ def _serve(gaze: socket.socket, guard: Guard | None) -> None:
         if not header:
             return
         request = marshal.loads(gaze.recv(int.from_bytes(header), socket.MSG_WAITALL))
-        spawner = spawner or _Spawner(request["writable"], request["memory"], guard)
+        spawner = spawner or _Spawner(request, guard)
         pid = spawner.start(request, passed)
         if pid is None:
             gaze.sendall(marshal.dumps(_CANNOT_START))
