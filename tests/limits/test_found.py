@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from gaze.compat.gooze.shapes.folder import read_document
+from gaze.languages.coverage import read_coverage
 from gaze.model.errors import GazeError
-from gaze.project.coverage_files import read_coverage
 from gaze.project.discovery import open_project
 from gaze.project.documents import Document, Mentions, scan_documents
 from gaze.project.results import read_result

@@ -12,10 +12,10 @@ from gaze.cli import main
 from gaze.compat.gooze import settings as gooze_settings
 from gaze.compat.gooze.shapes.folder import read_document
 from gaze.extras.registry.archive import BadArchiveError, pack, unpack
+from gaze.languages.coverage import read_coverage
 from gaze.model.errors import GazeError
 from gaze.project import limits
 from gaze.project.baseline_files import read_baseline
-from gaze.project.coverage_files import read_coverage
 from gaze.project.files import own_files
 from gaze.project.settings import load_settings
 

@@ -8,8 +8,8 @@ import sys
 import pytest
 from support import clean_environment, write_files
 
+from gaze.languages.coverage import read_coverage
 from gaze.model.errors import GazeError
-from gaze.project.coverage_files import read_coverage
 
 CART = "src/shop/cart.py"
 SOURCES = [CART, "src/shop/__init__.py", "src/shop/unmentioned.go"]
@@ -56,8 +56,8 @@ def read(root, content, sources=SOURCES):
 
 
 def lcov(*paths):
-    records = (f"SF:{path}\nDA:{line},1\nend_of_record\n" for line, path in enumerate(paths, 1))
-    return "".join(records).encode()
+    lines = "".join(f"DA:{line},1\n" for line in (1, 2, 3, 5, 8))
+    return "".join(f"SF:{path}\n{lines}end_of_record\n" for path in paths).encode()
 
 
 @pytest.mark.parametrize("name", REPORTS + DATA_FILES)
@@ -92,6 +92,42 @@ def test_coverage_of_an_older_source_is_stale(measured, root, name, code):
     write_files(root, {CART: code.encode()})
     with pytest.raises(GazeError, match=r"stale: in src/shop/cart.py, line \d is (blank|past)"):
         read_coverage(measured / name, root, SOURCES)
+
+
+@pytest.mark.parametrize("name", REPORTS + DATA_FILES)
+def test_a_function_that_the_file_never_saw_makes_it_stale(make_project, name):
+    project = make_project({"shop.py": "def total():\n    return 1\n"})
+    for command in (
+        "run --data-file=lines.data shop.py",
+        "run --data-file=arcs.data --branch shop.py",
+    ):
+        run(project.root, sys.executable, "-m", "coverage", *command.split())
+    if name in REPORTS:
+        kind = name.partition(".")[2]
+        run(project.root, sys.executable, "-m", "coverage", kind, "--data-file=arcs.data")
+    project.write({"shop.py": "def total():\n    return 1\ndef risky():\n    return 2\n"})
+    for command in (["crap", "--coverprofile"], ["mutate", "--coverage-profile"]):
+        result = project.gaze(*command, name)
+        assert result.status == 2 and "is stale: in shop.py" in result.stderr, str(result)
+
+
+@pytest.mark.parametrize("name", REPORTS + DATA_FILES)
+def test_a_statement_in_place_of_a_blank_line_makes_it_stale(measured, root, name):
+    write_files(root, {CART: CODE.replace("\n\ntotal", "\nx = 1\ntotal")})
+    with pytest.raises(GazeError, match=r"stale.*line 7"):
+        read_coverage(measured / name, root, SOURCES)
+
+
+def test_another_function_of_the_same_shape_makes_it_stale(measured, root):
+    write_files(root, {CART: CODE.replace("total", "price")})
+    with pytest.raises(GazeError, match="no longer in total"):
+        read_coverage(measured / "coverage.json", root, SOURCES)
+
+
+def test_excluded_and_dead_statements_need_not_be_listed(root):
+    unlisted = "def debug():  # pragma: no cover\n    return 3\nif 0:  # ours\n    total(2)\n"
+    write_files(root, {CART: CODE + unlisted, ".coveragerc": "[report]\nexclude_also = ours"})
+    assert read(root, lcov(CART))[CART].missing == set()
 
 
 def test_a_checksum_shows_an_edit_that_moves_no_line(measured, root):
@@ -171,6 +207,12 @@ def test_a_go_profile_keeps_its_blocks_and_is_checked_against_the_source(root):
     assert coverage.missing == {9}
     assert read(root, profile + profile.replace(b" 1\n", b" 0\n"), [source])[source] == coverage
 
-    write_files(root, {source: "// A new line.\n" + GO[source]})
-    with pytest.raises(GazeError, match="stale"):
-        read(root, profile, [source])
+    for edited in (
+        "// A new line.\n" + GO[source],
+        GO[source] + "\nfunc Risky() int { return 1 }\n",
+        GO[source].replace("n++\n\n", "n++\n\t\tn--\n"),
+        GO[source].replace("n > 0", "n > 1000"),
+    ):
+        write_files(root, {source: edited})
+        with pytest.raises(GazeError, match="stale"):
+            read(root, profile, [source])

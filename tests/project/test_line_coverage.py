@@ -8,7 +8,6 @@ from support import clean_environment
 
 from gaze.languages.python.line_coverage import statement_lines
 from gaze.model.errors import GazeError
-from gaze.project.discovery import open_project
 
 PROGRAM = '''
     """A docstring is no statement."""
@@ -39,7 +38,7 @@ PROGRAM = '''
 
 
 def statements_of(project, *files):
-    return statement_lines(open_project([str(project.root)]), files)
+    return statement_lines(project.root, files)
 
 
 def traced_lines(path):

@@ -78,7 +78,7 @@ def _from_run(
 def _from_file(
     project: Project, languages: Sequence[Language], selection: Selection, path: Path
 ) -> tuple[Subjects, CheckReport]:
-    from gaze.project.coverage_files import read_coverage
+    from gaze.languages.coverage import read_coverage
 
     subjects = find_subjects(project, languages, selection, {})
     files = sorted({function.file for function in subjects.own})

@@ -77,7 +77,7 @@ def _in_functions(
 def _uncovered(project: Project, selection: Selection, mutants: Sequence[Mutant]) -> set[str]:
     if selection.coverage_profile is None:
         return set()
-    from gaze.project.coverage_files import read_coverage
+    from gaze.languages.coverage import read_coverage
 
     coverage = read_coverage(selection.coverage_profile, project.root, source_files(project.files))
     uncovered = set()

@@ -15,6 +15,7 @@ from gaze.project.limits import DATA_DEPTH, SOURCE_BYTES, TooDeepError, require_
 _GO_BLOCK = re.compile(r"(.+):(\d+)\.(\d+),(\d+)\.(\d+)\s+(\d+)\s+(\d+)")
 _GO_MODE = re.compile(r"mode: *(set|count|atomic)")
 _LCOV_LINE = re.compile(r"DA:(\d+),(-?\d+)(?:,(\S+))?")
+_LCOV_FUNCTION = re.compile(r"FN:(\d+),(?:\d+,)?(.+)")
 _LCOV_OTHER = re.compile(r"[A-Z]+:|#")
 
 
@@ -37,6 +38,9 @@ class Record(msgspec.Struct):
     """The lines that could have run, where the format says."""
     blocks: tuple[Block, ...] = ()
     checksums: dict[int, str] = msgspec.field(default_factory=dict)
+    excluded: set[int] = msgspec.field(default_factory=set)
+    functions: list[tuple[str, int]] = msgspec.field(default_factory=list)
+    """The name of each, with one of its lines."""
     folders: tuple[str, ...] = ()
     """A relative path starts at one of these, where the format names any."""
 
@@ -56,9 +60,18 @@ class Format(NamedTuple):
     parse: Callable[[bytes], Records]
 
 
-class _JsonFile(msgspec.Struct):
+class _JsonRegion(msgspec.Struct):
     executed_lines: set[int]
     missing_lines: set[int]
+
+    @property
+    def lines(self) -> set[int]:
+        return self.executed_lines | self.missing_lines
+
+
+class _JsonFile(_JsonRegion):
+    excluded_lines: set[int] = set()
+    functions: dict[str, _JsonRegion] = {}
 
 
 class _JsonReport(msgspec.Struct):
@@ -68,7 +81,12 @@ class _JsonReport(msgspec.Struct):
 def _json_report(content: bytes) -> Records:
     require_shallow_json(content)
     return {
-        path: Record(file.executed_lines, file.executed_lines | file.missing_lines)
+        path: Record(
+            file.executed_lines,
+            file.lines,
+            excluded=file.excluded_lines,
+            functions=[(name, min(f.lines)) for name, f in file.functions.items() if f.lines],
+        )
         for path, file in msgspec.json.decode(content, type=_JsonReport).files.items()
     }
 
@@ -110,6 +128,8 @@ def _lcov(content: bytes) -> Records:
             record.count(int(hit[1]), int(hit[2]))
             if hit[3]:
                 record.checksums[int(hit[1])] = hit[3]
+        elif record is not None and (function := _LCOV_FUNCTION.fullmatch(line)):
+            record.functions.append((function[2], int(function[1])))
         elif line.startswith("SF:") and record is None:
             record = records[line[3:].strip()]
         elif line == "end_of_record":

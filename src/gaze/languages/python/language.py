@@ -82,7 +82,7 @@ class Python:
 
     def prepare(self, functions: Sequence[Function]) -> None:
         files = sorted({function.file for function in functions} - self._statements.keys())
-        counted = statement_lines(self._project, files) if files else {}
+        counted = statement_lines(self._project.root, files) if files else {}
         for file in files:
             source = self._sources.get(file)
             if source:

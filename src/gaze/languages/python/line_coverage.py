@@ -10,7 +10,6 @@ from msgspec import Struct
 
 from gaze.languages.python import source
 from gaze.model.errors import GazeError
-from gaze.model.project import Project
 
 # In the order in which coverage.py tries them. It uses the first that has settings for it.
 _SETTINGS_FILES = (".coveragerc", ".coveragerc.toml", "setup.cfg", "tox.ini", "pyproject.toml")
@@ -27,13 +26,13 @@ class Statements(Struct, frozen=True):
         return self.lines.intersection(self.first_lines.get(line, line) for line in traced)
 
 
-def statement_lines(project: Project, files: Sequence[str]) -> dict[str, Statements]:
+def statement_lines(root: Path, files: Sequence[str]) -> dict[str, Statements]:
     """The statements of each file. A file that our interpreter cannot compile is left out."""
     # Imported here, so that the caller's thread pays for it and start-up does not.
     from coverage.exceptions import CoverageException
     from coverage.parser import PythonParser
 
-    exclude = _exclusion_pattern(project.root)
+    exclude = _exclusion_pattern(root)
     statements = {}
     with warnings.catch_warnings():
         # Compiling warns of things such as bad escapes, which are not ours to report.
@@ -41,7 +40,7 @@ def statement_lines(project: Project, files: Sequence[str]) -> dict[str, Stateme
         warnings.simplefilter("ignore", DeprecationWarning)
         for file in files:
             try:
-                parser = PythonParser(filename=str(project.root / file), exclude=exclude)
+                parser = PythonParser(filename=str(root / file), exclude=exclude)
                 parser.parse_source()
             except (CoverageException, SyntaxError, ValueError, RecursionError, MemoryError):
                 continue
