@@ -10,8 +10,7 @@ from gaze.cli import options
 
 if TYPE_CHECKING:
     from gaze.pipeline.health import Findings
-    from gaze.report.health.digest import Digest
-    from gaze.report.health.document import Narrative
+    from gaze.report.health.digest import Digest, Narrative
 
 _TIMEOUT_SECONDS = 600
 
@@ -86,6 +85,7 @@ def command(
     # Imported here so that help and usage errors come at once.
     from msgspec import structs
 
+    from gaze.compat.shapes.report import report_document
     from gaze.extras.assist.narrative import narrate, provider_of
     from gaze.model.settings import Ai
     from gaze.pipeline.health import measure, recall
@@ -93,7 +93,6 @@ def command(
     from gaze.project.documents import scan_documents
     from gaze.project.settings import override
     from gaze.report.health.digest import digest_of
-    from gaze.report.health.document import report_document
     from gaze.report.progress import terminal_progress
 
     started, flags = time.time(), options.given_settings(ctx)

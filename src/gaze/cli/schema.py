@@ -12,6 +12,6 @@ def command(name: str | None) -> None:
     """
     # Imported here so that help and usage errors come at once.
     from gaze.cli.printing import print_json
-    from gaze.report.schema import json_schema
+    from gaze.compat.schema import json_schema
 
     print_json(json_schema(name))

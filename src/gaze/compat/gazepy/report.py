@@ -49,13 +49,13 @@ def command(
 
     from gaze.compat.gazepy.place import ONLY_PYTHON, origin_of, tests_setting
     from gaze.compat.gazepy.shapes.crap import crap_document
+    from gaze.compat.gazepy.shapes.results import NarratedResults
     from gaze.extras.assist.narrative import narrate
     from gaze.pipeline.health import measure
     from gaze.project.discovery import open_project
     from gaze.project.settings import load_foreign, override
     from gaze.report import terminal
     from gaze.report.health.digest import digest_of
-    from gaze.report.health.document import NarratedResults
     from gaze.report.progress import terminal_progress
 
     started, project = time.time(), open_project([path])

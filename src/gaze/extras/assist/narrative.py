@@ -8,8 +8,7 @@ from gaze.extras.assist import programs, services
 from gaze.extras.assist.request import ProviderError, Request
 from gaze.model.progress import Progress
 from gaze.model.settings import Ai
-from gaze.report.health.digest import Digest
-from gaze.report.health.document import Narrative
+from gaze.report.health.digest import Digest, Narrative
 
 _PROVIDERS = {
     "claude": programs.ask_claude,

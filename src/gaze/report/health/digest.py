@@ -93,6 +93,15 @@ class Digest(Struct, frozen=True, kw_only=True):
     gates: tuple[GateResult, ...]
 
 
+class Narrative(Struct, frozen=True, kw_only=True):
+    """What a model made of the digest. Nothing else in a report depends on it."""
+
+    provider: str
+    model: str | None
+    text: str | None = None
+    error: str | None = None
+
+
 def digest_of(findings: Findings) -> Digest:
     check, evidence = findings.check, findings.evidence
     return Digest(

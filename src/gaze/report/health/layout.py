@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from click import style
 
 from gaze.report.ci.markup import code_span, escape_markdown, markdown_table
-from gaze.report.health.digest import Digest
-from gaze.report.health.document import Narrative
+from gaze.report.health.digest import Digest, Narrative
 from gaze.report.health.sections import Section, sections
 from gaze.report.terminal import printable, printable_lines, wrap
 from gaze.report.text.parts import aligned, gate_lines, join_sections

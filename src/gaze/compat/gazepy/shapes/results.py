@@ -8,6 +8,7 @@ from gaze.model.code import Analysis
 from gaze.model.report import CoverageReason
 from gaze.model.settings import Scoring
 from gaze.model.taxonomy import Quadrant, Strategy
+from gaze.report.health.digest import Narrative
 
 
 class RunMetadata(Struct, frozen=True):
@@ -59,6 +60,12 @@ class ResultsDocument(Struct, frozen=True):
 
     results: tuple[Result, ...]
     summary: ResultSummary
+
+
+class NarratedResults(ResultsDocument, frozen=True):
+    """The JSON of `gazepy report` with a provider."""
+
+    narrative: Narrative
 
 
 def run_metadata(started: float) -> RunMetadata:

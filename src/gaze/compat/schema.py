@@ -6,15 +6,15 @@ import msgspec
 
 from gaze.compat.gazepy.shapes.crap import ComparedResults
 from gaze.compat.gazepy.shapes.quality import ReportsOnTests
-from gaze.compat.gazepy.shapes.results import ResultsDocument
+from gaze.compat.gazepy.shapes.results import NarratedResults, ResultsDocument
 from gaze.compat.shapes.crap import CrapDocument
 from gaze.compat.shapes.effects import AnalyzeDocument
 from gaze.compat.shapes.quality import QualityDocument
+from gaze.compat.shapes.report import ReportDocument
 from gaze.model.errors import GazeError
 from gaze.model.mutation_report import Estimate, MutationReport
 from gaze.model.report import CheckReport
 from gaze.project.documents import Document
-from gaze.report.health.document import NarratedResults, ReportDocument
 
 OUTPUTS: dict[str, tuple[Any, ...]] = {
     "check": (CheckReport,),

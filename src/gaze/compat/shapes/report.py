@@ -1,8 +1,7 @@
-"""The JSON of `gaze report`, in the shape of Gaze for Go, and of `gazepy report`."""
+"""The JSON of `gaze report`, in the shape of Gaze for Go."""
 
 from msgspec import Struct
 
-from gaze.compat.gazepy.shapes.results import ResultsDocument
 from gaze.compat.shapes.crap import CrapDocument, crap_document
 from gaze.compat.shapes.effects import AnalyzeDocument, analyze_document
 from gaze.compat.shapes.quality import QualityDocument, quality_document
@@ -10,18 +9,9 @@ from gaze.model.code import Analysis
 from gaze.model.errors import Diagnostic
 from gaze.pipeline.health import Findings
 from gaze.project.documents import Document
-from gaze.report.health.digest import Digest
+from gaze.report.health.digest import Digest, Narrative
 
 _NOT_STORED = "stored results do not hold this part; run gaze report without --stored"
-
-
-class Narrative(Struct, frozen=True, kw_only=True):
-    """What a model made of the digest. Nothing else in a report depends on it."""
-
-    provider: str
-    model: str | None
-    text: str | None = None
-    error: str | None = None
 
 
 class MissingParts(Struct, frozen=True):
@@ -44,12 +34,6 @@ class ReportDocument(Struct, frozen=True, kw_only=True):
     docscan: tuple[Document, ...]
     errors: MissingParts
     diagnostics: tuple[Diagnostic, ...]
-
-
-class NarratedResults(ResultsDocument, frozen=True):
-    """The JSON of `gazepy report` with a provider."""
-
-    narrative: Narrative
 
 
 def report_document(
