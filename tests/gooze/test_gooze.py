@@ -1,5 +1,7 @@
 """The `gooze` command, with real Go."""
 
+import gzip
+import os
 import re
 import shutil
 from dataclasses import replace
@@ -141,6 +143,19 @@ def test_config_init_writes_a_file_that_loads_and_never_replaces_one(shop):
     assert gooze(shop, "run", "--estimate").stdout.endswith("5 mutants in 2 files\n")
 
 
+def test_old_logs_are_compressed_and_removed_by_age_and_an_update_check_is_declined(shop):
+    full = b"x" * 2**20
+    settings = "no-update-check: false\nlog: {max_size: 1, max_age: 2, compress: true}"
+    old = {".gooze.log.2": "", ".gooze.log.3.gz": "", ".gooze.log.2024": "", ".gooze.log.mine": ""}
+    shop.write({"gooze.yaml": settings, ".gooze.log": full, ".gooze.log.1": "recent", **old})
+    for name in old:
+        os.utime(shop.root / name, (0, 0))
+    assert "`no-update-check: false` is refused" in gooze(shop, "run", "--estimate").stderr
+    left = {each.name.removeprefix(".gooze.log") for each in shop.root.glob(".gooze.log*")}
+    assert left == {"", ".1", ".1.gz", ".2024", ".mine"}
+    assert gzip.decompress((shop.root / ".gooze.log.1.gz").read_bytes()) == full
+
+
 @pytest.mark.parametrize(
     ("settings", "arguments", "message"),
     [
@@ -148,6 +163,7 @@ def test_config_init_writes_a_file_that_loads_and_never_replaces_one(shop):
         ("", "run -o go.mod", "cannot write reports"),
         ("", "report view", "holds no reports"),
         ("run: {paralel: 2}", "run", "Did you mean `run.parallel`?"),
+        ("report: {format: gitlab}", "run", "`report.format` cannot be"),
         ("threshold: {average: 80}", "run", "gates that this gooze lacks"),
     ],
 )

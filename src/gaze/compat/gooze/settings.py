@@ -11,12 +11,19 @@ from msgspec import Meta, field
 
 from gaze.cli.destinations import own_output
 from gaze.compat.gooze.shapes.folder import OWN_FILES
-from gaze.model.errors import GazeError
+from gaze.model.errors import Diagnostic, GazeError
 from gaze.model.project import Project
 from gaze.model.settings import Count, Gates, Percent, Positive, Section
 from gaze.project.settings import load_foreign
+from gaze.report.diagnostics import render_diagnostics
+from gaze.report.formats import FORMATS
+from gaze.report.terminal import write
 
 FILE = Path("gooze.yaml")
+_NO_UPDATE_CHECK = Diagnostic(
+    "no-update-check",
+    "`no-update-check: false` is refused: this gooze never checks for updates; remove the setting",
+)
 
 Name = Annotated[str, Meta(min_length=1)]
 
@@ -46,9 +53,7 @@ class Threshold(DiffThreshold, frozen=True):
 
 
 class Report(Section, frozen=True):
-    format: Literal["text", "json", "html", "markdown", "sarif", "github", "junit", "stryker"] = (
-        "text"
-    )
+    format: str = "text"
 
 
 class Log(Section, frozen=True):
@@ -57,8 +62,8 @@ class Log(Section, frozen=True):
     verbose: bool = False
     max_size: Count = 10
     max_backups: Count = 3
-    # These two are read so that a file of Gooze's loads.
     max_age: Count = 0
+    """In days."""
     compress: bool = False
 
     @property
@@ -93,6 +98,14 @@ def load(flags: Mapping[str, object]) -> GoozeSettings:
             "`threshold.average` and `threshold.diff` are gates that this gooze lacks; set them "
             "to 0. To gate a change, use --diff with --threshold-total"
         )
+    if settings.report.format not in FORMATS:
+        raise GazeError(
+            f"`report.format` cannot be {settings.report.format!r}; "
+            f"name one of {', '.join(FORMATS)}"
+        )
+    if not settings.no_update_check:
+        # It is Gooze's default, so to stop here would turn away the files that Gooze writes.
+        write(render_diagnostics([_NO_UPDATE_CHECK], everything=True), err=True)
     return settings
 
 
@@ -126,4 +139,4 @@ def _own_output(settings: GoozeSettings, project: Project) -> list[str]:
         for path in (Path(settings.output), settings.log.path)
     )
     prefix = "" if folder == "." else f"{re.escape(folder)}/"
-    return [f"^{prefix}{OWN_FILES}$", rf"^{re.escape(log)}(\.\d+)?$"]
+    return [f"^{prefix}{OWN_FILES}$", rf"^{re.escape(log)}(\.\d+(\.gz)?)?$"]
