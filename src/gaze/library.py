@@ -3,14 +3,18 @@
 import os
 import threading
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import msgspec
 
-from gaze import api
+from gaze.measure import measure
+from gaze.measure.measurement import Measurement
 from gaze.model.mutation_report import MutationReport
+from gaze.model.plan import CHECK, MUTATE, Plan, evidence_for
 from gaze.model.report import CheckReport
+from gaze.project.discovery import open_project
+from gaze.project.flags import with_flags
 
 # A run sets and then restores limits of the whole interpreter, which two at once would mix up.
 _ONE_AT_A_TIME = threading.Lock()
@@ -30,9 +34,8 @@ def check(
     project's by dotted key, such as `{"run.jobs": 2}`. Raises `GazeError` if it cannot measure;
     a failed gate is part of the report.
     """
-    run = api.check_static if static else api.check
-    with _ONE_AT_A_TIME:
-        return run(paths, diff=diff, **_options(functions, config, settings))
+    plan = replace(CHECK, evidence=evidence_for(prove=not static), diff=diff)
+    return _measure(plan, paths, functions, config, settings).check
 
 
 def mutate(
@@ -43,18 +46,20 @@ def mutate(
     settings: Mapping[str, object] | None = None,
 ) -> MutationReport:
     """Run the tests against each mutant, as `gaze mutate` does. The arguments are `check`'s."""
-    with _ONE_AT_A_TIME:
-        return api.mutate(paths, diff=diff, **_options(functions, config, settings))
+    return _measure(replace(MUTATE, diff=diff), paths, functions, config, settings).mutation
 
 
-def _options(
+def _measure(
+    plan: Plan,
+    paths: Sequence[str | os.PathLike[str]],
     functions: Sequence[str],
     config: str | os.PathLike[str] | None,
     settings: Mapping[str, object] | None,
-) -> dict[str, Any]:
-    return {
-        # A lone name would pass for a sequence of letters.
-        "functions": [functions] if isinstance(functions, str) else functions,
-        "config": None if config is None else Path(config).absolute(),
-        "settings": msgspec.to_builtins(dict(settings or {}), enc_hook=os.fspath),
-    }
+) -> Measurement:
+    # A lone name would pass for a sequence of letters.
+    names = (functions,) if isinstance(functions, str) else tuple(functions)
+    file = None if config is None else Path(config).absolute()
+    flags = msgspec.to_builtins(dict(settings or {}), enc_hook=os.fspath)
+    with _ONE_AT_A_TIME:
+        project = with_flags(open_project([os.fspath(path) for path in paths], file), flags)
+        return measure(project, replace(plan, functions=names))

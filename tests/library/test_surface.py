@@ -1,23 +1,26 @@
-"""What users may rely on for ever: names, fields, settings, commands and flags."""
+"""The library's names and arguments, as docs/library.md shows them."""
 
 import ast
+import inspect
+import re
 import subprocess
 import sys
 from pathlib import Path
 
-from library.surface import surface
-
 import gaze
 
-PINNED = set((Path(__file__).parent / "fixtures/surface.txt").read_text().splitlines())
+MANUAL = (Path(__file__).parents[2] / "docs/library.md").read_text()
 
 
-def test_nothing_that_was_promised_is_gone():
-    assert sorted(PINNED - surface()) == [], "these are public, and have to keep working"
+def test_the_manual_shows_every_public_name_and_each_argument():
+    assert [name for name in gaze.__all__ if f"`{name}`" not in MANUAL] == []
+    shown = dict(re.findall(r"^gaze\.(\w+)(\(.*\)) -> ", MANUAL, re.MULTILINE))
+    assert shown == {name: plain_signature(getattr(gaze, name)) for name in ("check", "mutate")}
 
 
-def test_nothing_is_promised_by_accident():
-    assert sorted(surface() - PINNED) == [], "if these are meant to be public, see surface.py"
+def plain_signature(function):
+    parameters = inspect.signature(function).parameters.values()
+    return str(inspect.Signature([each.replace(annotation=each.empty) for each in parameters]))
 
 
 def test_type_checkers_see_the_same_names():

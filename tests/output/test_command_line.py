@@ -14,15 +14,20 @@ from gaze import __version__
 
 DRIVER = """
 import json, os, signal, sys, time, types
-import gaze
 from findings import *
 from gaze.cli.main import main
 from gaze.model.errors import GazeError
+from gaze.cli import measuring
 
-def check(paths, *, config, functions, diff, shard, settings, progress, **baseline):
+def check(paths, config, settings, functions, progress):
     {body}
 
-gaze.api = types.SimpleNamespace(check=check)
+def measure(project, plan, progress):
+    return types.SimpleNamespace(check=check(*project.given, plan.functions, progress))
+
+measuring.open_project = lambda *given: types.SimpleNamespace(given=given, root=None)
+measuring.with_flags = lambda to, flags: types.SimpleNamespace(given=(*to.given, flags), root=None)
+measuring.measure = measure
 signal.signal(signal.SIGINT, signal.default_int_handler)
 main()
 """
@@ -178,4 +183,6 @@ def test_help_and_version_import_no_heavy_library(flag, shown):
     command = [sys.executable, "-X", "importtime", "-m", "gaze", flag]
     result = subprocess.run(command, capture_output=True, text=True, check=True)
     assert shown in result.stdout
-    assert [name for name in ("msgspec", "rich", "yaml", "gaze.api") if name in result.stderr] == []
+    assert [
+        name for name in ("msgspec", "rich", "yaml", "gaze.measure") if name in result.stderr
+    ] == []

@@ -20,7 +20,7 @@ def test_nothing_of_the_project_or_the_engine_is_imported(shop, command):
     result = shop.gaze(*command.split(), env={"PYTHONVERBOSE": "1"})
     assert result.status == 0, str(result)
     assert list(shop.scratch.iterdir()) == []
-    assert "import 'gaze.api'" in result.stderr
+    assert "import 'gaze.measure'" in result.stderr
     assert "import 'gaze.engine" not in result.stderr
 
 

@@ -1,11 +1,12 @@
 """`gaze analyze`."""
 
 import time
-from pathlib import Path
+from dataclasses import replace
 
 import click
 
 from gaze.cli import options
+from gaze.model.plan import ANALYZE
 
 
 @click.command("analyze")
@@ -43,8 +44,8 @@ def command(
     if interactive and output_format != "text":
         raise click.UsageError(f"--interactive cannot be used with --format={output_format}.")
     # Imported here so that help and usage errors come at once.
-    from gaze import api
     from gaze.cli.browsing import browse_analysis, has_terminal
+    from gaze.cli.measuring import measure_with_progress, project_of
     from gaze.cli.printing import print_json
     from gaze.compat.shapes.effects import analyze_document
     from gaze.report import terminal
@@ -53,13 +54,8 @@ def command(
 
     started, settings = time.time(), options.given_settings(ctx)
     classify = classify or verbose or any(key.startswith("classification.") for key in settings)
-    analysis = api.analyze(
-        paths,
-        config=Path(config) if config else None,
-        functions=functions,
-        include_unexported=include_unexported,
-        settings=settings,
-    )
+    plan = replace(ANALYZE, functions=functions, public_only=not include_unexported)
+    analysis = measure_with_progress(project_of(paths, config), plan).analysis
     if output_format == "json":
         print_json(analyze_document(analysis, started, classify=classify, verbose=verbose))
     elif interactive and has_terminal() and analysis.functions:

@@ -1,10 +1,12 @@
 """`gaze check`."""
 
-from pathlib import Path
+from dataclasses import replace
+from typing import Any
 
 import click
 
-from gaze.cli import destinations, options
+from gaze.cli import options
+from gaze.model.plan import CHECK, evidence_for
 
 
 @click.command("check", cls=options.TestRunningCommand)
@@ -24,17 +26,14 @@ from gaze.cli import destinations, options
 @click.pass_context
 def command(
     ctx: click.Context,
+    /,
     paths: tuple[str, ...],
     output_format: str,
     verbose: bool,
     top: int,
     static: bool,
-    functions: tuple[str, ...],
-    diff: str | None,
-    shard: str | None,
     config: str | None,
-    update_baseline: bool,
-    gate_on_change: str | None,
+    **choice: Any,
 ) -> None:
     """Break each effect of each function, and see whether a test's assertion notices.
 
@@ -43,38 +42,14 @@ def command(
 
     Exit status: 0 passed, 1 a gate failed, 2 bad usage or could not measure, 130 interrupted.
     """
-    # Imported here so that help and usage errors come at once.
-    from gaze import api
-    from gaze.cli.printing import print_report
-    from gaze.report.progress import terminal_progress
-
-    file, settings = Path(config) if config else None, options.given_settings(ctx)
-    if static and update_baseline:
+    if static and choice["update_baseline"]:
         raise click.UsageError("--update-baseline needs line coverage, which --static lacks.", ctx)
-    root, own_output = destinations.prepare(paths, file, output_format)
-    settings |= own_output
-    if static:
-        report = api.check_static(
-            paths,
-            config=file,
-            functions=functions,
-            diff=diff,
-            shard=shard,
-            gate_on_change=gate_on_change,
-            settings=settings,
-        )
-    else:
-        with terminal_progress() as progress:
-            report = api.check(
-                paths,
-                config=file,
-                functions=functions,
-                diff=diff,
-                shard=shard,
-                update_baseline=update_baseline,
-                gate_on_change=gate_on_change,
-                settings=settings,
-                progress=progress,
-            )
-    print_report(report, output_format, top=top, verbose=verbose, root=root)
+    # Imported here so that help and usage errors come at once.
+    from gaze.cli.measuring import measure_with_progress, project_of
+    from gaze.cli.printing import print_report
+
+    project = project_of(paths, config)
+    plan = replace(CHECK, evidence=evidence_for(prove=not static), **choice)
+    report = measure_with_progress(project, plan).check
+    print_report(report, output_format, top=top, verbose=verbose, root=project.root)
     ctx.exit(report.exit_status)

@@ -1,10 +1,13 @@
 """`gaze crap`."""
 
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import click
 
 from gaze.cli import options
+from gaze.model.plan import CRAP, evidence_for
 
 
 @click.command("crap", cls=options.TestRunningCommand)
@@ -21,21 +24,22 @@ from gaze.cli import options
 @options.function_option("-f", "--function")
 @options.exclude_option
 @options.config_option
+@options.contract_coverage_gate
 @options.load_gates("0 turns the gate off.")
+@options.over_specification_gate("0 turns the gate off.")
 @options.baseline_options
 @options.threshold_options
 @options.run_options
 @click.pass_context
 def command(
     ctx: click.Context,
+    /,
     paths: tuple[str, ...],
     output_format: str,
     coverprofile: str | None,
     prove: bool,
-    functions: tuple[str, ...],
     config: str | None,
-    update_baseline: bool,
-    gate_on_change: str | None,
+    **choice: Any,
 ) -> None:
     """Score each function's risk from its complexity and coverage, and compare with the baseline.
 
@@ -45,21 +49,11 @@ def command(
     Exit status: 0 passed, 1 a gate failed, 2 bad usage or could not measure, 130 interrupted.
     """
     # Imported here so that help and usage errors come at once.
-    from gaze import api
+    from gaze.cli.measuring import measure_with_progress, project_of, zero_turns_off
     from gaze.cli.printing import print_risk
-    from gaze.report.progress import terminal_progress
 
-    with terminal_progress() as progress:
-        risk = api.crap(
-            paths,
-            config=Path(config) if config else None,
-            functions=functions,
-            coverprofile=Path(coverprofile) if coverprofile else None,
-            prove=prove,
-            update_baseline=update_baseline,
-            gate_on_change=gate_on_change,
-            settings=options.given_settings(ctx),
-            progress=progress,
-        )
+    file = Path(coverprofile) if coverprofile else None
+    plan = replace(CRAP, evidence=evidence_for(prove=prove), coverage_file=file, **choice)
+    risk = measure_with_progress(zero_turns_off(project_of(paths, config)), plan).risk
     print_risk(risk, output_format)
     ctx.exit(risk.report.exit_status)

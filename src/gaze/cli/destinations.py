@@ -92,15 +92,3 @@ def own_output(project: "Project") -> dict[str, Any]:
             *("/" + re.sub(r"[\\*?\[ ]", r"\\\g<0>", file) for file in files),
         ],
     }
-
-
-def prepare(
-    paths: tuple[str, ...], config: Path | None, output_format: str
-) -> tuple[Path | None, dict[str, Any]]:
-    """The project's root and `own_output`, unless the report is only to be printed as it is."""
-    if output_format in ("text", "json") and not destinations():
-        return None, {}
-    from gaze.project.discovery import open_project
-
-    project = open_project(paths, config)
-    return project.root, own_output(project)

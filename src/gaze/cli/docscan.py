@@ -1,7 +1,5 @@
 """`gaze docscan`."""
 
-from pathlib import Path
-
 import click
 
 from gaze.cli import options
@@ -17,11 +15,12 @@ def command(paths: tuple[str, ...], config: str | None) -> None:
     classification.doc_scan choose the files.
     """
     # Imported here so that help and usage errors come at once.
-    from gaze import api
+    from gaze.cli.measuring import project_of
     from gaze.cli.printing import print_json
+    from gaze.project.documents import scan_documents
     from gaze.report import terminal
     from gaze.report.diagnostics import render_diagnostics
 
-    documents, diagnostics = api.docscan(paths, config=Path(config) if config else None)
+    documents, diagnostics = scan_documents(project_of(paths, config))
     print_json(documents)
     terminal.write(render_diagnostics(diagnostics, everything=True), err=True)

@@ -1,10 +1,12 @@
 """`gaze merge`."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import click
 
-from gaze.cli import destinations, options
+from gaze.cli import options
+from gaze.model.plan import CHECK
 
 
 @click.command("merge")
@@ -33,21 +35,16 @@ def command(
     A shard is a file from .gaze/results, or a report saved from --format=json. The default is
     the stored shards of the run that was split last. Nothing is deleted.
 
-    Exit status: 0 passed, 1 a gate failed, 2 a shard is missing, repeated or from another run.
+    Exit status: 0 passed, 1 a gate failed, 2 a shard is missing, repeated, stale or from another
+    run.
     """
     # Imported here so that help and usage errors come at once.
-    from gaze import api
+    from gaze.cli.measuring import project_of
     from gaze.cli.printing import print_report
+    from gaze.measure.merge import merge
 
-    file = Path(config) if config else None
-    root, _ = destinations.prepare((), file, output_format)
-    settings = options.given_settings(ctx)
-    report, changed = api.merge(
-        paths,
-        config=file,
-        update_baseline=update_baseline,
-        gate_on_change=gate_on_change,
-        settings=settings,
-    )
-    print_report(report, output_format, top=top, verbose=verbose, root=root, changed=changed)
+    project = project_of((), config)
+    plan = replace(CHECK, update_baseline=update_baseline, gate_on_change=gate_on_change)
+    report = merge(project, [Path(path) for path in paths], plan)
+    print_report(report, output_format, top=top, verbose=verbose, root=project.root)
     ctx.exit(report.exit_status)

@@ -1,11 +1,13 @@
 """`gaze mutate`."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import click
 
-from gaze.cli import destinations, options
+from gaze.cli import options
+from gaze.model.plan import ESTIMATE, MUTATE
 
 
 @click.command("mutate", cls=options.TestRunningCommand)
@@ -27,7 +29,7 @@ from gaze.cli import destinations, options
 )
 @click.option(
     "--id",
-    "ids",
+    "mutant_ids",
     metavar="ID",
     multiple=True,
     help="Only this mutant, run again whatever is stored. Repeatable.",
@@ -50,6 +52,7 @@ from gaze.cli import destinations, options
 def command(
     ctx: click.Context,
     /,
+    paths: tuple[str, ...],
     output_format: str,
     verbose: bool,
     top: int,
@@ -66,25 +69,18 @@ def command(
     Exit status: 0 passed, 1 a gate failed, 2 bad usage or could not measure, 130 interrupted.
     """
     # Imported here so that help and usage errors come at once.
-    from gaze import api
+    from gaze.cli.measuring import measure_with_progress, project_of
     from gaze.cli.printing import print_estimate, print_report, require_plain
-    from gaze.report.progress import terminal_progress
 
-    settings = options.given_settings(ctx)
-    choice |= {
-        "config": Path(config) if config else None,
-        "coverage_profile": Path(coverage_profile) if coverage_profile else None,
-        "settings": settings,
-    }
     if estimate:
-        if any(key.startswith("gates.") for key in settings):
+        if any(key.startswith("gates.") for key in options.given_settings(ctx)):
             ctx.fail("--estimate runs no tests, so it cannot apply a threshold.")
         require_plain(output_format, "--estimate")
-        print_estimate(api.estimate(**choice), output_format, verbose=verbose)
+    project, file = project_of(paths, config), Path(coverage_profile) if coverage_profile else None
+    plan = replace(ESTIMATE if estimate else MUTATE, coverage_file=file, **choice)
+    result = measure_with_progress(project, plan)
+    if estimate:
+        print_estimate(result.estimate, output_format, verbose=verbose)
         return
-    root, own_output = destinations.prepare(choice["paths"], choice["config"], output_format)
-    settings |= own_output
-    with terminal_progress() as progress:
-        report = api.mutate(**choice, progress=progress)
-    print_report(report, output_format, top=top, verbose=verbose, root=root)
-    ctx.exit(report.exit_status)
+    print_report(result.mutation, output_format, top=top, verbose=verbose, root=project.root)
+    ctx.exit(result.mutation.exit_status)

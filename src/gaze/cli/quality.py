@@ -1,12 +1,12 @@
 """`gaze quality`."""
 
 import time
-from contextlib import nullcontext
-from pathlib import Path
+from dataclasses import replace
 
 import click
 
 from gaze.cli import options
+from gaze.model.plan import QUALITY, evidence_for
 
 
 @click.command("quality", cls=options.TestRunningCommand)
@@ -48,20 +48,16 @@ def command(
     Exit status: 0 passed, 1 a gate failed, 2 bad usage or could not measure, 130 interrupted.
     """
     # Imported here so that help and usage errors come at once.
-    from gaze import api
+    from gaze.cli.measuring import measure_with_progress, project_of, zero_turns_off
     from gaze.cli.printing import print_quality
-    from gaze.report.progress import terminal_progress
 
     started = time.time()
-    with terminal_progress() if prove else nullcontext() as progress:
-        quality = api.quality(
-            paths,
-            config=Path(config) if config else None,
-            functions=functions,
-            include_unexported=include_unexported,
-            prove=prove,
-            settings=options.given_settings(ctx),
-            progress=progress,
-        )
+    plan = replace(
+        QUALITY,
+        evidence=evidence_for(prove=prove),
+        functions=functions,
+        public_only=not include_unexported,
+    )
+    quality = measure_with_progress(zero_turns_off(project_of(paths, config)), plan).quality
     print_quality(quality, output_format, started, top=top, verbose=verbose)
     ctx.exit(quality.report.exit_status)

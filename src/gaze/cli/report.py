@@ -1,15 +1,17 @@
 """`gaze report`."""
 
 import time
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from gaze.cli import options
+from gaze.model.plan import REPORT, evidence_for
 
 if TYPE_CHECKING:
-    from gaze.pipeline.health import Findings
+    from gaze.measure.health import Findings
     from gaze.report.health.digest import Digest, Narrative
 
 _TIMEOUT_SECONDS = 600
@@ -83,15 +85,14 @@ def command(
     130 interrupted.
     """
     # Imported here so that help and usage errors come at once.
-    from msgspec import structs
 
+    from gaze.cli.measuring import project_of
     from gaze.compat.shapes.report import report_document
     from gaze.extras.assist.narrative import narrate, provider_of
+    from gaze.measure import measure
+    from gaze.measure.health import Findings, recall
     from gaze.model.settings import Ai
-    from gaze.pipeline.health import measure, recall
-    from gaze.project.discovery import open_project
     from gaze.project.documents import scan_documents
-    from gaze.project.settings import override
     from gaze.report.health.digest import digest_of
     from gaze.report.progress import terminal_progress
 
@@ -102,18 +103,18 @@ def command(
         raise click.UsageError(
             "--stored measures nothing; give it only a format, gates and a provider.", ctx
         )
-    project = open_project(() if stored else paths, Path(config) if config else None)
     chosen = {} if provider == "none" else {"ai.provider": provider}
-    project = structs.replace(project, settings=override(project.settings, {**flags, **chosen}))
+    project = project_of(() if stored else paths, config, chosen)
     ai = Ai() if provider == "none" else project.settings.ai
     if not provider_of(ai) and any(key.startswith("ai.") for key in flags):
         raise click.UsageError("--model and --ai-timeout need a provider; name one with --ai.", ctx)
     with terminal_progress() as progress:
         if stored:
-            findings = recall(project, [Path(path) for path in paths], flags)
+            findings = recall(project, [Path(path) for path in paths])
         else:
             file = Path(coverprofile) if coverprofile else None
-            findings = measure(project, flags, progress, coverage_file=file, prove=prove)
+            plan = replace(REPORT, evidence=evidence_for(prove=prove), coverage_file=file)
+            findings = Findings.of(measure(project, plan, progress))
         digest = digest_of(findings)
         narrative = narrate(digest, ai, _TIMEOUT_SECONDS, progress)
     document = None

@@ -26,11 +26,12 @@ def command(
     Exit status: 0 shown, whatever its gates said; 2 there is nothing that can be read.
     """
     # Imported here so that help and usage errors come at once.
-    from gaze import api
     from gaze.cli.browsing import browse_report, given_options, has_terminal
     from gaze.cli.printing import print_report, print_staleness
+    from gaze.measure.stored import changed_since, open_result
 
-    report, changed, root = api.view(Path(file) if file else None)
+    project, result = open_result(Path(file) if file else None)
+    report, changed, root = result.report, changed_since(project, result), project.root
     if has_terminal() and not given_options(ctx):
         browse_report(report, changed)
     top = 0 if verbose else top

@@ -18,7 +18,9 @@ class Project(Struct, frozen=True):
     targets: tuple[str, ...] = ()
     """The files and folders that the user named, from the root. None means all of it."""
     diagnostics: tuple[Diagnostic, ...] = ()
-    """Of the sources that discovery left out."""
+    """Of the sources that discovery left out, and of settings that do not apply."""
+    overridden: frozenset[str] = frozenset()
+    """The keys of the settings that were given for this run alone."""
 
     def is_target(self, file: str) -> bool:
         return not self.targets or any(

@@ -2,7 +2,6 @@
 
 import hashlib
 import re
-from pathlib import Path
 from typing import NamedTuple, Self
 
 from msgspec import Struct
@@ -33,22 +32,6 @@ class Shard(NamedTuple):
         return int.from_bytes(hashed[:4], "big") % self.total == self.number
 
 
-class Selection(Struct, frozen=True, kw_only=True):
-    """What the user asked for, besides paths and settings."""
-
-    functions: tuple[str, ...] = ()
-    ids: tuple[str, ...] = ()
-    diff: str | None = None
-    shard: Shard | None = None
-    coverage_profile: Path | None = None
-    static: bool = False
-    """Infer the verdicts, and run nothing."""
-    public_only: bool = False
-    """Leave out private functions, unless they are named."""
-    overridden: frozenset[str] = frozenset()
-    """The keys of the settings that were given for this run alone."""
-
-
 class ShardStamp(Struct, frozen=True):
     """Shards belong together when all but their `index` is equal."""
 
@@ -64,7 +47,7 @@ class Scope(Struct, frozen=True, kw_only=True):
     narrowed_by: tuple[str, ...] = ()
     """The arguments that left part of the project out. Empty for a whole run."""
     nothing_changed: bool = False
-    """`--diff` found nothing to measure, so no test ran and no gate applies."""
+    """`--diff` found nothing to measure, so no gate applies."""
     shard: ShardStamp | None = None
     static: bool = False
     """No test ran: every verdict is inferred."""

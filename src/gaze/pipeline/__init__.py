@@ -1,1 +1,1 @@
-"""The steps that `gaze.api` joins: analyse, prove, score, gate."""
+"""Runs jobs against a suite, and writes their edits as patches."""

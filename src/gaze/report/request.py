@@ -48,7 +48,7 @@ class Request:
     @cached_property
     def sources(self) -> dict[str, str]:
         """The text of each file that still matches the report."""
-        from gaze.pipeline.measured_sources import measured_sources
+        from gaze.measure.measured_sources import measured_sources
 
         sources = measured_sources(self._root, self.sheet.report, self.changed)
         if missing := sorted({function.file for function in self.sheet.functions} - sources.keys()):

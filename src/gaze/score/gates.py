@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from gaze.model.errors import Diagnostic
 from gaze.model.over_specification import OverSpecification
+from gaze.model.plan import EFFECT_GATES, MUTATION_GATES
 from gaze.model.report import CoverageReason, FunctionReport, GateResult, GateStatus, Summary
 from gaze.model.settings import Gates
 
@@ -59,21 +60,17 @@ def over_specified_share_gate(
     return judged(name, limit, share, share <= limit, message)
 
 
-def gates_without_zero(
-    gates: Gates, names: Sequence[str], command: str, strict_command: str
-) -> tuple[Gates, list[Diagnostic]]:
-    """Only the named gates. Scripts for Gaze for Go pass 0 to turn one off."""
-    limits = {name: getattr(gates, name) for name in names}
-    notes = [
-        Diagnostic(
-            "gate-off",
-            f"a limit of 0 turns --{name.replace('_', '-')} off in {command}; "
-            f"{strict_command} applies it",
-        )
-        for name, limit in limits.items()
-        if limit == 0
-    ]
-    return Gates(**{name: limit or None for name, limit in limits.items()}), notes
+def gates_not_applied(
+    gates: Gates, applied: Sequence[str], command: str, *, baseline: bool = False
+) -> list[Diagnostic]:
+    """Names each gate that is set and that the command leaves to another."""
+    notes = []
+    for other, names in (("check", EFFECT_GATES), ("mutate", MUTATION_GATES)):
+        left = [name for name in names if name not in applied and getattr(gates, name) is not None]
+        if left := left + ["the baseline"] * (baseline and other == "check"):
+            message = f"gaze {command} does not apply {' or '.join(left)}; run gaze {other} too"
+            notes.append(Diagnostic("gate-not-applied", message))
+    return notes
 
 
 def _coverage_gate(summary: Summary, limit: float, obstacle: str | None) -> GateResult:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from gaze.model.errors import Diagnostic
 from gaze.model.mutation_report import MutantReport, MutationReport, MutationSummary
+from gaze.model.plan import MUTATION_GATES
 from gaze.model.report import GateResult
 from gaze.model.scope import Scope
 from gaze.model.settings import Gates
@@ -12,8 +13,6 @@ from gaze.model.taxonomy import Status
 from gaze.score.figures import Share, rounded_percent
 from gaze.score.gates import judged, unmeasured, why_code_was_left_out
 from gaze.score.notes import ordered_notes
-
-MUTATION_GATES = ("threshold_total", "threshold_file", "threshold_max_survivors")
 
 
 def build_mutation_report(

@@ -1,11 +1,12 @@
 """`gazepy analyze`."""
 
 import time
-from pathlib import Path
+from dataclasses import replace
 
 import click
 
 from gaze.cli import options
+from gaze.model.plan import ANALYZE
 
 
 @click.command("analyze")
@@ -30,26 +31,20 @@ def command(
 ) -> None:
     """List the observable effects of the public functions in PATH. Every score is null."""
     # Imported here so that help and usage errors come at once.
-    from gaze import api
+    from gaze.cli.measuring import measure_with_progress, project_of
     from gaze.cli.printing import print_json
     from gaze.compat.gazepy.place import ONLY_PYTHON, origin_of
     from gaze.compat.gazepy.shapes.results import unscored_document
-    from gaze.project.discovery import open_project
     from gaze.report import terminal
     from gaze.report.diagnostics import render_diagnostics
     from gaze.report.text.analyze import render_analysis
 
     started, settings = time.time(), options.given_settings(ctx)
-    file, classify = Path(config) if config else None, classify or verbose or bool(settings)
-    analysis = api.analyze(
-        [path],
-        config=file,
-        functions=functions,
-        include_unexported=include_unexported,
-        settings=settings | ONLY_PYTHON,
-    )
+    classify = classify or verbose or bool(settings)
+    project = project_of([path], config, ONLY_PYTHON)
+    plan = replace(ANALYZE, functions=functions, public_only=not include_unexported)
+    analysis = measure_with_progress(project, plan).analysis
     if output_format == "json":
-        project = open_project([path], file)
         origin, scoring = origin_of(project), project.settings.scoring
         print_json(
             unscored_document(

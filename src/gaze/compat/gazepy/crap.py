@@ -1,11 +1,13 @@
 """`gazepy crap`."""
 
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import click
 
 from gaze.cli import options
+from gaze.model.plan import CRAP
 
 
 @click.command("crap")
@@ -30,22 +32,18 @@ def command(
     Exit status: 0 passed, 1 a gate failed, 2 bad usage or could not measure, 130 interrupted.
     """
     # Imported here so that help and usage errors come at once.
-    from gaze import api
+    from gaze.cli.measuring import measure_with_progress, zero_turns_off
     from gaze.cli.printing import print_document, print_risk
     from gaze.compat.gazepy.place import ONLY_PYTHON, baseline_setting, origin_of, tests_setting
     from gaze.compat.gazepy.shapes.crap import crap_document
     from gaze.project.discovery import open_project
-    from gaze.report.progress import terminal_progress
+    from gaze.project.flags import with_flags
 
     started, project = time.time(), open_project([path])
     settings = ONLY_PYTHON | baseline_setting(project) | tests_setting(project, tests)
-    with terminal_progress() as progress:
-        risk = api.crap(
-            [path],
-            coverprofile=Path(coverprofile) if coverprofile else None,
-            settings=settings | options.given_settings(ctx),
-            progress=progress,
-        )
+    project = zero_turns_off(with_flags(project, settings | options.given_settings(ctx)))
+    plan = replace(CRAP, coverage_file=Path(coverprofile) if coverprofile else None)
+    risk = measure_with_progress(project, plan).risk
     if output_format == "json":
         print_document(crap_document(risk, origin_of(project), started), risk.report, verbose=True)
     else:

@@ -1,7 +1,5 @@
 """`gazepy docscan`."""
 
-from pathlib import Path
-
 import click
 
 from gaze.cli import options
@@ -36,17 +34,17 @@ from gaze.cli import options
 def command(ctx: click.Context, path: str, output_format: str, config: str | None) -> None:
     """Print the project's Markdown. Priority 1 is beside PATH, 2 at the root and 3 elsewhere."""
     # Imported here so that help and usage errors come at once.
-    from gaze import api
+    from gaze.cli.measuring import project_of
     from gaze.cli.printing import print_json
     from gaze.compat.gazepy.place import origin_of
     from gaze.compat.gazepy.shapes.docscan import prioritised, render_documents
-    from gaze.project.discovery import open_project
+    from gaze.project.documents import scan_documents
     from gaze.report import terminal
     from gaze.report.diagnostics import render_diagnostics
 
-    file = Path(config) if config else None
-    found, diagnostics = api.docscan([path], config=file, settings=options.given_settings(ctx))
-    documents = prioritised(found, origin_of(open_project([path], file)))
+    project = project_of([path], config)
+    found, diagnostics = scan_documents(project)
+    documents = prioritised(found, origin_of(project))
     if output_format == "json":
         print_json(documents)
     else:

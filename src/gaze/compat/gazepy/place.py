@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from gaze.compat.gazepy.shapes.effects import Origin
+from gaze.measure.baseline import DEFAULT_FILE
 from gaze.model.errors import GazeError
 from gaze.model.project import Project
-from gaze.pipeline.baseline import DEFAULT_FILE
 
 ONLY_PYTHON: dict[str, object] = {"paths.languages": ["python"]}
 

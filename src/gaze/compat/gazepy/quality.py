@@ -1,10 +1,11 @@
 """`gazepy quality`."""
 
-from pathlib import Path
+from dataclasses import replace
 
 import click
 
 from gaze.cli import options
+from gaze.model.plan import QUALITY
 
 _GAPS_SHOWN = 5
 
@@ -50,26 +51,20 @@ def command(
     # Imported here so that help and usage errors come at once.
     from msgspec import structs
 
-    from gaze import api
+    from gaze.cli.measuring import measure_with_progress, project_of, zero_turns_off
     from gaze.cli.printing import print_document, print_quality_text
     from gaze.compat.gazepy.place import ONLY_PYTHON, origin_of, tests_setting
     from gaze.compat.gazepy.shapes.quality import quality_document
-    from gaze.project.discovery import open_project
+    from gaze.project.flags import with_flags
     from gaze.score.gates import over_specified_share_gate
 
-    file = Path(config) if config else None
-    project = open_project([path], file)
-    settings = ONLY_PYTHON | options.given_settings(ctx) | tests_setting(project, tests)
+    project = project_of([path], config, ONLY_PYTHON)
+    settings = tests_setting(project, tests)
     if max_share == 0:
         # As a count, 0 also turns the gate off, and brings the notice that says so.
         settings["gates.max_over_specification"] = 0
-    quality = api.quality(
-        [path],
-        config=file,
-        functions=functions,
-        include_unexported=include_unexported,
-        settings=settings,
-    )
+    plan = replace(QUALITY, functions=functions, public_only=not include_unexported)
+    quality = measure_with_progress(zero_turns_off(with_flags(project, settings)), plan).quality
     report = quality.report
     if max_share:
         gate = over_specified_share_gate(report.over_specification, max_share, report.diagnostics)

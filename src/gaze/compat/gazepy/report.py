@@ -2,12 +2,14 @@
 
 import os
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import click
 
 from gaze.cli import options
 from gaze.cli import report as shared
+from gaze.model.plan import REPORT
 
 _TIMEOUT_SECONDS = 120
 _TIP = (
@@ -51,9 +53,11 @@ def command(
     from gaze.compat.gazepy.shapes.crap import crap_document
     from gaze.compat.gazepy.shapes.results import NarratedResults
     from gaze.extras.assist.narrative import narrate
-    from gaze.pipeline.health import measure
+    from gaze.measure import measure
+    from gaze.measure.health import Findings
     from gaze.project.discovery import open_project
-    from gaze.project.settings import load_foreign, override
+    from gaze.project.flags import with_flags
+    from gaze.project.settings import load_foreign
     from gaze.report import terminal
     from gaze.report.health.digest import digest_of
     from gaze.report.progress import terminal_progress
@@ -62,13 +66,13 @@ def command(
     # gaze-py has variables of its own for `ai`, but no file of its own.
     ai = load_foreign(project.settings.ai, Path(os.devnull), "GAZEPY_AI_", {})
     flags = ONLY_PYTHON | tests_setting(project, tests) | options.given_settings(ctx)
-    settings = override(structs.replace(project.settings, ai=ai), flags)
-    project = structs.replace(project, settings=settings)
+    project = structs.replace(project, settings=structs.replace(project.settings, ai=ai))
+    project = with_flags(project, flags)
     with terminal_progress() as progress:
         file = Path(coverprofile) if coverprofile else None
-        findings = measure(project, flags, progress, coverage_file=file)
+        findings = Findings.of(measure(project, replace(REPORT, coverage_file=file), progress))
         digest = digest_of(findings)
-        narrative = narrate(digest, settings.ai, _TIMEOUT_SECONDS, progress)
+        narrative = narrate(digest, project.settings.ai, _TIMEOUT_SECONDS, progress)
     assert findings.risk
     results = crap_document(findings.risk, origin_of(project), started)
     document = (

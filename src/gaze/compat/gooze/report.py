@@ -13,11 +13,11 @@ from gaze.compat.gooze.ending import conclude
 from gaze.compat.gooze.log import open_log
 from gaze.compat.gooze.settings import load
 from gaze.compat.gooze.shapes.folder import ReportsFolder
+from gaze.measure.merge import merge_shards
+from gaze.measure.stored import changed_since
 from gaze.model.errors import GazeError
 from gaze.model.mutation_report import MutationReport
 from gaze.model.settings import Settings
-from gaze.pipeline.merge import merge_shards
-from gaze.pipeline.stored import changed_since
 from gaze.project.discovery import open_project
 
 

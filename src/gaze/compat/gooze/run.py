@@ -1,12 +1,13 @@
 """`gooze run`."""
 
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import click
 
 from gaze.cli.options import allow_server_option, given_settings, setting
 from gaze.compat.gooze import flags
+from gaze.model.plan import ESTIMATE, MUTATE
 
 
 @click.command("run")
@@ -59,7 +60,7 @@ def command(ctx: click.Context, paths: tuple[str, ...], shard: str | None, estim
     Exit status: 0 passed, 1 a gate failed, 2 bad usage or could not measure, 130 interrupted.
     """
     # Imported here so that help and usage errors come at once.
-    from gaze import api
+    from gaze.cli.measuring import measure_with_progress
     from gaze.cli.printing import print_estimate, require_plain
     from gaze.compat.gooze.ending import conclude
     from gaze.compat.gooze.log import open_log
@@ -67,9 +68,9 @@ def command(ctx: click.Context, paths: tuple[str, ...], shard: str | None, estim
     from gaze.compat.gooze.shapes.documents import documents_of
     from gaze.compat.gooze.shapes.folder import ReportsFolder
     from gaze.compat.gooze.untested import with_untested_as_survivors
-    from gaze.pipeline.stored import source_digests
+    from gaze.measure.stored import source_digests
     from gaze.project.discovery import open_project
-    from gaze.report.progress import terminal_progress
+    from gaze.project.flags import with_flags
     from gaze.report.terminal import write
 
     given = given_settings(ctx)
@@ -82,22 +83,25 @@ def command(ctx: click.Context, paths: tuple[str, ...], shard: str | None, estim
         require_plain(str(given.get("report.format", "text")), "--estimate")
     profile, paths = settings.run.coverage_profile, paths or ("./...",)
     project = open_project(paths)
-    choice: dict[str, Any] = {
-        "diff": settings.run.diff or None,
-        "shard": shard,
-        "coverage_profile": Path(profile).absolute() if profile else None,
-        "settings": engine_settings(settings, project) | {"run.allow_server": servers},
-    }
+    project = with_flags(
+        project, engine_settings(settings, project) | {"run.allow_server": servers}
+    )
+    plan = replace(
+        ESTIMATE if estimate else MUTATE,
+        diff=settings.run.diff or None,
+        shard=shard,
+        coverage_file=Path(profile).absolute() if profile else None,
+    )
     with open_log(settings.log, "run") as log:
         if estimate:
             form = "json" if settings.report.format == "json" else "text"
-            print_estimate(api.estimate(paths, **choice), form, verbose=settings.log.verbose)
+            counted = measure_with_progress(project, plan).estimate
+            print_estimate(counted, form, verbose=settings.log.verbose)
             return
         folder = ReportsFolder(Path(settings.output))
         folder.require_writable()
         sources = source_digests(project.root, project.files)
-        with terminal_progress() as progress:
-            report = api.mutate(paths, **choice, progress=progress)
+        report = measure_with_progress(project, plan).mutation
         report = with_untested_as_survivors(report, project.root)
         if stamp := report.scope.shard:
             folder = folder.shard(stamp.index)

@@ -5,9 +5,9 @@ from msgspec import Struct
 from gaze.compat.shapes.crap import CrapDocument, crap_document
 from gaze.compat.shapes.effects import AnalyzeDocument, analyze_document
 from gaze.compat.shapes.quality import QualityDocument, quality_document
+from gaze.measure.health import Findings
 from gaze.model.code import Analysis
 from gaze.model.errors import Diagnostic
-from gaze.pipeline.health import Findings
 from gaze.project.documents import Document
 from gaze.report.health.digest import Digest, Narrative
 

@@ -7,8 +7,8 @@ from itertools import takewhile
 from typing import Any
 
 from gaze import __version__
+from gaze.measure.measured_sources import Hunk
 from gaze.model.taxonomy import Status
-from gaze.pipeline.measured_sources import Hunk
 from gaze.report.json import render_json
 from gaze.report.request import Request
 from gaze.report.rows.sheet import Row

@@ -5,11 +5,11 @@ from enum import StrEnum
 
 from msgspec import Struct
 
+from gaze.measure.health import Findings
 from gaze.model.mutation_report import MutationReport, MutationSummary
 from gaze.model.quality import Quality
 from gaze.model.report import CheckReport, FunctionReport, GateResult, Summary
 from gaze.model.taxonomy import EffectType, Evidence, Label, Quadrant, Status, Strategy, Verdict
-from gaze.pipeline.health import Findings
 from gaze.report import words
 from gaze.report.outcomes import OUTCOMES
 from gaze.score.actions import recommended_actions

@@ -8,14 +8,14 @@ from pathlib import Path
 from msgspec import structs
 
 from gaze.languages.detection import languages_of
+from gaze.measure.partial_suite import why_tests_were_left_out
 from gaze.model.baseline import Baseline, Entry
 from gaze.model.comparison import Comparison, Delta
 from gaze.model.errors import Diagnostic, GazeError
+from gaze.model.plan import Plan
 from gaze.model.project import Project
 from gaze.model.report import CheckReport, CoverageReason, GateResult
-from gaze.model.scope import Selection
 from gaze.model.taxonomy import Evidence
-from gaze.pipeline.partial_suite import why_tests_were_left_out
 from gaze.project.baseline_files import (
     is_being_written,
     read_baseline,
@@ -40,17 +40,15 @@ _LIMIT_FLAGS = {
 class BaselineGate:
     """Whatever is wrong with the file or the flags is raised at once, before any test runs."""
 
-    def __init__(
-        self, project: Project, selection: Selection, *, update: bool, on_change: str | None
-    ) -> None:
-        self._project, self._selection, self._updates = project, selection, update
-        named = project.settings.baseline.file
-        self._path = project.root / (named or DEFAULT_FILE)
+    def __init__(self, project: Project, plan: Plan) -> None:
+        self._project, self._plan = project, plan
+        named, on_change = project.settings.baseline.file, plan.gate_on_change
+        self._path = baseline_path(project)
         self._is_output = is_being_written(self._path)
         self._baseline = self._changes = None
-        flags = [flag for key, flag in _LIMIT_FLAGS.items() if key in selection.overridden]
+        flags = [flag for key, flag in _LIMIT_FLAGS.items() if key in project.overridden]
         flags += ["--gate-on-change"] * (on_change is not None)
-        if update:
+        if plan.update_baseline:
             self._refuse_update(flags)
         elif not self._is_output and (named or self._path.exists() or self._path.is_symlink()):
             self._baseline = _load(self._path)
@@ -65,7 +63,7 @@ class BaselineGate:
             self._changes = changes_since(project.root, on_change)
 
     def apply(self, report: CheckReport, evidence: Evidence) -> CheckReport:
-        if self._updates:
+        if self._plan.update_baseline:
             return self._update(report, evidence)
         if self._is_output and (obstacle := self._why_incomplete(report)):
             gate = unmeasured(_GATE, "the new baseline", 0, obstacle)
@@ -116,7 +114,7 @@ class BaselineGate:
 
     def _left_the_paths(self, entry: Entry) -> bool:
         """A run that is narrowed only by paths can tell what was removed from them."""
-        if self._selection.functions or self._selection.diff is not None:
+        if self._plan.functions or self._plan.diff is not None:
             return False
         is_inside = self._project.is_target(entry.file)
         return is_inside and (entry.file, entry.function) not in _names(self._everything)
@@ -138,7 +136,7 @@ class BaselineGate:
     def _refuse_update(self, flags: Sequence[str]) -> None:
         if flags:
             raise GazeError(f"--update-baseline compares nothing; remove it, or {flags[0]}")
-        if self._selection.shard:
+        if self._plan.shard:
             raise GazeError("a shard is not a whole run; give --update-baseline to gaze merge")
         if self._is_output:
             raise GazeError(f"--update-baseline writes {self._path} itself; remove the redirection")
@@ -188,9 +186,10 @@ class BaselineGate:
 
     def _with_inference(self, now: Sequence[Entry]) -> list[Entry]:
         """So that `gaze crap`, which infers, has something like its own to compare with."""
-        from gaze.pipeline.static import check_statically
+        from gaze.measure import measure
 
-        report = check_statically(self._project, structs.replace(self._selection, static=True), {})
+        plan = Plan(command="check", evidence=Evidence.INFERRED, functions=self._plan.functions)
+        report = measure(self._project, plan).check
         if why_code_was_left_out(report.diagnostics):
             return list(now)
         inferred = {
@@ -203,6 +202,10 @@ class BaselineGate:
             )
             for entry in now
         ]
+
+
+def baseline_path(project: Project) -> Path:
+    return project.root / (project.settings.baseline.file or DEFAULT_FILE)
 
 
 def evidence_of(report: CheckReport) -> Evidence:

@@ -20,8 +20,9 @@ _RUNNER_VARIABLES = ("PYTEST_ADDOPTS", "GOFLAGS")
 
 def why_tests_were_left_out(project: Project, report: CheckReport) -> str | None:
     """What the project's own settings leave out is not part of its suite."""
-    if any(each.code == "skipped-failing" for each in report.diagnostics):
-        return "failing tests were left out; mend them first"
+    has_skipped = any(each.code == "skipped-failing" for each in report.diagnostics)
+    if has_skipped and "run.skip_failing" in project.overridden:
+        return "--skip-failing left tests out; mend them first"
     given = [each for each in report.scope.narrowed_by if each.startswith("-- ")]
     for arguments in given:
         words = shlex.split(arguments)[1:]

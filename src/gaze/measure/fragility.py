@@ -4,17 +4,17 @@ The proof of an effect stops at the first assertion that notices. To know all th
 checks, every test that reaches a site has to run, for every site.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from gaze.engine.suite import Suite
+from gaze.languages.language import Language
+from gaze.measure.runs import TestRuns
 from gaze.model.code import Edit, Effect, Function, Probe, Site
-from gaze.model.finding import FunctionFinding, SiteFinding
-from gaze.model.outcome import Goal, Job, Outcome
+from gaze.model.finding import SiteFinding
+from gaze.model.inference import FunctionRef
+from gaze.model.outcome import Goal, Job
 from gaze.model.over_specification import OverSpecification
 from gaze.model.taxonomy import Evidence, Verdict
-from gaze.pipeline.subjects import Subjects
-from gaze.score.contract import reference
 from gaze.score.over_specification import Observation, counted, is_incidental, over_specification
 
 _MOST_UNASKED_PROBES = 50
@@ -34,23 +34,32 @@ class _CheckedSite(NamedTuple):
 
 
 def prove_over_specification(
-    subjects: Subjects,
-    findings: Sequence[FunctionFinding],
-    suite: Suite,
-    run: Callable[[Sequence[Job]], list[list[Outcome]]],
+    language: Language,
+    proved: Sequence[tuple[Function, list[list[SiteFinding]]]],
+    others: Sequence[Function],
+    measured: set[FunctionRef],
+    runs: TestRuns,
     *,
     asked: bool,
 ) -> OverSpecification:
-    """Unless `asked`, it is proved only where that is cheap."""
-    checked = list(_checked_sites(findings))
+    """Unless `asked`, it is proved only where that is cheap. This run leaves `others` out."""
+    checked = [
+        _CheckedSite(function, effect, site, finding)
+        for function, by_effect in proved
+        for effect, findings in zip(function.effects, by_effect, strict=True)
+        for site, finding in zip(effect.sites, findings, strict=True)
+        if finding.verdict is Verdict.CHECKED
+    ]
     if not any(is_incidental(each.effect) for each in checked):
         return counted((), None)
-    breaks = [each for each in _breaks(subjects, checked) if suite.can_reach(each.edit)]
+    suite = runs.suite(language)
+    breaks = [each for each in _breaks(checked, others) if suite.can_reach(each.edit)]
     if len(breaks) > _MOST_UNASKED_PROBES and not asked:
         return OverSpecification(
             reason=f"proving it takes {len(breaks)} more probes; --max-over-specification runs them"
         )
-    results = run([Job((each.edit,), Goal.EVERY, each.function.name) for each in breaks])
+    jobs = [Job((each.edit,), Goal.EVERY, each.function.name) for each in breaks]
+    results = runs.try_faults(language, "Finding fragile assertions", jobs)
     observations = [
         Observation(failure.assertion, failure.test, each.function, each.effect, Evidence.PROVED)
         for each, outcomes in zip(breaks, results, strict=True)
@@ -63,28 +72,18 @@ def prove_over_specification(
         for test in finding.checked_by
         if finding.assertion
     ]
-    return over_specification(observations, set(map(reference, subjects.chosen)))
+    return over_specification(observations, measured)
 
 
-def _checked_sites(findings: Sequence[FunctionFinding]) -> Iterator[_CheckedSite]:
-    for each in findings:
-        for effect, sites in zip(each.function.effects, each.sites or (), strict=False):
-            for site, finding in zip(effect.sites, sites, strict=True):
-                if finding.verdict is Verdict.CHECKED:
-                    yield _CheckedSite(each.function, effect, site, finding)
-
-
-def _breaks(subjects: Subjects, checked: Sequence[_CheckedSite]) -> Iterator[_Break]:
+def _breaks(checked: Sequence[_CheckedSite], others: Sequence[Function]) -> Iterator[_Break]:
     for function, effect, site, finding in checked:
         for probe in _from_the_caught_one(site.probes, finding.probe):
             yield _Break(function, effect, probe.edit)
     # An assertion may also check a promise of a function that this run leaves out.
-    own = set(map(reference, subjects.own))
-    for function in subjects.analysed:
-        if reference(function) not in own:
-            for effect in function.effects:
-                probes = (probe for site in effect.sites for probe in site.probes)
-                yield from (_Break(function, effect, probe.edit) for probe in probes)
+    for function in others:
+        for effect in function.effects:
+            probes = (probe for site in effect.sites for probe in site.probes)
+            yield from (_Break(function, effect, probe.edit) for probe in probes)
 
 
 def _from_the_caught_one(probes: list[Probe], caught: str | None) -> list[Probe]:

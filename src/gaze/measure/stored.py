@@ -12,6 +12,7 @@ from gaze.model.errors import Diagnostic, GazeError
 from gaze.model.mutation_report import Report
 from gaze.model.project import Project
 from gaze.project.digests import file_digest
+from gaze.project.discovery import open_project
 from gaze.project.results import StoredResult, read_result, store_result, stored_files
 
 AnyReport = TypeVar("AnyReport", bound=Report)
@@ -42,9 +43,12 @@ def keep(root: Path, report: AnyReport, sources: Mapping[str, str] | None) -> An
     return report
 
 
-def latest_result(project: Project) -> StoredResult:
-    for path in stored_files(project.root):
-        return read_result(path)
+def open_result(file: Path | None) -> tuple[Project, StoredResult]:
+    """A stored or saved report, by default the latest, and the project that it is of."""
+    is_stored = file is not None and file.parent.parts[-2:] == (".gaze", "results")
+    project = open_project([str(file.parents[2])] if file and is_stored else [])
+    for path in [file] if file else stored_files(project.root):
+        return project, read_result(path)
     raise GazeError(
         f"no results are stored in {project.root}; run gaze check or gaze mutate, or name a file"
     )

@@ -5,24 +5,42 @@ from pathlib import Path
 
 from msgspec import structs
 
+from gaze.measure.baseline import BaselineGate, evidence_of
+from gaze.measure.stored import changed_since, is_inside, keep, source_digests
 from gaze.model.errors import GazeError
 from gaze.model.mutation_report import MutationReport, Report
+from gaze.model.plan import MUTATION_GATES, Plan
 from gaze.model.project import Project
 from gaze.model.report import CheckReport
 from gaze.model.scope import ShardStamp
 from gaze.model.settings import Scoring, Settings
-from gaze.pipeline.stored import changed_since, is_inside, source_digests
 from gaze.project.digests import digest
 from gaze.project.files import own_files
 from gaze.project.results import StoredResult, kind_of, read_result, stored_files
 from gaze.score.assemble import report_of_functions
-from gaze.score.mutation import MUTATION_GATES, build_mutation_report
+from gaze.score.mutation import build_mutation_report
 from gaze.score.over_specification import pooled
 
 _MISSING_NAMED = 5
 
 
-def find_shards(root: Path, paths: Sequence[Path]) -> list[StoredResult]:
+def merge(project: Project, paths: Sequence[Path], plan: Plan) -> Report:
+    """Join the shards at the paths, or the stored ones; gate and store the whole."""
+    shards = _find_shards(project.root, paths)
+    report = merge_shards(project, shards, project.settings)
+    _require_fitting_gates(report, project.overridden)
+    if isinstance(report, CheckReport):
+        report = BaselineGate(project, plan).apply(report, evidence_of(report))
+    elif (
+        plan.update_baseline
+        or plan.gate_on_change
+        or any(key.startswith("baseline.") for key in project.overridden)
+    ):
+        raise GazeError("a baseline does not apply to shards of gaze mutate")
+    return keep(project.root, report, shards[0].sources)
+
+
+def _find_shards(root: Path, paths: Sequence[Path]) -> list[StoredResult]:
     """Those at the paths; with none, the stored shards of the run that was split last."""
     if paths:
         return [result for path in paths for result in _shards_at(path)]
@@ -56,7 +74,7 @@ def merge_shards(project: Project, shards: Sequence[StoredResult], settings: Set
     return report_of_functions(functions, diagnostics, settings, scope, fragile)
 
 
-def require_fitting_gates(report: Report, flags: Iterable[str]) -> None:
+def _require_fitting_gates(report: Report, flags: Iterable[str]) -> None:
     """A gate that was asked for by a flag must not pass by being for the other command."""
     for name in (key.removeprefix("gates.") for key in flags if key.startswith("gates.")):
         if (name in MUTATION_GATES) != isinstance(report, MutationReport):

@@ -1,27 +1,26 @@
-"""`gaze report`: gathers what a report on the project's health is made from, and gates it."""
+"""What `gaze report` is made from: a measurement, or stored results under today's gates."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from msgspec import structs
 
+from gaze.measure.baseline import evidence_of
+from gaze.measure.measurement import Measurement
+from gaze.measure.stored import changed_since
 from gaze.model.errors import Diagnostic, GazeError
 from gaze.model.mutation_report import MutationReport, Report
-from gaze.model.over_specification import NOT_MEASURED
-from gaze.model.progress import Progress
+from gaze.model.plan import EFFECT_GATES, MUTATION_GATES
 from gaze.model.project import Project
 from gaze.model.quality import Quality
 from gaze.model.report import CheckReport, GateResult
 from gaze.model.risk import Risk
-from gaze.model.scope import Selection
-from gaze.model.settings import Gates, Scoring, Settings
+from gaze.model.settings import Scoring, Settings
 from gaze.model.taxonomy import Evidence
-from gaze.pipeline.baseline import evidence_of
-from gaze.pipeline.static import refuse_run_flags
-from gaze.pipeline.stored import changed_since
 from gaze.project.results import StoredResult, kind_of, read_result, stored_files
 from gaze.score.assemble import report_of_functions
+from gaze.score.gates import gates_not_applied
 from gaze.score.mutation import build_mutation_report
 
 
@@ -33,6 +32,10 @@ class Findings(NamedTuple):
     risk: Risk | None = None
     quality: Quality | None = None
     mutation: MutationReport | None = None
+
+    @classmethod
+    def of(cls, result: Measurement) -> "Findings":
+        return cls(result.check, result.plan.evidence, result.risk, result.quality)
 
     @property
     def reports(self) -> list[Report]:
@@ -47,57 +50,27 @@ class Findings(NamedTuple):
         return tuple(dict.fromkeys(note for each in self.reports for note in each.diagnostics))
 
 
-def measure(
-    project: Project,
-    flags: Iterable[str],
-    progress: Progress,
-    *,
-    coverage_file: Path | None,
-    prove: bool = False,
-) -> Findings:
-    """`flags` are the keys of the settings that the command line gave."""
-    from gaze.pipeline.crap import score_project
-    from gaze.pipeline.quality import assess_project
-
-    selection = Selection(static=not prove, overridden=frozenset(flags))
-    if coverage_file and prove:
-        raise GazeError("--prove runs the tests and --coverprofile runs nothing; remove one")
-    if coverage_file:
-        refuse_run_flags(selection.overridden, "remove --coverprofile")
-    # The two steps take a limit of 0 for none, so they are given no gate and judged afterwards.
-    # A proof still has to know whether over-specification is wanted, whatever it costs.
-    is_wanted = project.settings.gates.max_over_specification is not None
-    gates = Gates(max_over_specification=1 if is_wanted else None)
-    ungated = structs.replace(project, settings=structs.replace(project.settings, gates=gates))
-    if prove:
-        quality = assess_project(ungated, selection, progress)
-        code = tuple(subject.code for subject in quality.subjects.values())
-        risk = Risk(quality.report, code, Evidence.PROVED)
-    else:
-        risk = score_project(ungated, selection, coverage_file, progress)
-        quality = assess_project(ungated, selection, progress)
-    fragile = quality.report.over_specification if quality.tests or prove else NOT_MEASURED
-    report = _gated(structs.replace(risk.report, over_specification=fragile), project.settings)
-    quality = structs.replace(quality, report=structs.replace(quality.report, gates=report.gates))
-    return Findings(report, risk.evidence, structs.replace(risk, report=report), quality)
-
-
-def recall(project: Project, files: Sequence[Path], flags: Iterable[str]) -> Findings:
+def recall(project: Project, files: Sequence[Path]) -> Findings:
     """From these results, or else the project's latest, under the gates that are set now."""
     check = mutation = None
-    for result in [read_result(file) for file in files] or _latest(project.root):
+    results = [read_result(file) for file in files] or _latest(project.root)
+    kinds = {kind_of(result.report) for result in results}
+    applied = EFFECT_GATES * ("check" in kinds) + MUTATION_GATES * ("mutate" in kinds)
+    not_applied = gates_not_applied(project.settings.gates, applied, "report")
+    for result in results:
         report = result.report
         if report.scope.shard:
             raise GazeError(f"{result.path} is one shard of a run; join the shards with gaze merge")
         if check if isinstance(report, CheckReport) else mutation:
             raise GazeError(f"two of the files are from gaze {kind_of(report)}; name one")
-        notes = [*report.diagnostics, *_staleness(project, result)]
+        notes = [each for each in report.diagnostics if each.code != "gate-not-applied"]
+        notes += not_applied + _staleness(project, result)
         if isinstance(report, CheckReport):
             check = _gated(structs.replace(report, diagnostics=tuple(notes)), project.settings)
         else:
             gates = project.settings.gates
             mutation = build_mutation_report(report.mutants, notes, gates, report.scope)
-    for key in flags:
+    for key in project.overridden:
         if key.startswith("gates.") and check is None:
             flag = "--" + key.removeprefix("gates.").replace("_", "-")
             raise GazeError(f"{flag} needs results of gaze check, and these are of gaze mutate")

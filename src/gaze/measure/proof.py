@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 
 from gaze.engine.suite import Suite
+from gaze.languages.language import Language
+from gaze.measure.runs import TestRuns
 from gaze.model.code import Edit, Function, Site
 from gaze.model.finding import SiteFinding
 from gaze.model.outcome import Goal, Job, Outcome
@@ -10,30 +12,23 @@ from gaze.model.taxonomy import Evidence, Status, Verdict
 from gaze.score.inferred import InferredVerdicts
 
 
-def probe_jobs(functions: Sequence[Function]) -> list[Job]:
-    """A job for each site that has probes, in the order of the functions' effects."""
-    return [
+def prove_sites(
+    language: Language, functions: Sequence[Function], runs: TestRuns
+) -> list[list[list[SiteFinding]]]:
+    """By function, effect and site."""
+    suite = runs.suite(language)
+    unprobed = [function for function in functions if _needs_inference(function, suite)]
+    # The tests are read while the probes run.
+    reading = runs.pool.submit(language.infer, unprobed) if unprobed else None
+    jobs = [
         Job(tuple(probe.edit for probe in site.probes), Goal.ASSERTION, function.name)
         for function in functions
         for effect in function.effects
         for site in effect.sites
         if site.probes
     ]
-
-
-def needs_inference(function: Function, suite: Suite) -> bool:
-    """Whether the tests run a site of it that no probe can break."""
-    sites = (site for effect in function.effects for site in effect.sites)
-    return any(not site.probes and _is_run(function, site, suite) for site in sites)
-
-
-def site_findings(
-    functions: Sequence[Function],
-    results: Sequence[list[Outcome]],
-    suite: Suite,
-    inferred: InferredVerdicts | None,
-) -> list[list[list[SiteFinding]]]:
-    """By function, effect and site. `results` answer `probe_jobs`, in order."""
+    results = runs.try_faults(language, "Breaking effects", jobs)
+    inferred = InferredVerdicts(reading.result()) if reading else None
     pending = iter(results)
 
     def finding(function: Function, effect: int, site: Site) -> SiteFinding:
@@ -54,6 +49,12 @@ def site_findings(
         ]
         for function in functions
     ]
+
+
+def _needs_inference(function: Function, suite: Suite) -> bool:
+    """Whether the tests run a site of it that no probe can break."""
+    sites = (site for effect in function.effects for site in effect.sites)
+    return any(not site.probes and _is_run(function, site, suite) for site in sites)
 
 
 def _is_run(function: Function, site: Site, suite: Suite) -> bool:

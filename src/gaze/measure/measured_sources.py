@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gaze.languages.detection import source_files
+from gaze.measure.stored import is_inside
 from gaze.model.mutation_report import MutantReport, MutationReport, Report
 from gaze.model.report import FunctionReport
-from gaze.pipeline.stored import is_inside
 from gaze.project.digests import code_digest
 
 _HUNK = re.compile(r"^@@ -(\d{1,7}),\d+ \+.*\n", re.MULTILINE)

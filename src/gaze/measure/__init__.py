@@ -1,0 +1,74 @@
+"""The one pipeline. Every report is made by `measure`:
+
+report = measure(open_project(["src"]), replace(CHECK, diff="main")).check
+"""
+
+from msgspec import structs
+
+from gaze.languages.detection import languages_of
+from gaze.measure.baseline import BaselineGate, baseline_path
+from gaze.measure.measurement import Measurement
+from gaze.measure.narrowing import Narrowing
+from gaze.measure.runs import TestRuns
+from gaze.measure.stored import keep, source_digests
+from gaze.model.errors import Diagnostic, GazeError
+from gaze.model.mutation_report import Estimate
+from gaze.model.plan import Plan
+from gaze.model.progress import Progress, SilentProgress
+from gaze.model.project import Project
+from gaze.model.settings import Gates
+from gaze.score.gates import gates_not_applied
+
+# These two also decide which doctests count and which syntax can be read.
+_RUN_SETTINGS_OF_INFERENCE = ("run.python", "run.test_args")
+
+
+def measure(project: Project, plan: Plan, progress: Progress | None = None) -> Measurement:
+    """Raises `GazeError` when it cannot measure. A failed gate is part of the report."""
+    if plan.faults == "mutants":
+        from gaze.measure.mutants import measure_mutants as measure_faults
+    else:
+        from gaze.measure.effects import measure_effects as measure_faults
+
+    _refuse_ignored_flags(project, plan)
+    project = _with_gates_of(plan, project)
+    sources = source_digests(project.root, project.files) if plan.stores_result else {}
+    baseline = BaselineGate(project, plan) if plan.uses_baseline else None
+    languages = languages_of(project)
+    narrowing = Narrowing(project, plan, sources)
+    with TestRuns(project, plan, languages, progress or SilentProgress()) as runs:
+        result = measure_faults(project, plan, languages, narrowing, runs)
+    if baseline and plan.evidence:
+        result.report = baseline.apply(result.check, plan.evidence)
+    if plan.stores_result and not isinstance(result.report, Estimate):
+        result.report = keep(project.root, result.report, sources)
+    return result
+
+
+def _refuse_ignored_flags(project: Project, plan: Plan) -> None:
+    if plan.is_proof and plan.line_coverage and plan.coverage_file:
+        raise GazeError("--prove runs the tests and --coverprofile runs nothing; remove one")
+    if plan.runs_tests or plan.evidence is None:
+        return
+    for key in sorted(project.overridden):
+        if key.startswith("run.") and key not in _RUN_SETTINGS_OF_INFERENCE:
+            flag = key.replace("run.cache", "no-cache").removeprefix("run.").replace("_", "-")
+            remedy = "add --prove" if plan.traces_assertions else "remove --static"
+            remedy = "remove --coverprofile" if plan.coverage_file else remedy
+            raise GazeError(f"--{flag} applies only when tests are run; remove it, or {remedy}")
+
+
+def _with_gates_of(plan: Plan, project: Project) -> Project:
+    """The one gate rule: a gate that is set is either applied, or named as not applied."""
+    settings = project.settings
+    notes: list[Diagnostic] = []
+    if plan.evidence:
+        skips_baseline = plan.faults == "effects" and not plan.uses_baseline
+        skips_baseline = skips_baseline and baseline_path(project).exists()
+        notes = gates_not_applied(settings.gates, plan.gates, plan.command, baseline=skips_baseline)
+    gates = Gates(**{name: getattr(settings.gates, name) for name in plan.gates})
+    return structs.replace(
+        project,
+        settings=structs.replace(settings, gates=gates),
+        diagnostics=(*project.diagnostics, *notes),
+    )

@@ -1,0 +1,68 @@
+"""The runs of the tests that one measurement makes: clean, and with faults."""
+
+from collections.abc import Sequence
+from contextlib import ExitStack
+from typing import TYPE_CHECKING, Self
+
+from gaze.languages.language import Language
+from gaze.model.errors import Diagnostic
+from gaze.model.outcome import Job, Outcome
+from gaze.model.plan import Plan
+from gaze.model.progress import Progress
+from gaze.model.project import Project
+
+if TYPE_CHECKING:
+    from concurrent.futures import Future
+
+    from gaze.engine.suite import Suite
+
+
+class TestRuns(ExitStack):
+    """For a plan that runs no tests, it starts nothing and imports none of the engine."""
+
+    def __init__(
+        self, project: Project, plan: Plan, languages: Sequence[Language], progress: Progress
+    ) -> None:
+        super().__init__()
+        self._project, self._plan, self._progress = project, plan, progress
+        self._first_language = languages[0]
+        self._suites: dict[str, Future[Suite]] = {}
+        self._notes: list[Diagnostic] = []
+
+    def __enter__(self) -> Self:
+        if self._plan.runs_tests:
+            from gaze.engine.pool import WorkerPool
+
+            self._progress.start("Reading the code" if self._plan.diff else "Running the tests")
+            self.pool = self.enter_context(WorkerPool(self._project))
+            # They run while the caller reads the code. A diff may leave no reason to run them.
+            if self._plan.diff is None:
+                self._start(self._first_language)
+        return self
+
+    def suite(self, language: Language) -> "Suite":
+        """The language's tests, after their clean run. Raises `GazeError` if they fail."""
+        if language.name not in self._suites:
+            self._progress.start("Running the tests")
+            self._start(language)
+        suite = self._suites[language.name].result()
+        self._notes += suite.diagnostics + self.pool.diagnostics
+        return suite
+
+    def try_faults(
+        self, language: Language, stage: str, jobs: Sequence[Job]
+    ) -> list[list[Outcome]]:
+        from gaze.pipeline.trials import run_trials
+
+        suite, rerun = self.suite(language), bool(self._plan.mutant_ids)
+        self._progress.start(stage, len(jobs))
+        outcomes, notes = run_trials(self.pool, language, suite, jobs, self._progress, rerun)
+        self._notes += notes + self.pool.diagnostics
+        return outcomes
+
+    @property
+    def diagnostics(self) -> list[Diagnostic]:
+        return list(self._notes)
+
+    def _start(self, language: Language) -> None:
+        self._suites[language.name] = self.pool.submit(language.run_suite, self.pool)
