@@ -4,8 +4,8 @@ import subprocess
 
 import pytest
 
+from gaze.measure.patches import SourceLines
 from gaze.model.code import Edit
-from gaze.pipeline.patches import SourceLines
 
 PROGRAMS = pytest.mark.parametrize("program", ["patch -p1 --fuzz=0", "git apply"])
 FILLER = b"".join(b"x%d = 0\n" % number for number in range(6))

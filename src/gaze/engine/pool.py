@@ -6,28 +6,26 @@ import sys
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from functools import cache, cached_property
+from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, ParamSpec, Self, TypeVar
+from typing import ParamSpec, Self, TypeVar
 
 from msgspec import structs
 
 from gaze import __version__
-from gaze.engine import confinement, guard, origin, tree
+from gaze.engine import confinement, guard, origin
 from gaze.engine.activity import Activity, Journal
-from gaze.engine.fingerprints import content_digests, digest, file_digest
 from gaze.engine.ledger import Ledger
 from gaze.engine.machine_lock import MachineLock
 from gaze.engine.sandbox import Limits, Sandbox
 from gaze.engine.scratch import scratch_folder
 from gaze.engine.servers import Servers
+from gaze.engine.store import Store
 from gaze.engine.workspace import Workspace
 from gaze.model.errors import Diagnostic, GazeError
 from gaze.model.project import Project
+from gaze.project.digests import digest, file_digest
 from gaze.project.state import state_folder
-
-if TYPE_CHECKING:
-    from gaze.engine.schedule import Executor
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -91,7 +89,6 @@ class WorkerPool:
         self.project = project
         self.checkout = checkout or project.root
         self.jobs = self._given_jobs = project.settings.run.jobs or _cores()
-        self.executor: Executor | None = None
         self.machine = MachineLock()
         self.cleanups = contextlib.ExitStack()
         self.diagnostics: list[Diagnostic] = []
@@ -124,6 +121,7 @@ class WorkerPool:
         not_copied = self.project.settings.paths.not_copied
         self.contents = origin.describe(self.project.root, self.folder, self.confined, not_copied)
         self.place, self.copy = origin.with_surroundings(self.project.root, self.contents)
+        self.store = self._scratch.enter_context(contextlib.closing(Store(self._cache_folder())))
         # The threads mostly wait on tests, and should not queue long behind one that computes.
         self._switch_interval = sys.getswitchinterval()
         sys.setswitchinterval(0.0002)
@@ -155,26 +153,16 @@ class WorkerPool:
         is_limited = self.jobs < self._given_jobs or self._shares_a_server
         return self.jobs if is_limited else self.project.settings.run.jobs
 
-    @cached_property
-    def digests(self) -> dict[str, object]:
-        return content_digests(self.contents)
-
     def circumstances(self) -> str:
         """A digest of Gaze itself and of the settings that can change a verdict."""
         run = structs.replace(self.project.settings.run, jobs=None, python=None, scheduler=None)
         return digest(own_code(), run, self.confined)
 
-    def cache_file(self, name: str) -> Path | None:
+    def _cache_folder(self) -> Path | None:
         """None when the run is to be cold, or the project's folder is read-only."""
         if not self.project.settings.run.cache or not os.access(self.project.root, os.W_OK):
             return None
-        folder = state_folder(self.project.root) / "cache"
-        folder.mkdir(exist_ok=True)
-        return folder / name
-
-    def forget_cache(self) -> None:
-        if folder := self.cache_file("."):
-            tree.remove(str(folder))
+        return state_folder(self.project.root) / "cache"
 
     def worker(self, number: int) -> Worker:
         if number not in self._workers:

@@ -1,18 +1,49 @@
 """What the engine needs from a language: a test suite that has run clean, and its runners."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple, Protocol
 
+from msgspec import Struct
+
+from gaze.engine.inputs import Inputs
 from gaze.model.code import Edit
 from gaze.model.errors import Diagnostic
-from gaze.model.outcome import Goal, Outcome
+from gaze.model.outcome import Goal, Need, Trial
+
+
+class Needs(Struct):
+    """What the tests depend on with no edit."""
+
+    settings: str
+    """A digest of whatever else decides a verdict: Gaze itself, its settings, the toolchain."""
+    shared: frozenset[Need]
+    """What any test may depend on."""
+    by_test: dict[str, frozenset[Need]]
+
+
+class Order(Struct, frozen=True):
+    """One edit for a runner to judge."""
+
+    edit: Edit
+    goal: Goal
+    function: str
+    likely: tuple[str, ...] = ()
+    """Tests that caught this edit before, or edits nearby; the likeliest first."""
+    done: frozenset[str] = frozenset()
+    """Tests that need not run."""
 
 
 class Runner(Protocol):
-    """Judges edits on one worker, one at a time."""
+    """Runs tests on one worker, one edit at a time."""
 
-    def judge(self, edit: Edit, goal: Goal, function: str, likely: Sequence[str]) -> Outcome:
-        """`likely` names tests that caught edits nearby, the likeliest first."""
+    suspects: set[str]
+    """Tests that it saw fail and then pass under one edit. The engine takes them out."""
+
+    def judge(self, order: Order) -> list[Trial]:
+        """A trial for each test that ran, until one settles the goal."""
+
+    def failing(self, tests: Collection[str]) -> set[str]:
+        """Run these tests, or more, with no edit."""
 
 
 class Profile(NamedTuple):
@@ -29,6 +60,12 @@ class Profile(NamedTuple):
 
 class Suite(Protocol):
     diagnostics: list[Diagnostic]
+    inputs: Inputs
+    needs: Needs
+    servers: dict[str, list[str]]
+    """The address of each server that the tests used and did not start, with those tests."""
+    unsteady: set[str]
+    """Tests that failed in the clean run, and then passed."""
 
     def expect(self, edits: Sequence[Edit]) -> None:
         """Get ready for these edits, all at once, before any is judged."""
@@ -41,24 +78,12 @@ class Suite(Protocol):
     def is_reached(self, edit: Edit) -> bool:
         """Whether the clean run was seen to run the edit's lines."""
 
-    def can_reach(self, edit: Edit) -> bool:
-        """False when the edit is `not_covered` without running anything."""
+    def tests_for(self, edit: Edit) -> frozenset[str]:
+        """The tests that must all pass before it is said that nothing catches the edit."""
 
     def tests_reaching(
         self, file: str, first_line: int, last_line: int, function: str
     ) -> list[str]:
         """The few tests that aim most directly at these lines, best first."""
 
-    def lines_run_at_start(self) -> Mapping[str, frozenset[int]]:
-        """Lines that ran before any test, and that `Outcome.entered` may therefore leave out."""
-
-    def circumstances(self) -> str:
-        """A digest of what the tests depend on outside the project's files."""
-
     def profile(self) -> Profile: ...
-
-    def reach_digest(self, edit: Edit) -> str:
-        """Changes when other tests come to reach the edit."""
-
-    def confirm_clean(self, killers: set[str]) -> None:
-        """Raise GazeError unless these tests still pass with no edit."""

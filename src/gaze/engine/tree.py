@@ -90,9 +90,13 @@ def _make(path: str, entry: Entry, content: str) -> None:
         os.mkdir(path)
         os.chmod(path, stat.S_IMODE(entry.mode))
     else:
-        status = os.stat(content)
-        if (status.st_size, status.st_mtime_ns) != (entry.size, entry.modified):
-            raise GazeError(f"{content} changed while Gaze was running; run it again")
+        require_unchanged(content, entry)
         shutil.copyfile(content, path)
         os.chmod(path, stat.S_IMODE(entry.mode))
         os.utime(path, ns=(entry.modified, entry.modified))
+
+
+def require_unchanged(path: str, entry: Entry) -> None:
+    status = os.stat(path)
+    if (status.st_size, status.st_mtime_ns) != (entry.size, entry.modified):
+        raise GazeError(f"{path} changed while Gaze was running; run it again")

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
-from gaze.model.code import Analysis, Body, Function
+from gaze.model.code import Analysis, Function
 from gaze.model.errors import Diagnostic
 from gaze.model.inference import Inference
 from gaze.model.mutant import Mutations
@@ -35,9 +35,6 @@ class Language(Protocol):
 
     def type_errors(self) -> list[Diagnostic]:
         """Code that parses, but that the compiler refuses. Runs none of the project."""
-
-    def bodies(self) -> Mapping[str, Sequence[Body]]:
-        """The outermost functions of every source, measured or not."""
 
     def run_suite(self, pool: "WorkerPool") -> "Suite":
         """Run the tests unedited. Raises GazeError unless they pass."""

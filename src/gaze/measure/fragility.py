@@ -53,7 +53,7 @@ def prove_over_specification(
     if not any(is_incidental(each.effect) for each in checked):
         return counted((), None)
     suite = runs.suite(language)
-    breaks = [each for each in _breaks(checked, others) if suite.can_reach(each.edit)]
+    breaks = [each for each in _breaks(checked, others) if suite.tests_for(each.edit)]
     if len(breaks) > _MOST_UNASKED_PROBES and not asked:
         return OverSpecification(
             reason=f"proving it takes {len(breaks)} more probes; --max-over-specification runs them"

@@ -9,6 +9,7 @@ from gaze.languages.detection import source_files
 from gaze.languages.language import Language
 from gaze.measure.measurement import Measurement
 from gaze.measure.narrowing import Narrowing, suggestion
+from gaze.measure.patches import SourceLines
 from gaze.measure.runs import TestRuns
 from gaze.model.errors import GazeError
 from gaze.model.mutant import OPERATORS, Mutant
@@ -17,7 +18,6 @@ from gaze.model.outcome import Goal, Job, Outcome
 from gaze.model.plan import Plan
 from gaze.model.project import Project
 from gaze.model.taxonomy import Status
-from gaze.pipeline.patches import SourceLines
 from gaze.score.mutation import build_mutation_report
 from gaze.score.notes import ordered_notes
 

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from contextlib import ExitStack
+from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
 from gaze.languages.language import Language
-from gaze.model.errors import Diagnostic
+from gaze.model.errors import Diagnostic, GazeError
 from gaze.model.outcome import Job, Outcome
 from gaze.model.plan import Plan
 from gaze.model.progress import Progress
@@ -14,6 +15,7 @@ from gaze.model.project import Project
 if TYPE_CHECKING:
     from concurrent.futures import Future
 
+    from gaze.engine.schedule import Executor
     from gaze.engine.suite import Suite
 
 
@@ -52,13 +54,29 @@ class TestRuns(ExitStack):
     def try_faults(
         self, language: Language, stage: str, jobs: Sequence[Job]
     ) -> list[list[Outcome]]:
-        from gaze.pipeline.trials import run_trials
+        from gaze.engine.trials import run_trials
 
         suite, rerun = self.suite(language), bool(self._plan.mutant_ids)
         self._progress.start(stage, len(jobs))
-        outcomes, notes = run_trials(self.pool, language, suite, jobs, self._progress, rerun)
+        outcomes, notes = run_trials(
+            self.pool, language.name, suite, jobs, self._progress, rerun, self._cluster
+        )
         self._notes += notes + self.pool.diagnostics
         return outcomes
+
+    @cached_property
+    def _cluster(self) -> "Executor | None":
+        address = self._project.settings.run.scheduler
+        if not address:
+            return None
+        try:
+            from gaze.extras.cluster.executor import ClusterExecutor
+        except ModuleNotFoundError as error:
+            raise GazeError(
+                f"--scheduler needs Dask, and {error.name} is not installed; "
+                'run `pip install ".[cluster]"` in a checkout of Gaze'
+            ) from error
+        return self.enter_context(ClusterExecutor(self.pool, address))
 
     @property
     def diagnostics(self) -> list[Diagnostic]:

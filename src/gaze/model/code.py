@@ -21,17 +21,6 @@ class Edit(Struct, frozen=True):
         return content[: self.start] + self.text + content[self.end :]
 
 
-class Body(Struct, frozen=True):
-    """The body of a function that is inside no other: its lines and its bytes."""
-
-    first_line: int
-    last_line: int
-    start: int
-    end: int
-    mark: int
-    """What stands for it in `Outcome.entered`."""
-
-
 class Probe(Struct, frozen=True):
     """An edit that breaks one site of one effect."""
 

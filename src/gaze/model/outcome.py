@@ -1,11 +1,15 @@
-"""What the tests make of one edit."""
+"""What the tests make of one edit: each test's trial, and the outcome that they add up to."""
 
+from collections.abc import Iterable
 from enum import StrEnum
 
 from msgspec import Struct
 
 from gaze.model.code import Edit
 from gaze.model.taxonomy import Status
+
+Need = int | str
+"""Something that a run depended on. engine/inputs.py lists the kinds."""
 
 
 class Goal(StrEnum):
@@ -19,48 +23,77 @@ class Goal(StrEnum):
     """After every test that reaches the edit."""
 
 
-class Failure(Struct, frozen=True, omit_defaults=True):
+class Ending(StrEnum):
+    PASSED = "passed"
+    FAILED = "failed"
+    ABORTED = "aborted"
+    """It failed, and no test could run after it."""
+    HUNG = "hung"
+    INVALID = "invalid"
+    """The edit does not compile."""
+    UNDECIDED = "undecided"
+
+
+class Trial(Struct, frozen=True, omit_defaults=True):
+    """One test's run under one edit."""
+
     test: str
+    """Or the step that is no test, such as collecting a file."""
+    ending: Ending = Ending.PASSED
     assertion: str | None = None
     """The `file:line` of the assertion at which it failed; None for a crash elsewhere."""
     by_crash: bool = False
     """The assertion did not compare anything: what it ran crashed."""
     denied: str | None = None
     """The path that confinement kept the test from writing."""
-
-
-class Outcome(Struct, frozen=True, omit_defaults=True):
-    status: Status
-    failures: tuple[Failure, ...] = ()
     reason: str | None = None
-    """Why it is an error or a timeout."""
-    entered: tuple[int, ...] | None = None
-    """The marks of the function bodies that ran. None when any may have."""
-    is_storable: bool = True
-    """False when it depended on something that the cache does not watch."""
-
-    @classmethod
-    def of_failures(
-        cls, failures: tuple[Failure, ...], entered: tuple[int, ...] | None = None
-    ) -> "Outcome":
-        """A failure that confinement caused is no kill: by hand, the write would have worked."""
-        ordered = tuple(sorted(failures, key=lambda failure: failure.denied is not None))
-        if not ordered[0].denied:
-            return cls(Status.KILLED, ordered, entered=entered)
-        reason = f"{ordered[0].test} was denied a write to {ordered[0].denied}"
-        return cls(Status.ERROR, ordered, reason, entered)
+    """Why it hung, or decided nothing."""
+    is_repeated: bool = False
+    """It failed again when it was run again."""
+    needs: frozenset[Need] = frozenset()
+    """What it depended on, besides what the test does with no edit."""
 
     @property
-    def assertion_failure(self) -> Failure | None:
-        return next((each for each in self.failures if each.assertion and not each.denied), None)
+    def has_failed(self) -> bool:
+        return self.ending in (Ending.FAILED, Ending.ABORTED)
+
+    @property
+    def is_catch(self) -> bool:
+        return self.has_failed or self.ending is Ending.HUNG
 
     def settles(self, goal: Goal) -> bool:
         """Whether running more tests could add nothing."""
-        if self.status in (Status.TIMEOUT, Status.ERROR):
-            return True
-        if goal is Goal.ASSERTION:
-            return self.assertion_failure is not None
-        return goal is Goal.FAILURE and self.status is Status.KILLED
+        if self.ending is not Ending.FAILED:
+            return self.ending is not Ending.PASSED
+        is_enough = goal is Goal.FAILURE or (goal is Goal.ASSERTION and bool(self.assertion))
+        # By hand the write would have worked, so another test must decide.
+        return is_enough and not self.denied
+
+
+class Outcome(Struct, frozen=True):
+    status: Status
+    failures: tuple[Trial, ...] = ()
+    reason: str | None = None
+    """Why it is an error or a timeout."""
+
+    @classmethod
+    def of(cls, trials: Iterable[Trial], is_reached: bool = True) -> "Outcome":
+        notable = [trial for trial in trials if trial.ending is not Ending.PASSED]
+        failed = (trial for trial in notable if trial.has_failed)
+        failures = tuple(sorted(failed, key=lambda each: (bool(each.denied), not each.is_repeated)))
+        if failures and not failures[0].denied:
+            return cls(Status.KILLED, failures)
+        if failures:
+            reason = f"{failures[0].test} was denied a write to {failures[0].denied}"
+            return cls(Status.ERROR, failures, reason)
+        if notable:
+            status = Status.TIMEOUT if notable[-1].ending is Ending.HUNG else Status.ERROR
+            return cls(status, reason=notable[-1].reason)
+        return cls(Status.SURVIVED if is_reached else Status.NOT_COVERED)
+
+    @property
+    def assertion_failure(self) -> Trial | None:
+        return next((each for each in self.failures if each.assertion and not each.denied), None)
 
 
 class Job(Struct, frozen=True):

@@ -6,12 +6,12 @@ import uuid
 from collections.abc import Callable, Coroutine, Sequence
 from typing import Any
 
-from gaze.engine.schedule import Result, batches_of
+from gaze.engine.confirmation import Results, Task
+from gaze.engine.schedule import batches_of
 from gaze.extras.cluster.likeness import Likeness
 from gaze.extras.cluster.member import Lost, Member, Refused
 from gaze.extras.cluster.messages import pack
 from gaze.model.errors import GazeError
-from gaze.model.outcome import Job
 
 _POLL_SECONDS = 0.5
 _SPARE_LOSSES = 3
@@ -21,17 +21,21 @@ _MOST_REASONS = 3
 
 
 class Round:
-    """Some jobs of one language."""
+    """Some tasks of one language."""
 
     def __init__(
-        self, language: str, ours: Likeness, jobs: Sequence[Job], deliver: Callable[[Result], None]
+        self,
+        language: str,
+        ours: Likeness,
+        tasks: Sequence[Task],
+        deliver: Callable[[Results], None],
     ) -> None:
         self.language = language
         self.ours = ours
-        self.jobs = jobs
+        self.edits = [order.edit for task in tasks for order in task.orders]
         self.deliver = deliver
-        self.waiting: asyncio.Queue[list[int]] = asyncio.Queue()
-        for batch in batches_of(jobs):
+        self.waiting: asyncio.Queue[list[Task]] = asyncio.Queue()
+        for batch in batches_of(tasks):
             self.waiting.put_nowait(batch)
         self.unfinished = self.waiting.qsize()
         self.serving: set[Member] = set()
@@ -58,7 +62,7 @@ class Crew:
         return self._client.submit(bytes, content, key=f"gaze-{name}-{uuid.uuid4().hex}")
 
     async def run(self, work: Round, most_threads: int | None) -> None:
-        edits = self._shared("edits", pack([edit for job in work.jobs for edit in job.edits]))
+        edits = self._shared("edits", pack(work.edits))
         staffed = time.monotonic()
         try:
             while work.unfinished:
@@ -178,38 +182,14 @@ class Crew:
                 await asyncio.Event().wait()
             batch = await work.waiting.get()
             try:
-                results = await member.ask("judge", work.language, [work.jobs[at] for at in batch])
+                results = await member.ask("judge", work.language, batch)
             except BaseException:
                 work.waiting.put_nowait(batch)
                 raise
-            for position, outcomes in zip(batch, results, strict=True):
-                killers = (failure.test for each in outcomes for failure in each.failures)
-                member.killers[work.language].update(killers)
-                work.deliver((position, outcomes))
+            for each in results:
+                work.deliver(each)
             work.unfinished -= 1
             work.losses_in_a_row = 0
-
-    async def confirm_clean(self, language: str) -> set[str]:
-        """Have each worker run the tests that caught its edits. Returns those that passed."""
-        passed: set[str] = set()
-
-        async def confirm(member: Member, killers: set[str]) -> None:
-            try:
-                await member.ask("confirm_clean", language, killers)
-            except Refused as reason:
-                raise GazeError(f"on the worker {member.address}, {reason}") from reason
-            passed.update(killers)
-
-        for member in self._members.values():
-            if killers := member.killers.pop(language, None):
-                self._tasks[member] = asyncio.create_task(confirm(member, killers))
-        while self._tasks:
-            try:
-                workers = await self._workers()
-            except GazeError:
-                workers = {}  # Every verdict is in, and the client can confirm them itself.
-            await self._wait(workers)
-        return passed
 
 
 async def _first_of(coroutines: list[Coroutine[None, None, None]]) -> None:

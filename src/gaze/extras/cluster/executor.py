@@ -14,15 +14,14 @@ import dask.config
 from dask.utils import parse_timedelta
 from distributed import Client
 
+from gaze.engine.confirmation import Results, Task
 from gaze.engine.pool import WorkerPool
-from gaze.engine.schedule import Result
 from gaze.engine.suite import Suite
 from gaze.extras.cluster.crew import Crew, Round
 from gaze.extras.cluster.likeness import likeness_of
 from gaze.extras.cluster.messages import pack
 from gaze.extras.cluster.parcel import wrap
 from gaze.model.errors import Diagnostic, GazeError
-from gaze.model.outcome import Job
 
 T = TypeVar("T")
 
@@ -87,14 +86,12 @@ class ClusterExecutor:
                 task.cancel()
             await asyncio.wait(others, timeout=_CLOSING_SECONDS)
 
-    def run(self, language: str, suite: Suite, jobs: Sequence[Job]) -> Iterator[Result]:
-        if not jobs:
-            return
+    def run(self, language: str, suite: Suite, tasks: Sequence[Task]) -> Iterator[Results]:
         if not self._has_sent_project:
             self._loop.call_soon_threadsafe(self._crew.share, pack(wrap(self._pool)))
             self._has_sent_project = True
-        results: queue.SimpleQueue[Result | None] = queue.SimpleQueue()
-        work = Round(language, likeness_of(self._pool, suite), jobs, results.put)
+        results: queue.SimpleQueue[Results | None] = queue.SimpleQueue()
+        work = Round(language, likeness_of(self._pool, suite), tasks, results.put)
         running = self._start(self._crew.run(work, self._pool.most_jobs))
         running.add_done_callback(lambda _: results.put(None))
         yield from iter(results.get, None)
@@ -103,10 +100,6 @@ class ClusterExecutor:
             Diagnostic("worker-refused", f"The worker {address} was not used: {reason}")
             for address, reason in self._crew.refusals.items()
         )
-
-    def confirm_clean(self, language: str, suite: Suite, killers: set[str]) -> None:
-        passed = self._start(self._crew.confirm_clean(language)).result()
-        suite.confirm_clean(killers - passed)
 
 
 @contextlib.contextmanager

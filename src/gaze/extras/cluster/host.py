@@ -11,8 +11,8 @@ from concurrent.futures import wait
 from multiprocessing.connection import Connection
 from pathlib import Path
 
+from gaze.engine.confirmation import ConfirmingWorker, Results, Task
 from gaze.engine.pool import WorkerPool, own_code
-from gaze.engine.schedule import run_batch
 from gaze.engine.scratch import scratch_folder
 from gaze.engine.suite import Suite
 from gaze.extras.cluster.likeness import Likeness, likeness_of
@@ -21,7 +21,6 @@ from gaze.extras.cluster.parcel import Parcel, unwrap
 from gaze.languages.detection import languages_of
 from gaze.model.code import Edit
 from gaze.model.errors import GazeError
-from gaze.model.outcome import Job, Outcome
 
 
 class Host:
@@ -50,6 +49,7 @@ class Host:
         if not wait([running], seconds).done:
             raise GazeError(f"with no edit made, its tests did not end in {seconds:.0f} s")
         self._suites[language] = running.result()
+        self._pool.admit_servers(self._suites[language].servers)
         return likeness_of(self._pool, self._suites[language])
 
     def expect(self, language: str, edits: Sequence[Edit]) -> None:
@@ -58,16 +58,17 @@ class Host:
         for worker in reversed(range(self._pool.jobs)):
             self._workers.put(worker)
 
-    def judge(self, language: str, jobs: Sequence[Job]) -> list[list[Outcome]]:
-        worker, suite = self._workers.get(), self._suites[language]
+    def judge(self, language: str, tasks: Sequence[Task]) -> list[Results]:
+        number, suite = self._workers.get(), self._suites[language]
+
+        def work() -> list[Results]:
+            return list(ConfirmingWorker(self._pool, suite, number).run([tasks]))
+
         try:
             # On the pool's threads, for which it waits before it removes their files.
-            return self._pool.submit(lambda: list(run_batch(suite.runner(worker), jobs))).result()
+            return self._pool.submit(work).result()
         finally:
-            self._workers.put(worker)
-
-    def confirm_clean(self, language: str, killers: set[str]) -> None:
-        self._pool.submit(self._suites[language].confirm_clean, killers).result()
+            self._workers.put(number)
 
     def _answer(self, connection: Connection) -> bytes:
         request = connection.recv_bytes()

@@ -8,10 +8,10 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from gaze.engine.fingerprints import digest, file_digest
 from gaze.engine.pool import WorkerPool
 from gaze.engine.suite import Suite
 from gaze.languages.detection import source_files
+from gaze.project.digests import digest, file_digest
 
 _MOST_NAMED = 5
 _WORD = re.compile(rb"[\"'`](\w+)[\"'`]")

@@ -3,7 +3,6 @@
 import operator
 import pkgutil
 import uuid
-from collections import defaultdict
 from typing import Any
 
 from distributed import Client, KilledWorker
@@ -30,8 +29,6 @@ class Member:
     def __init__(self, client: Client, address: str, threads: int) -> None:
         self.address = address
         self.threads = threads
-        self.killers: defaultdict[str, set[str]] = defaultdict(set)
-        """By language: the tests that caught an edit here, and have yet to pass again."""
         self._client: Any = client
         self._is_loaded = False
         self._languages: set[str] = set()

@@ -8,7 +8,7 @@ from pathlib import Path
 from msgspec import Struct, structs
 
 from gaze.engine.pool import WorkerPool
-from gaze.engine.tree import Entry
+from gaze.engine.tree import Entry, require_unchanged
 from gaze.languages.python.interpreter import find_interpreter
 from gaze.model.errors import GazeError
 from gaze.model.project import Project
@@ -48,9 +48,8 @@ def wrap(pool: WorkerPool) -> Parcel:
 
 
 def _read(path: str, entry: Entry) -> bytes:
-    content, status = Path(path).read_bytes(), Path(path).stat()
-    if (status.st_size, status.st_mtime_ns) != (entry.size, entry.modified):
-        raise GazeError(f"{path} changed while Gaze was running; run it again")
+    content = Path(path).read_bytes()
+    require_unchanged(path, entry)
     return content
 
 

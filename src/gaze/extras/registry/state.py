@@ -3,22 +3,24 @@
 import os
 import re
 import time
-from collections.abc import Callable, Iterator, Mapping
-from functools import partial
+from collections.abc import Callable, Mapping
+from contextlib import closing
 from pathlib import Path
 
+from gaze.engine.store import FILE, Store
 from gaze.extras.registry.address import Address, Kind
 from gaze.extras.registry.archive import BadArchiveError
 from gaze.extras.registry.transfer import downloaded, upload
 from gaze.model.errors import GazeError
-from gaze.project import limits
 from gaze.project.results import StoredResult, read_result
 from gaze.project.state import state_folder, write_together
 
 KIND = Kind("application/vnd.gaze.state.v1+gzip", "gaze-state.tgz", "gaze push", "GAZE_REGISTRY_")
 
 _RESULT = r"results/(check|mutate)(-shard-\d{1,9}-of-\d{1,9})?(-narrowed)?(-static)?\.json"
-_CACHE = r"cache/[a-z]{1,20}-(verdicts\.jsonl|clean-run\.msgpack)"
+EVIDENCE = f"cache/{FILE}"
+# An artifact may hold the cache of another version, which is passed over.
+_CACHE = r"cache/[\w.-]{1,64}"
 _SHARED = f"{_RESULT}|{_CACHE}"
 
 
@@ -31,7 +33,9 @@ def push_state(root: Path, address: Address) -> list[str]:
     files = {
         name: path
         for name, path in named.items()
-        if re.fullmatch(_SHARED, name) and path.is_file() and not path.is_symlink()
+        if (re.fullmatch(_RESULT, name) or name == EVIDENCE)
+        and path.is_file()
+        and not path.is_symlink()
     }
     if not files:
         raise GazeError(f"{folder} holds no results and no cache. Run gaze check or gaze mutate.")
@@ -50,11 +54,14 @@ def pull_state(root: Path, address: Address) -> list[str]:
         for name in results:
             pulled_result(name, files[name])
         folder = state_folder(root)
-        write_together(arrivals(folder, files))
+        contents = arrivals(folder, {name: files[name] for name in results})
+        if EVIDENCE in files:
+            take_in_evidence(root, files[EVIDENCE])
+        write_together(contents)
     now = time.time_ns()
     for age, name in enumerate(reversed(results)):
         os.utime(folder / name, ns=(now, now - age * 1000))
-    return list(files)
+    return [name for name in files if is_result(name) or name == EVIDENCE]
 
 
 def is_result(name: str) -> bool:
@@ -69,26 +76,24 @@ def pulled_result(name: str, path: Path) -> StoredResult:
 
 
 def arrivals(folder: Path, files: Mapping[str, Path]) -> dict[Path, Callable[[], bytes]]:
-    """What to write in `folder`. Verdicts join those that are there, so shards can be gathered."""
-    contents: dict[Path, Callable[[], bytes]] = {}
-    for name, pulled in files.items():
-        target = folder / name
-        if target.parent != folder and target.parent.is_symlink():
-            raise GazeError(
-                f"{target.parent} is a link, and a pull writes only inside {folder}. "
-                "Remove the link. Nothing here was changed."
-            )
-        is_joined = name.endswith(".jsonl") and target.is_file() and not target.is_symlink()
-        contents[target] = partial(_joined, pulled, target) if is_joined else pulled.read_bytes
-    return contents
+    """What to write in `folder`."""
+    return {_inside(folder, name): pulled.read_bytes for name, pulled in files.items()}
 
 
-def _joined(pulled: Path, local: Path) -> bytes:
-    if pulled.stat().st_size + local.stat().st_size >= limits.REPORT_BYTES:
-        return pulled.read_bytes()
-    return b"\n".join(dict.fromkeys([*_lines(pulled), *_lines(local)]))
+def take_in_evidence(root: Path, pulled: Path) -> None:
+    """It joins what is there, so that shards can be gathered."""
+    path = _inside(state_folder(root), EVIDENCE)
+    if path.is_symlink():
+        path.unlink()
+    with closing(Store(path.parent)) as store:
+        store.take_in(pulled)
 
 
-def _lines(path: Path) -> Iterator[bytes]:
-    with path.open("rb") as file:
-        yield from filter(None, map(bytes.strip, file))
+def _inside(folder: Path, name: str) -> Path:
+    target = folder / name
+    if target.parent != folder and target.parent.is_symlink():
+        raise GazeError(
+            f"{target.parent} is a link, and a pull writes only inside {folder}. "
+            "Remove the link. Nothing here was changed."
+        )
+    return target

@@ -1,14 +1,12 @@
 """The functions that a Go file declares, and their names."""
 
-import zlib
 from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from tree_sitter import Node
 
-from gaze.languages.go.source import Source, descendants, first_line, last_line, text
-from gaze.model.code import Body
+from gaze.languages.go.source import Source, descendants, text
 
 
 class Declaration(NamedTuple):
@@ -35,20 +33,6 @@ def declarations(source: Source) -> list[Declaration]:
             seen[name] += 1
             found.append(Declaration(name if seen[name] == 1 else f"{name}#{seen[name]}", node))
     return found
-
-
-def outermost_bodies(source: Source) -> list[Body]:
-    return [
-        Body(
-            first_line(body),
-            last_line(body),
-            body.start_byte,
-            body.end_byte,
-            zlib.crc32(f"{source.file}:{first_line(node)}".encode()),
-        )
-        for _, node in declarations(source)
-        if (body := node.child_by_field_name("body"))
-    ]
 
 
 def _named(parent: Node) -> Iterator[tuple[str, Node]]:

@@ -3,11 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from gaze.languages.go.functions import outermost_bodies
 from gaze.languages.go.layout import find_layout
 from gaze.languages.go.source import SourceCache
 from gaze.languages.language import LineCount
-from gaze.model.code import Analysis, Body, Function
+from gaze.model.code import Analysis, Function
 from gaze.model.errors import Diagnostic
 from gaze.model.inference import Inference
 from gaze.model.mutant import Mutations
@@ -49,14 +48,10 @@ class Go:
 
         return type_errors(self._project, self.layout, self._sources)
 
-    def bodies(self) -> dict[str, list[Body]]:
-        parsed = filter(None, map(self._sources.get, self.layout.sources))
-        return {source.file: outermost_bodies(source) for source in parsed}
-
     def run_suite(self, pool: "WorkerPool") -> "Suite":
         from gaze.languages.go.running.suite import GoSuite
 
-        return GoSuite(pool, self.layout, self._sources, self.bodies())
+        return GoSuite(pool, self.layout, self._sources)
 
     def prepare(self, functions: Sequence[Function]) -> None:
         """Nothing to do ahead: Go's own coverage says what the statements are."""

@@ -1,23 +1,24 @@
 """Python, as the pipeline sees it."""
 
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
 from typing import TYPE_CHECKING
 
 from gaze.languages.language import LineCount
 from gaze.languages.python.assertion_spans import Span, assertion_spans
-from gaze.languages.python.bodies import outermost_bodies
 from gaze.languages.python.interpreter import find_interpreter
 from gaze.languages.python.layout import find_layout
 from gaze.languages.python.line_coverage import Statements, statement_lines, statements_of_tree
 from gaze.languages.python.source import SourceCache
-from gaze.model.code import Analysis, Body, Function
+from gaze.model.code import Analysis, Function
 from gaze.model.errors import Diagnostic
 from gaze.model.inference import Inference
 from gaze.model.mutant import Mutations
 from gaze.model.project import Project
 
 if TYPE_CHECKING:
+    from gaze.engine.outline import Body
     from gaze.engine.pool import WorkerPool
     from gaze.engine.suite import Suite
     from gaze.project.coverage_files import FileCoverage
@@ -32,7 +33,7 @@ class Python:
         self._interpreter = find_interpreter(project)
         self._sources = SourceCache(project.root, self._interpreter)
         self._statements: dict[str, Statements] = {}
-        self._spans: dict[str, list[Span]] | None = None
+        self._read_test = cache(self._parse_test)
         self._spans_lock = threading.Lock()
 
     def analyze(self, with_probes: bool) -> Analysis:
@@ -51,30 +52,46 @@ class Python:
 
         return infer(self._project, self.layout, self._sources, functions)
 
-    def bodies(self) -> dict[str, list[Body]]:
-        parsed = filter(None, map(self._sources.get, self.layout.sources))
-        return {source.file: outermost_bodies(source) for source in parsed}
-
     def run_suite(self, pool: "WorkerPool") -> "Suite":
+        from gaze.engine.inputs import Syntax
+        from gaze.languages.python.bodies import COMMENTS
         from gaze.languages.python.running.client import Setup
         from gaze.languages.python.running.suite import PytestSuite
+        from gaze.project.secrets import hide_secrets
 
-        run = self._project.settings.run
-        setup = Setup(self._interpreter, self.layout, run.test_args, self._assertions)
+        run, hide = self._project.settings.run, hide_secrets(self._project.settings)
+        # On a server, the same random names in every run would meet those of the last.
+        is_seeded = not run.allow_server
+        setup = Setup(
+            self._interpreter, self.layout, run.test_args, self._assertions, hide, is_seeded
+        )
+        syntax = Syntax((*self.layout.sources, *self.layout.tests), COMMENTS, self._bodies)
         if run.test_command:
             from gaze.languages.python.running.command import CommandSuite
 
-            return CommandSuite(pool, setup, run.test_command)
-        return PytestSuite(pool, setup)
+            return CommandSuite(pool, setup, syntax, run.test_command)
+        return PytestSuite(pool, setup, syntax)
+
+    def _bodies(self, file: str) -> "Iterable[Body]":
+        from gaze.languages.python.bodies import bodies
+
+        if file in self.layout.tests:
+            return self._read_test(file)[0]
+        source = self._sources.get(file)
+        return bodies(source, is_test=False) if source else ()
 
     def _assertions(self) -> dict[str, list[Span]]:
         with self._spans_lock:
-            if self._spans is None:
-                # A cache for each file, since nothing else needs these trees.
-                root, files = self._project.root, self.layout.tests
-                parsed = (SourceCache(root, self._interpreter).get(file) for file in files)
-                self._spans = {each.file: assertion_spans(each.tree) for each in parsed if each}
-            return self._spans
+            return {file: self._read_test(file)[1] for file in self.layout.tests}
+
+    def _parse_test(self, file: str) -> "tuple[list[Body], list[Span]]":
+        from gaze.languages.python.bodies import bodies
+
+        # A cache for each file, since nothing else needs these trees.
+        source = SourceCache(self._project.root, self._interpreter).get(file)
+        if source is None:
+            return [], []
+        return list(bodies(source, is_test=True)), assertion_spans(source.tree)
 
     def type_errors(self) -> list[Diagnostic]:
         """Python runs whatever parses."""

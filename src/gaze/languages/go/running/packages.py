@@ -12,7 +12,7 @@ from gaze.languages.go.layout import Package
 from gaze.languages.go.running.toolchain import Toolchain
 from gaze.languages.go.running.transcript import Transcript, read_transcript
 from gaze.languages.go.source import Source, SourceCache, first_line, text
-from gaze.model.outcome import Failure
+from gaze.model.outcome import Trial
 
 _CPU_SECONDS, _SLOWDOWN = 1.0, 10.0
 PATIENT, HASTY = 5.0, 1.0
@@ -59,7 +59,7 @@ class TestedPackage:
         file = self._declared[test][0].file if test in self._declared else self.folder
         return f"{file}::{test or 'init'}"
 
-    def failures(self, transcript: Transcript) -> list[Failure]:
+    def failures(self, transcript: Transcript) -> list[Trial]:
         return [
             transcript.failure(test, self.name_of(test), self._locate, self._place_of(test))
             for test in transcript.failing()

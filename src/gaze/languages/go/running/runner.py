@@ -2,13 +2,17 @@
 
 import os
 import shutil
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Protocol
 
+from msgspec import structs
+
+from gaze.engine.confirmation import undecided
 from gaze.engine.pool import Worker
+from gaze.engine.suite import Order
 from gaze.languages.go.layout import folder_of
 from gaze.languages.go.running import switches
 from gaze.languages.go.running.packages import HASTY, PATIENT, Launcher, TestedPackage
@@ -17,9 +21,10 @@ from gaze.languages.go.running.toolchain import Builder, BuildError, Toolchain
 from gaze.languages.go.running.transcript import Transcript
 from gaze.languages.go.source import Source
 from gaze.model.code import Edit
-from gaze.model.outcome import Failure, Goal, Outcome
-from gaze.model.taxonomy import Status
+from gaze.model.outcome import Ending, Goal, Trial
 
+COMPILING = ""
+"""The step that stands for building the edit."""
 Step = tuple[TestedPackage, list[str] | None]
 """Some tests of a package, or all of them."""
 Launch = Callable[[TestedPackage, list[str] | None, bool], Transcript]
@@ -39,9 +44,8 @@ class Plan(Protocol):
     def steps(self, edit: Edit) -> list[Step]:
         """The tests that reach the edit, the quick ones first."""
 
-    def uncaught(self, edit: Edit) -> Status: ...
-
-    def entered(self, edit: Edit) -> tuple[int, ...] | None: ...
+    def failing(self, launcher: Launcher, tests: Collection[str]) -> set[str]:
+        """Run these tests with no edit."""
 
 
 class _Unsafe(Exception):
@@ -56,13 +60,18 @@ class GoRunner:
         self._folder.mkdir()
         self._launcher = Launcher(toolchain, worker)
         self._builder = Builder(toolchain, worker)
+        self.suspects: set[str] = set()
         self._links: dict[Path, Path] = {}
         self._controls: dict[tuple[Edit, str, str], bool] = {}
 
-    def judge(self, edit: Edit, goal: Goal, function: str, likely: Sequence[str]) -> Outcome:
-        board = self._plan.switchboard
+    def failing(self, tests: Collection[str]) -> set[str]:
+        with self._worker.pool.machine.together(), self._on_disk(None):
+            return self._plan.failing(self._launcher, tests)
+
+    def judge(self, order: Order) -> list[Trial]:
+        board, edit, goal = self._plan.switchboard, order.edit, order.goal
         if obstacle := self._plan.obstacle(edit):
-            return Outcome(Status.ERROR, reason=obstacle)
+            return [Trial(COMPILING, Ending.UNDECIDED, reason=obstacle)]
         if edit in board.broken:
             return _not_compiling(board.broken[edit])
         if edit in board.numbers:
@@ -72,11 +81,11 @@ class GoRunner:
                 pass
         return self._rebuilt(edit, goal)
 
-    def _switched(self, edit: Edit, goal: Goal) -> Outcome:
+    def _switched(self, edit: Edit, goal: Goal) -> list[Trial]:
         board = self._plan.switchboard
         launch = partial(self._launch_switched, edit, board.numbers[edit])
-        outcome, blamed = self._run(edit, goal, self._plan.steps(edit), launch)
-        if outcome.status is Status.ERROR and not outcome.failures:
+        trials, blamed = self._run(edit, goal, self._plan.steps(edit), launch)
+        if any(trial.ending is Ending.UNDECIDED for trial in trials):
             raise _Unsafe
         copy = switches.unchanged(edit, self._plan.source(edit.file))
         control = board.numbers.get(copy)
@@ -91,7 +100,7 @@ class GoRunner:
                 )
             if not self._controls[key]:
                 raise _Unsafe
-        return outcome
+        return trials
 
     def _launch_switched(
         self,
@@ -113,7 +122,7 @@ class GoRunner:
             edit if package.spawning else None, self._links[shared], package, tests, stop
         )
 
-    def _rebuilt(self, edit: Edit, goal: Goal) -> Outcome:
+    def _rebuilt(self, edit: Edit, goal: Goal) -> list[Trial]:
         judges = self._plan.judges(edit)
         built: dict[str, Path] = {}
 
@@ -166,38 +175,41 @@ class GoRunner:
 
     def _run(
         self, edit: Edit, goal: Goal, steps: list[Step], launch: Launch
-    ) -> tuple[Outcome, list[tuple[TestedPackage, str]]]:
-        """The outcome, and the tests on which it rests."""
-        failures: list[Failure] = []
+    ) -> tuple[list[Trial], list[tuple[TestedPackage, str]]]:
+        """The trials, and the tests on which they rest."""
+        trials = [Trial(COMPILING)]
         blamed: list[tuple[TestedPackage, str]] = []
-        entered = self._plan.entered(edit)
         pending = steps[::-1]
         while pending:
             package, tests = pending.pop()
             run = launch(package, tests, goal is not Goal.EVERY)
             failing = run.failing()
+            passed = run.started if run.status else tests or package.tests
+            passed = [t for t in passed if t not in failing and not (run.hung and t == run.current)]
+            trials += (Trial(package.name_of(test)) for test in passed if run.status is not None)
             if failing:
                 alone = None if tests is None or not failing[0] else failing[:1]
-                if not failures and failing[0] not in launch(package, alone, True).failing():
-                    reason = f"{package.name_of(failing[0])} failed once and passed once"
-                    return Outcome(Status.ERROR, reason=reason), []
-                failures += package.failures(run)
-                if not blamed or any(each.assertion for each in package.failures(run)):
+                if not blamed and failing[0] not in launch(package, alone, True).failing():
+                    self.suspects.add(package.name_of(failing[0]))
+                    return [undecided(package.name_of(failing[0]))], []
+                failures = [
+                    structs.replace(each, is_repeated=True) for each in package.failures(run)
+                ]
+                trials += failures
+                if not blamed or any(each.assertion for each in failures):
                     blamed.append((package, failing[0]))
-                if Outcome.of_failures(tuple(failures)).settles(goal) and not run.denied:
+                if any(each.settles(goal) for each in failures):
                     break
                 # A crash ends the process, and a later test may yet fail at an assertion.
                 rest = [test for test in tests or package.tests if test not in run.started]
                 pending += [(package, rest)] if rest and run.started else []
             if run.hung:
-                reason = f"{package.name_of(run.current)} ran into a limit on time or memory"
-                if not failures:
-                    return Outcome(Status.TIMEOUT, reason=reason, entered=entered), []
+                name = package.name_of(run.current)
+                reason = f"{name} ran into a limit on time or memory"
+                trials.append(Trial(name, Ending.HUNG, reason=reason))
                 break
-        if failures:
-            return Outcome.of_failures(tuple(failures), entered), blamed
-        return Outcome(self._plan.uncaught(edit), entered=entered), []
+        return trials, blamed
 
 
-def _not_compiling(message: str) -> Outcome:
-    return Outcome(Status.ERROR, reason=f"it does not compile: {message}", entered=())
+def _not_compiling(message: str) -> list[Trial]:
+    return [Trial(COMPILING, Ending.INVALID, reason=f"it does not compile: {message}")]

@@ -1,26 +1,26 @@
 """The tests of a project's Go packages, once they have run clean."""
 
-import os
+import re
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 
+from gaze.engine.inputs import ALL_CODE, Inputs, Syntax
 from gaze.engine.pool import WorkerPool
-from gaze.engine.suite import Profile
+from gaze.engine.suite import Needs, Profile
 from gaze.languages.go.layout import Layout, folder_of
 from gaze.languages.go.running.clean_run import CleanRun
-from gaze.languages.go.running.packages import TestedPackage
+from gaze.languages.go.running.packages import Launcher, TestedPackage
 from gaze.languages.go.running.reach import Test
-from gaze.languages.go.running.runner import GoRunner, Step
+from gaze.languages.go.running.runner import COMPILING, GoRunner, Step
 from gaze.languages.go.running.switchboard import Switchboard
 from gaze.languages.go.running.toolchain import Toolchain
 from gaze.languages.go.source import Source, SourceCache
-from gaze.model.code import Body, Edit
+from gaze.model.code import Edit
 from gaze.model.errors import GazeError
-from gaze.model.taxonomy import Status
 from gaze.project.coverage_formats import Block
-from gaze.project.digests import digest, file_digest
+from gaze.project.digests import digest
 
 _MOST_SUGGESTED = 3
 _BUILD_SECONDS = 5
@@ -28,13 +28,7 @@ _SET_BY_GAZE = frozenset({"HOME", "PWD", "TMPDIR", "GOCACHE"})
 
 
 class GoSuite:
-    def __init__(
-        self,
-        pool: WorkerPool,
-        layout: Layout,
-        sources: SourceCache,
-        bodies: Mapping[str, Sequence[Body]],
-    ) -> None:
+    def __init__(self, pool: WorkerPool, layout: Layout, sources: SourceCache) -> None:
         self._run = pool.project.settings.run
         if self._run.test_command:
             raise GazeError(
@@ -44,14 +38,30 @@ class GoSuite:
         self._pool = pool
         self._layout = layout
         self._sources = sources
-        self._bodies = bodies
         self._toolchain = Toolchain(pool)
+        pool.begin_clean_run()
         self._clean = CleanRun(pool, self._toolchain, layout, sources)
         self._runners: dict[int, GoRunner] = {}
         self._reaching = cache(self._find_reaching)
-        self._marks = cache(self._find_marks)
         self.diagnostics = self._clean.diagnostics
         self.switchboard = self._new_switchboard()
+        files = [file for file in pool.project.files if file.endswith(".go")]
+        self.inputs = Inputs(pool, Syntax(files, re.compile(rb"(\Z)"), lambda _: ()), {})
+        activity = pool.worker(0).activity()
+        self.servers: dict[str, list[str]] = {address: [] for _, address in activity.servers}
+        self.unsteady: set[str] = set()
+        names = (each.name_of(test) for each in self._clean.packages for test in each.tests)
+        shared = {ALL_CODE, *pool.contents.entries, *self.inputs.opened(activity.read)}
+        shared |= {*self._clean.outside_files, *(f"${name}" for name in self._clean.variables)}
+        self.needs = Needs(
+            digest(
+                pool.circumstances(),
+                self._toolchain.decisive_settings(),
+                self.inputs.layout_digest(),
+            ),
+            frozenset(shared),
+            dict.fromkeys([COMPILING, *names], frozenset()),
+        )
 
     def _new_switchboard(self) -> Switchboard:
         folder = Path(tempfile.mkdtemp(prefix="switched-", dir=self._toolchain.folder))
@@ -130,20 +140,6 @@ class GoSuite:
                 slow.append((package, None))
         return [(package, tests) for package, tests in quick + slow if tests != []]
 
-    def uncaught(self, edit: Edit) -> Status:
-        return Status.SURVIVED if self.is_reached(edit) else Status.NOT_COVERED
-
-    def entered(self, edit: Edit) -> tuple[int, ...] | None:
-        """Any function that is linked into the tests may have run."""
-        judges = self.judges(edit)
-        if any(package.spawning for package in judges):
-            return None
-        return self._marks(frozenset().union(*(package.links for package in judges)))
-
-    def _find_marks(self, folders: frozenset[str]) -> tuple[int, ...]:
-        linked = (found for file, found in self._bodies.items() if folder_of(file) in folders)
-        return tuple(body.mark for found in linked for body in found)
-
     def blocks(self) -> dict[str, list[Block]]:
         return self._clean.reach.blocks()
 
@@ -160,9 +156,11 @@ class GoSuite:
         reaching = self._reaching(edit)
         return bool(folders) if reaching is None else any(f in folders for f, _ in reaching)
 
-    def can_reach(self, edit: Edit) -> bool:
+    def tests_for(self, edit: Edit) -> frozenset[str]:
+        steps = self.steps(edit)
+        names = (each.name_of(test) for each, tests in steps for test in tests or each.tests)
         # Even an edit that no test reaches is an error if it does not compile.
-        return True
+        return frozenset([COMPILING, *names])
 
     def tests_reaching(
         self, file: str, first_line: int, last_line: int, function: str
@@ -176,23 +174,6 @@ class GoSuite:
         )
         return [name for *_, name in tests[:_MOST_SUGGESTED]]
 
-    def lines_run_at_start(self) -> Mapping[str, frozenset[int]]:
-        return {}
-
-    def circumstances(self) -> str:
-        names = sorted(self._clean.variables - _SET_BY_GAZE)
-        return digest(
-            self._pool.circumstances(),
-            self._toolchain.decisive_settings(),
-            [(name, os.environ.get(name)) for name in names],
-            [
-                file_digest(file)
-                for file in sorted(self._clean.outside_files)
-                if Path(file).is_file()
-            ],
-            [package.tests for package in self._clean.packages if package.has_skips],
-        )
-
     def profile(self) -> Profile:
         packages = self._clean.packages
         return Profile(
@@ -202,15 +183,13 @@ class GoSuite:
             sum(sum(package.seconds.values()) + _BUILD_SECONDS for package in packages),
         )
 
-    def reach_digest(self, edit: Edit) -> str:
-        return digest([(package.folder, tests) for package, tests in self.steps(edit)])
-
-    def confirm_clean(self, killers: set[str]) -> None:
-        workspace = self._pool.worker(0).workspace
+    def failing(self, launcher: Launcher, tests: Collection[str]) -> set[str]:
+        failing: set[str] = set()
         for package in self._clean.packages:
-            tests = [test for test in package.tests if package.name_of(test) in killers]
-            if tests:
-                workspace.restore(workspace.pristine)
+            if own := [test for test in ["", *package.tests] if package.name_of(test) in tests]:
+                is_whole = "" in own or not package.needy.isdisjoint(own)
                 binary = self._clean.binaries[package.folder]
-                run, _ = self._clean.launcher.run(package, binary, None, patience=None)
-                self._clean.require_passing(package, run, " at the end of the run")
+                run, _ = launcher.run(package, binary, None if is_whole else own)
+                if run.status != 0:
+                    failing.update(map(package.name_of, run.failing() or [run.current]))
+        return failing

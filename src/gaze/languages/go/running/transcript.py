@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from msgspec import Struct, field
 
-from gaze.model.outcome import Failure
+from gaze.model.outcome import Ending, Trial
 
 # A test's own output may end without a newline just before one of these.
 _EVENT = re.compile(
@@ -45,14 +45,16 @@ class Transcript(Struct):
         is_cut_short = self.status and not self.hung and (self.crash or not self.failed)
         return list(dict.fromkeys([*self.failed, *([self.current] if is_cut_short else [])]))
 
-    def failure(self, test: str, name: str, locate: Locate, declared_at: str | None) -> Failure:
+    def failure(self, test: str, name: str, locate: Locate, declared_at: str | None) -> Trial:
         places = (locate(*place) for place in self.messages.get(test, ()))
         assertion = next(filter(None, places), None)
         has_crashed = test not in self.failed or (self.crash is not None and test == self.current)
         if assertion or not has_crashed:
-            return Failure(name, assertion or declared_at, denied=self.denied)
+            return Trial(name, Ending.FAILED, assertion or declared_at, denied=self.denied)
         assertion = next(filter(None, (locate(*frame) for frame in self.frames)), None)
-        return Failure(name, assertion, by_crash=assertion is not None, denied=self.denied)
+        return Trial(
+            name, Ending.FAILED, assertion, by_crash=assertion is not None, denied=self.denied
+        )
 
 
 def read_transcript(status: int | None, output: str, scratch: str) -> Transcript:

@@ -4,16 +4,18 @@ It runs twice, forwards and backwards. A line that different tests reach in the 
 state behind, and a test that fails backwards needs another.
 """
 
+from bisect import bisect_right
 from collections.abc import Callable
 from concurrent.futures import Future, wait
 
 from msgspec import Struct, structs
 
+from gaze.engine.inputs import Inputs
 from gaze.engine.pool import WorkerPool
-from gaze.languages.python.running.client import Client, Setup
+from gaze.languages.python.running.client import Client, Setup, translated
 from gaze.languages.python.running.messages import Failed, Record, Reply, Request, Stage
 from gaze.model.errors import Diagnostic, GazeError
-from gaze.model.outcome import Goal
+from gaze.model.outcome import Goal, Need
 
 _MOST_NAMED = 5
 _MOST_ROUNDS = 4
@@ -27,8 +29,15 @@ class CleanRun(Struct):
     """What every later request builds on."""
     forward: Record
     backward: Record | None
-    needy: list[int]
+    order_dependent: list[int]
     """The tests that failed backwards."""
+    shared: frozenset[Need]
+    """The needs of importing and collecting, and the files that anything opened."""
+    forward_needs: dict[int, frozenset[Need]]
+    backward_needs: dict[int, frozenset[Need]]
+    servers: dict[str, list[str]]
+    unsteady: set[str]
+    is_seeded: bool
     slowest_step: float
     collection_seconds: float
     seconds: float
@@ -37,16 +46,23 @@ class CleanRun(Struct):
 
 
 class _Attempt:
-    def __init__(self, pool: WorkerPool, setup: Setup, client: Callable[[int], Client]) -> None:
+    def __init__(
+        self, pool: WorkerPool, setup: Setup, client: Callable[[int], Client], known: set[str]
+    ) -> None:
         self._pool = pool
         self._setup = setup
         self._client = client
-        self._request = Request(goal=Goal.EVERY, record=True, explain=True)
+        self._request = Request(
+            goal=Goal.EVERY, record=True, explain=True, untraced=frozenset(known)
+        )
         self._diagnostics: list[Diagnostic] = []
         self._needs_one_worker = False
+        self._unsteady: set[int] = set()
         self._is_plain = pool.project.settings.run.runner == "plain"
 
-    def run(self) -> CleanRun:
+    def run(self, inputs: Inputs) -> CleanRun:
+        self._pool.begin_clean_run()
+        self._setup.names = ()
         early_start = None
         if self._pool.jobs > 1 and not self._is_plain:
             early_start = self._pool.submit(self._backward, 1, None)
@@ -58,33 +74,48 @@ class _Attempt:
             stage, reply = self._recover(stage, reply)
             backward = None
         record = self._checked_record(reply)
-        self._setup.names = [name for name, _ in record.tests]
-        if not self._is_plain and (backward is None or _is_contended(backward)):
+        names = [name for name, _ in record.tests]
+        activity = self._pool.worker(0).activity()
+        if activity.servers:
+            # The other worker was kept from the server. Out of order, tests could spoil its data.
+            backward = None
+        may_reverse = not activity.servers or self._pool.project.settings.run.allow_server
+        if may_reverse and not self._is_plain and (backward is None or _is_contended(backward)):
             if backward:
                 self._run_one_at_a_time()
             backward = self._finish(self._pool.submit(self._backward, 0, stage), 0, reply)
         if self._request.skip:
             message = f"These tests already fail and are left out: {_listed(self._request.skip)}"
             self._diagnostics.append(Diagnostic("skipped-failing", message))
-        seconds = [*reply.seconds.values(), *(backward.seconds.values() if backward else ())]
         other = backward.record if backward else None
         if other and len(other.tests) != len(record.tests):
             raise GazeError(
                 f"pytest collected {len(record.tests)} tests once and {len(other.tests)} another "
                 "time; make the parameters of the tests the same in every run"
             )
+        backward = backward if backward and other else Reply("finished")
         places = _places(other, record) if other else []
-        failed = backward.failures if backward and other else []
-        needy = [places[failure.position] for failure in failed if failure.position is not None]
+        needs = {test: translated(inputs, own) for test, own in reply.needs().items()}
+        shared = translated(inputs, record.import_needs) | needs.get(None, frozenset())
         return CleanRun(
             stage,
             Request(skip=self._request.skip, lean=self._request.lean),
             record,
             other and _renumbered(other, places),
-            needy,
-            max(seconds),
+            [places[each.position] for each in backward.failures if each.position is not None],
+            shared | inputs.opened(activity.read),
+            {test: own for test, own in needs.items() if test is not None},
+            {
+                places[test]: translated(inputs, own)
+                for test, own in backward.needs().items()
+                if test is not None
+            },
+            _users(activity.servers, reply, names),
+            {names[test] for test in self._unsteady if test < len(names)},
+            self._setup.is_seeded,
+            max(step.seconds for step in (*reply.steps, *backward.steps)),
             self._client(0).collection_seconds,
-            sum(seconds),
+            reply.seconds + backward.seconds,
             self._needs_one_worker,
             self._diagnostics,
         )
@@ -107,11 +138,12 @@ class _Attempt:
 
     def _backward(self, worker: int, stage: Stage | None) -> Reply:
         request = structs.replace(self._request, reverse=True, explain=False)
+        request = structs.replace(request, skip=request.skip | request.untraced)
         return self._client(worker).ask(stage or self._latest_stage(worker), request)
 
     def _finish(self, backward: Future[Reply], worker: int, forward: Reply) -> Reply:
         """Backwards a suite may hang; it is then given up."""
-        patience = 30 + 5 * sum(forward.seconds.values())
+        patience = 30 + 5 * forward.seconds
         if not wait([backward], patience).done:
             self._client(worker).interrupt()
         return backward.result()
@@ -131,14 +163,23 @@ class _Attempt:
                 return stage, first
         plain = first if stage is Stage.BARE else client.ask(Stage.BARE, self._request)
         output = client.output(Stage.BARE)
-        if _is_green(plain) and not _is_green(client.ask(stage, self._request)):
+        if _is_green(plain):
+            if _is_green(again := client.ask(stage, self._request)):
+                failed = {each.position for each in first.failures} or {first.position}
+                self._unsteady = {test for test in failed if test is not None}
+                return stage, again
             self._request = structs.replace(self._request, lean=False)
             if _is_green(in_full := client.ask(stage, self._request)):
                 return stage, in_full
             self._note_slow_start("The tests fail in a forked process")
             return Stage.BARE, plain
+        if self._setup.is_seeded and plain.failures:
+            self._seed(False)
+            if _is_green(unseeded := client.ask(stage, self._request)):
+                return stage, unseeded
+            self._seed(True)
         if self._pool.project.settings.run.skip_failing:
-            reply = first if _is_green(plain) else plain
+            reply = plain
             for _ in range(_MOST_ROUNDS):
                 skip = self._request.skip | {failure.name for failure in reply.failures}
                 self._request = structs.replace(self._request, skip=skip)
@@ -146,13 +187,13 @@ class _Attempt:
                 if _is_green(reply):
                     return stage, reply
             raise explain_failure(reply, output)
-        if _is_green(plain):
-            raise GazeError(
-                f"{_listed({failure.name for failure in first.failures} or {first.name})} failed "
-                "once and then passed, with no edit. If it is flaky, mend it or pass "
-                "--skip-failing; if it cannot run beside another copy of itself, pass -j 1"
-            )
         raise explain_failure(plain, output)
+
+    def _seed(self, is_seeded: bool) -> None:
+        """Tests may fail under our seeds, as when they need a name that no earlier run used."""
+        self._setup.is_seeded = is_seeded
+        for worker in range(min(self._pool.jobs, 2)):
+            self._client(worker).stop()
 
     def _checked_record(self, reply: Reply) -> Record:
         if reply.record is None or not reply.ran:
@@ -177,8 +218,24 @@ _NO_TESTS = (
 )
 
 
-def run_clean(pool: WorkerPool, setup: Setup, client: Callable[[int], Client]) -> CleanRun:
-    return _Attempt(pool, setup, client).run()
+def run_clean(
+    pool: WorkerPool, setup: Setup, inputs: Inputs, client: Callable[[int], Client], known: set[str]
+) -> CleanRun:
+    """The `known` tests are neither traced nor run backwards."""
+    return _Attempt(pool, setup, client, known).run(inputs)
+
+
+def _users(
+    connections: list[tuple[float, str]], reply: Reply, names: list[str]
+) -> dict[str, list[str]]:
+    """The tests during which each address was connected to."""
+    starts = [step.began for step in reply.steps]
+    users: dict[str, dict[str, None]] = {}
+    for moment, address in connections:
+        step = bisect_right(starts, moment) - 1
+        test = reply.steps[step].position if step >= 0 else None
+        users.setdefault(address, {}).update({} if test is None else {names[test]: None})
+    return {address: list(tests) for address, tests in users.items()}
 
 
 def _is_green(reply: Reply) -> bool:

@@ -5,19 +5,22 @@ import os
 import site
 import socket
 import time
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 
 import msgspec
 from msgspec import Struct
 
+from gaze.engine.inputs import ALL_VARIABLES, Inputs
 from gaze.engine.pool import Worker
 from gaze.engine.sandbox import Sandbox
 from gaze.languages.python.layout import Layout
-from gaze.languages.python.running.messages import Failed, Reply, Request, Stage
+from gaze.languages.python.running.messages import UNKNOWN_TEST, Failed, Reply, Request, Stage, Step
 from gaze.languages.python.worker import startup
 from gaze.languages.python.worker.channel import Channel, Message
 from gaze.model.code import Edit
+from gaze.model.outcome import Need
 
 _BOOT = Path(startup.__file__).with_name("boot")
 
@@ -29,11 +32,23 @@ class Setup(Struct):
     layout: Layout
     arguments: tuple[str, ...]
     assertions: Callable[[], Message]
+    hide: Callable[[str], str]
+    """Takes secrets out of a test's name."""
+    is_seeded: bool
     names: Sequence[str] = ()
     """The tests in the order that positions refer to."""
+    positions: Mapping[str, int] = {}
     precompile: Sequence[str] = ()
     preload: Sequence[str] = ()
-    inputs: Sequence[str] = ()
+
+    def public_names(self, names: Iterable[str]) -> list[str]:
+        """With no secret in them, and no two alike."""
+        seen: Counter[str] = Counter()
+        public = []
+        for name in map(self.hide, names):
+            seen[name] += 1
+            public.append(f"{name} #{seen[name]}" if seen[name] > 1 else name)
+        return public
 
 
 class Greeting(Struct):
@@ -65,6 +80,16 @@ def environment(worker: Worker, layout: Layout) -> dict[str, str]:
         startup.ORIGIN: str(origin),
         startup.COPY: str(copy),
     }
+
+
+def translated(inputs: Inputs, given: Iterable[Need]) -> frozenset[Need]:
+    """From the worker's terms to the engine's."""
+    needs = frozenset(given)
+    names = [need for need in needs if isinstance(need, str)]
+    paths = [name for name in names if name.startswith("/")]
+    variables = [name for name in names if name.startswith("$") and name != ALL_VARIABLES]
+    dropped = [*paths, *(variables if ALL_VARIABLES in needs else ())]
+    return needs.difference(dropped) | inputs.consulted(paths) if dropped else needs
 
 
 class Client:
@@ -106,11 +131,11 @@ class Client:
                 self._briefed.add(stage)
                 message["assertions"] = self._setup.assertions()
                 message["preload"] = list(self._setup.preload)
-                message["foreseen"] = list(self._setup.inputs)
                 message["precompile"] = list(self._setup.precompile)
         positions = self._positions() if stage is Stage.WARM else None
         if positions and request.tests:
             message["tests"] = [positions[test] for test in request.tests]
+            message["proven"] = {positions[test] for test in request.proven}
         state = self._collected if stage is Stage.WARM else self._workspace.pristine
         with self._workspace.prepared(state, edit):
             self._send(stage, message)
@@ -120,18 +145,33 @@ class Client:
                 self.stop()
                 return Reply("died", "the worker", status=1)
         reply = msgspec.convert(answer, Reply)
-        if positions:
-            steps: list[Reply | Failed] = [reply, *reply.failures]
-            for step in steps:
-                if step.position is not None:
-                    step.position = positions.index(step.position)
+        if self._setup.names and (positions or stage is not Stage.WARM):
+            self._renumber(reply, positions)
+        if reply.record:
+            names, files = zip(*reply.record.tests, strict=True) if reply.record.tests else ((), ())
+            reply.record.tests = list(zip(self._setup.public_names(names), files, strict=True))
         return reply
+
+    def _renumber(self, reply: Reply, positions: list[int] | None) -> None:
+        """A fresh collection may be partial, or changed by the edit, so there names decide."""
+        ours = {own: test for test, own in enumerate(positions or ())}
+
+        def place(step: Reply | Failed | Step) -> int | None:
+            if step.position is None or positions:
+                return None if step.position is None else ours[step.position]
+            return self._setup.positions.get(self._setup.hide(step.name), UNKNOWN_TEST)
+
+        reply.position = place(reply)
+        for failure in reply.failures:
+            failure.position = place(failure)
+        reply.steps = [step._replace(position=place(step)) for step in reply.steps]
 
     def _positions(self) -> list[int] | None:
         """Where this worker has each test, if it collected them in another order."""
         names = self._setup.names
         if self._own_positions is None and names and self._greeting:
-            own = {name: position for position, name in enumerate(self._greeting.names)}
+            public = self._setup.public_names(self._greeting.names)
+            own = {name: position for position, name in enumerate(public)}
             is_shuffled = list(own) != names and len(own) == len(names) and own.keys() == set(names)
             self._own_positions = [own[name] for name in names] if is_shuffled else []
         return self._own_positions
@@ -179,9 +219,12 @@ class Client:
             other_end.close()
         config = {
             "sources": self._setup.layout.sources,
+            "tests": self._setup.layout.tests,
+            "is_seeded": self._setup.is_seeded,
+            "is_stored": self._worker.pool.store.is_kept,
             # Rewriting assertions only improves their messages, and costs more than the tests.
             "arguments": ["--assert=plain", *self._setup.arguments],
-            "with_marks": self._worker.pool.project.settings.run.cache and Stage.WARM in stages,
+            "with_marks": self._worker.pool.store.is_kept and Stage.WARM in stages,
             "scratch": str(self._workspace.folder),
             "trace_path": str(self._workspace.folder / "trace"),
         }

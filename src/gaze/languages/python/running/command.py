@@ -2,27 +2,30 @@
 
 import os
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 
 import msgspec
 from msgspec import Struct
 
+from gaze.engine.confirmation import undecided
+from gaze.engine.inputs import UNSEEN, Inputs, Syntax
 from gaze.engine.pool import Worker, WorkerPool
-from gaze.engine.suite import Profile
-from gaze.languages.python.running import memory
+from gaze.engine.suite import Needs, Order, Profile
 from gaze.languages.python.running.client import Setup, environment
 from gaze.languages.python.running.messages import Failed
+from gaze.languages.python.running.needs import settings_digest
+from gaze.languages.python.running.traits import profile
 from gaze.languages.python.worker import startup
 from gaze.languages.python.worker.channel import Channel, Message
 from gaze.languages.python.worker.tracing import read_trace
 from gaze.model.code import Edit
 from gaze.model.errors import Diagnostic, GazeError
-from gaze.model.outcome import Failure, Goal, Outcome
-from gaze.model.taxonomy import Status
+from gaze.model.outcome import Ending, Goal, Trial
 
 _BASE_SECONDS, _SLOWDOWN = 5.0, 5.0
 _CANNOT_START = (126, 127)
+_MOST_REPEATS, _REPEAT_SECONDS = 4, 0.3
 
 
 class _Run(Struct):
@@ -45,6 +48,7 @@ class CommandRunner:
         self._setup = setup
         self._suite = suite
         self._sandbox = worker.sandbox()
+        self.suspects: set[str] = set()
 
     def run(self, edit: Edit | None, goal: Goal, limit: float | None, trace: bool = False) -> _Run:
         workspace = self._worker.workspace
@@ -59,6 +63,8 @@ class CommandRunner:
         }
         config = {
             "sources": self._setup.layout.sources,
+            "tests": self._setup.layout.tests,
+            "is_seeded": self._setup.is_seeded,
             "assertions": self._setup.assertions() if edit else {},
             "scratch": str(workspace.folder),
             "goal": goal.value,
@@ -75,22 +81,31 @@ class CommandRunner:
             traced = (folder / "trace").read_bytes() if (folder / "trace").exists() else b""
             return _Run(status, seconds, list(_events(folder)), traced, self._sandbox.log_tail())
 
-    def judge(self, edit: Edit, goal: Goal, function: str, likely: Sequence[str]) -> Outcome:
+    def judge(self, order: Order) -> list[Trial]:
+        edit, goal, whole = order.edit, order.goal, self._suite.name
         if problem := self._syntax_error(edit):
-            return Outcome(Status.ERROR, reason=f"it does not compile: {problem}", entered=())
+            return [Trial(whole, Ending.INVALID, reason=f"it does not compile: {problem}")]
         machine = self._worker.pool.machine
         with machine.together():
             run = self.run(edit, goal, self._suite.limit)
-        if run.status == 0:
-            return Outcome(Status.SURVIVED if self._suite.is_reached(edit) else Status.NOT_COVERED)
-        is_disturbed = run.status is None or any(each.contended for each in run.failures())
-        with machine.alone() if is_disturbed else machine.together():
-            again = self.run(edit, goal, self._suite.limit)
-        if again.status == 0 and is_disturbed:
-            return Outcome(Status.SURVIVED)
-        if again.status == 0:
-            return Outcome(Status.ERROR, reason="the command failed once and passed once")
-        return self._failed(again, goal)
+        if run.status is None or any(each.contended for each in run.failures()):
+            with machine.alone():
+                run = self.run(edit, goal, self._suite.limit)
+        seconds = 0.0
+        for _ in range(_MOST_REPEATS if run.status else 0):
+            with machine.together():
+                again = self.run(edit, goal, self._suite.limit)
+            if again.status == 0:
+                self.suspects.add(whole)
+                return [undecided(self._failed(run, goal)[0].test)]
+            if (seconds := seconds + again.seconds) > _REPEAT_SECONDS:
+                break
+        return [Trial(whole)] if run.status == 0 else self._failed(run, goal)
+
+    def failing(self, tests: Collection[str]) -> set[str]:
+        with self._worker.pool.machine.together():
+            run = self.run(None, Goal.EVERY, None)
+        return {trial.test for trial in self._failed(run, Goal.EVERY)} if run.status else set()
 
     def _syntax_error(self, edit: Edit) -> str | None:
         """Only if we can compile the original: the project's Python may be newer than ours."""
@@ -98,21 +113,29 @@ class CommandRunner:
         problem = _compile_error(edit.apply(original))
         return problem if problem and not _compile_error(original) else None
 
-    def _failed(self, run: _Run, goal: Goal) -> Outcome:
-        command = self._suite.command
-        failed = [each for each in run.failures() if not each.exhausted]
-        if failed:
-            failures = (
-                Failure(f.name or command, f.assertion, f.by_crash, f.denied) for f in failed
-            )
-            return Outcome.of_failures(tuple(failures))
+    def _failed(self, run: _Run, goal: Goal) -> list[Trial]:
+        """The command has had its say, so each of these is the last word."""
+        whole = self._suite.name
+        if failed := [each for each in run.failures() if not each.exhausted]:
+            return [
+                Trial(
+                    self._setup.hide(each.name) or whole,
+                    Ending.ABORTED,
+                    each.assertion,
+                    each.by_crash,
+                    each.denied,
+                    needs=UNSEEN,
+                )
+                for each in failed
+            ]
         if run.status is None or run.failures():
-            return Outcome(Status.TIMEOUT, reason="the command ran into a limit on time or memory")
+            return [
+                Trial(whole, Ending.HUNG, reason="the command ran into a limit on time or memory")
+            ]
         if run.status in _CANNOT_START or goal is not Goal.FAILURE:
-            return Outcome(
-                Status.ERROR, reason=f"the command exited {run.status} and named no test"
-            )
-        return Outcome(Status.KILLED, (Failure(command),))
+            reason = f"the command exited {run.status} and named no test"
+            return [Trial(whole, Ending.UNDECIDED, reason=reason)]
+        return [Trial(whole, Ending.ABORTED)]
 
 
 def _compile_error(content: bytes) -> str | None:
@@ -132,15 +155,26 @@ def _events(folder: Path) -> Iterator[Message]:
 
 
 class CommandSuite:
-    def __init__(self, pool: WorkerPool, setup: Setup, command: str) -> None:
+    def __init__(self, pool: WorkerPool, setup: Setup, syntax: Syntax, command: str) -> None:
         self.command = command
+        self.name = setup.hide(command)
+        self.inputs = Inputs(pool, syntax, {})
+        self.unsteady: set[str] = set()
         self.diagnostics: list[Diagnostic] = []
         self._pool = pool
         self._setup = setup
         self._runners: dict[int, CommandRunner] = {}
         if pool.project.settings.run.skip_failing:
             raise GazeError("--skip-failing needs pytest; leave the tests out in --test-command")
-        clean = self._passing(self.runner(0).run(None, Goal.EVERY, None, trace=True), "")
+        pool.begin_clean_run()
+        clean = self._passing(self.runner(0).run(None, Goal.EVERY, None, trace=True))
+        activity = pool.worker(0).activity()
+        self.servers: dict[str, list[str]] = {address: [] for _, address in activity.servers}
+        # The command may pick its tests from any file.
+        settings = settings_digest(pool, setup) + self.inputs.layout_digest()
+        self.needs = Needs(
+            settings, frozenset(self.inputs.opened(activity.read)), {self.name: UNSEEN}
+        )
         kinds = {event["kind"] for event in clean.events}
         if "runner" in kinds and "test" not in kinds:
             raise GazeError(f"`{command}` found no tests to run; check where it looks for them")
@@ -160,14 +194,14 @@ class CommandSuite:
         cap = float(pool.project.settings.run.mutation_timeout or "inf")
         self.limit = min(cap, _BASE_SECONDS + _SLOWDOWN * clean.seconds)
 
-    def _passing(self, run: _Run, when: str) -> _Run:
+    def _passing(self, run: _Run) -> _Run:
         if run.status == 0:
             return run
         names = ", ".join(dict.fromkeys(each.name for each in run.failures() if each.name))
         is_denied = any(each.denied for each in run.failures())
         remedy = "Allow its write with --allow-write" if is_denied else "Make it pass"
         raise GazeError(
-            f"`{self.command}` fails{when} with no edit made{f': {names}' if names else ''}. "
+            f"`{self.command}` fails with no edit made{f': {names}' if names else ''}. "
             f"{remedy}. It printed:\n{run.output}"
         )
 
@@ -186,27 +220,14 @@ class CommandSuite:
         lines = range(edit.first_line, edit.last_line + 1)
         return not self._executed.get(edit.file, frozenset()).isdisjoint(lines)
 
-    def can_reach(self, edit: Edit) -> bool:
-        return self._pool.project.settings.run.runner == "plain" or self.is_reached(edit)
+    def tests_for(self, edit: Edit) -> frozenset[str]:
+        is_needed = self._pool.project.settings.run.runner == "plain" or self.is_reached(edit)
+        return frozenset([self.name] * is_needed)
 
     def tests_reaching(
         self, file: str, first_line: int, last_line: int, function: str
     ) -> list[str]:
         return []
 
-    def lines_run_at_start(self) -> Mapping[str, frozenset[int]]:
-        return {}
-
-    def circumstances(self) -> str:
-        # Any program of the command may read any variable.
-        return memory.surroundings(self._pool, self._setup, os.environ, self._libraries, ())
-
     def profile(self) -> Profile:
-        return memory.profile(self._setup, [], list(os.environ), self._libraries, self._seconds)
-
-    def reach_digest(self, edit: Edit) -> str:
-        return str(self.is_reached(edit))
-
-    def confirm_clean(self, killers: set[str]) -> None:
-        if killers:
-            self._passing(self.runner(0).run(None, Goal.EVERY, None), " at the end of the run")
+        return profile(self._setup.python, [], list(os.environ), self._libraries, self._seconds)

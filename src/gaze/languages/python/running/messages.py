@@ -1,11 +1,16 @@
 """What Gaze asks of the worker, and what it hears back."""
 
 from enum import Enum
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from msgspec import Struct, field
 
-from gaze.model.outcome import Goal
+from gaze.model.outcome import Goal, Need
+
+UNKNOWN_TEST = -1
+
+Groups = dict[str, list[tuple[frozenset[int], list[int]]]]
+"""By file: each set of lines that some tests ran, with those tests."""
 
 
 class Stage(Enum):
@@ -22,12 +27,16 @@ class Request(Struct, frozen=True, kw_only=True):
     files: tuple[str, ...] | None = None
     """The only test files to collect."""
     first_passes_alone: bool = False
+    proven: frozenset[int] = frozenset()
+    """Tests that have already failed many times in a row under some edit."""
     skip: frozenset[str] = frozenset()
     goal: Goal = Goal.FAILURE
     lean: bool = True
     skip_waits: bool = True
     reverse: bool = False
     record: bool = False
+    untraced: frozenset[str] = frozenset()
+    """Tests whose lines are known already."""
     explain: bool = False
     cpu_limit: float | None = None
     """Seconds for each test, as is `clock_limit`."""
@@ -40,14 +49,14 @@ class Request(Struct, frozen=True, kw_only=True):
 class Failed(Struct):
     name: str
     position: int | None
-    """None when a file could not be collected."""
+    """None when a file could not be collected; `UNKNOWN_TEST` if the clean run did not have it."""
     assertion: str | None = None
     by_crash: bool = False
     denied: str | None = None
     repeated: bool = False
-    """It failed again when run a second time."""
+    """It failed again each time that it was run again."""
     passes_unedited: bool = False
-    """Between the two failures, it passed with the edit undone."""
+    """Between the failures, it passed with the edit undone."""
     exhausted: bool = False
     """It ran into the cap on memory or file size."""
     contended: bool = False
@@ -62,19 +71,28 @@ class Record(Struct):
     """Each test's name and file."""
     at_import: dict[str, frozenset[int]]
     executed: dict[str, frozenset[int]]
-    reach: dict[str, list[tuple[frozenset[int], list[int]]]]
-    """By file: each set of lines that some tests ran, with those tests."""
+    reach: Groups
     untraced: list[int]
+    """The tests that removed the tracer."""
     spawning: list[int]
     """The tests that ran the project's code in another process."""
-    is_marked: bool
-    """Every source that ran was compiled with marks."""
+    marked: list[str]
+    """The files that were compiled with marks."""
+    import_needs: frozenset[Need]
     bypassed: list[str]
-    inputs: list[str]
-    """The modules, and as `$NAME` the environment variables, that were asked for."""
     libraries: list[str]
-    search_path: list[str]
     modules: list[str]
+
+
+class Step(NamedTuple):
+    """One run of a test or, with no position, whatever comes before or after the tests."""
+
+    name: str
+    position: int | None
+    began: float
+    seconds: float
+    needs: frozenset[Need]
+    """As the worker has them: a file is an absolute path."""
 
 
 class Reply(Struct):
@@ -94,10 +112,11 @@ class Reply(Struct):
     position: int | None = None
     status: int = 0
     failures: list[Failed] = field(default_factory=list)
-    seconds: dict[int | None, float] = field(default_factory=dict)
+    steps: list[Step] = field(default_factory=list)
+    last_needs: frozenset[Need] = frozenset()
+    """Of a step that was cut short."""
     ran: int = 0
     record: Record | None = None
-    entered: list[int] | None = None
 
     @property
     def passed(self) -> bool:
@@ -106,3 +125,14 @@ class Reply(Struct):
     @property
     def hung(self) -> bool:
         return self.ending in ("cpu", "clock", "deadlock", "loop")
+
+    @property
+    def seconds(self) -> float:
+        return sum(step.seconds for step in self.steps)
+
+    def needs(self) -> dict[int | None, frozenset[Need]]:
+        """By the position of each test that began."""
+        found = {self.position: self.last_needs}
+        for _, position, _, _, needs in self.steps:
+            found[position] = found[position] | needs if position in found else needs
+        return found

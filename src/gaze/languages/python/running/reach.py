@@ -26,17 +26,20 @@ class Scope(Struct, frozen=True):
 
 
 class Reach:
-    def __init__(self, forward: Record, backward: Record | None, needy: frozenset[int]) -> None:
-        """`needy` are the tests that failed backwards, and so may depend on an earlier one."""
+    def __init__(
+        self, forward: Record, backward: Record | None, order_dependent: frozenset[int]
+    ) -> None:
+        """The `order_dependent` tests failed backwards, and so may need an earlier one."""
         self.names = [name for name, _ in forward.tests]
         self.positions = {name: position for position, name in enumerate(self.names)}
         self.files = [file or "" for _, file in forward.tests]
         self.untraced = frozenset(forward.untraced)
+        self._all = frozenset(range(len(self.names)))
         self._forward = forward
         self._backward = backward
-        self._needy = needy
-        needy_files = {self.files[test] for test in needy}
-        self._with_needy = frozenset(t for t, file in enumerate(self.files) if file in needy_files)
+        self._order_dependent = order_dependent
+        files = {self.files[test] for test in order_dependent}
+        self._with_dependents = frozenset(t for t, file in enumerate(self.files) if file in files)
         self._functions = [name.partition("[")[0] for name in self.names]
         self._lowered = [function.lower() for function in self._functions]
         self._sizes: Counter[int] = Counter()
@@ -53,14 +56,27 @@ class Reach:
         backward = _tests_running(self._backward, file, lines) if self._backward else forward
         at_import = not self._forward.at_import.get(file, frozenset()).isdisjoint(lines)
         reaching = forward | backward
-        steady = ((forward & backward) | self.untraced) - self._needy
-        leaves_state = forward - self._needy != backward - self._needy
+        steady = ((forward & backward) | self.untraced) - self._order_dependent
+        leaves_state = forward - self._order_dependent != backward - self._order_dependent
         sufficient: frozenset[int] | None = steady
         if at_import or leaves_state or (reaching and self._backward is None):
             sufficient = None
-        elif reaching and self._needy and min(reaching) <= max(self._needy):
-            sufficient = steady | reaching | self._with_needy
+        elif reaching and self._order_dependent and min(reaching) <= max(self._order_dependent):
+            sufficient = steady | reaching | self._with_dependents
         return Scope(steady, reaching, at_import, sufficient)
+
+    def remaining(self, scope: Scope, done: frozenset[str]) -> Scope:
+        """Without the tests that need not run, but for those that the others may depend on."""
+        needed = self.needed(scope)
+        left = frozenset(test for test in needed if self.names[test] not in done)
+        if not left.isdisjoint(self._order_dependent):
+            left |= needed & self._with_dependents
+        if left == needed:
+            return scope
+        return Scope(scope.steady & left, scope.reaching, scope.at_import, left)
+
+    def needed(self, scope: Scope) -> frozenset[int]:
+        return self._all if scope.sufficient is None else scope.sufficient
 
     def _ranked(self, tests: frozenset[int], file: str, function: str) -> tuple[int, ...]:
         """A test named after the code, which runs little else, is the likeliest to check it."""

@@ -1,27 +1,30 @@
 """Judges edits: plainly, by running the whole suite afresh, or fast, with the same verdicts."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Iterable
 
 from msgspec import Struct, structs
 
+from gaze.engine.confirmation import undecided
+from gaze.engine.inputs import ALL_VARIABLES, Inputs
 from gaze.engine.machine_lock import MachineLock
-from gaze.languages.python.running.client import Client
-from gaze.languages.python.running.messages import Failed, Reply, Request, Stage
+from gaze.engine.suite import Needs, Order
+from gaze.languages.python.running.client import Client, translated
+from gaze.languages.python.running.messages import UNKNOWN_TEST, Failed, Reply, Request, Stage
 from gaze.languages.python.running.reach import Reach, Scope
-from gaze.languages.python.worker.marks import UNFORESEEN
 from gaze.model.code import Edit
-from gaze.model.outcome import Failure, Goal, Outcome
-from gaze.model.taxonomy import Status
+from gaze.model.outcome import Ending, Goal, Need, Trial
 
 _HANGS = {
     "cpu": "ran far longer than with no edit",
     "clock": "waited far longer than with no edit",
     "deadlock": "deadlocked",
     "loop": "entered an endless loop",
+    "cap": "ran into the cap on memory or file size",
 }
 _MOST_GUESSED = 5
 _LARGEST_GUESS = 0.15
 _MOST_TRIED_BEFORE_ALL = 100
+_FRESH_REPEATS = 4
 
 
 class Knowledge(Struct):
@@ -30,8 +33,9 @@ class Knowledge(Struct):
     stage: Stage
     reach: Reach
     request: Request
-    unseen: frozenset[int]
-    """The tests that may enter functions without leaving their marks."""
+    inputs: Inputs
+    needs: Needs
+    hide: Callable[[str], str]
     machine: MachineLock
 
 
@@ -39,12 +43,34 @@ class PlainRunner:
     def __init__(self, client: Client, known: Knowledge) -> None:
         self._client = client
         self._known = known
+        self.suspects: set[str] = set()
 
-    def judge(self, edit: Edit, goal: Goal, function: str, likely: Sequence[str]) -> Outcome:
-        return self._whole_suite(Stage.BARE, edit, goal)
+    def judge(self, order: Order) -> list[Trial]:
+        return self._whole_suite(Stage.BARE, order.edit, order.goal)
 
-    def _scope(self, edit: Edit) -> Scope:
-        return self._known.reach.scope(edit.file, edit.first_line, edit.last_line)
+    def failing(self, tests: Collection[str]) -> set[str]:
+        failing: set[str] = set()
+        for stage, choice in self._choices(tests):
+            found = self._failing(stage, choice)
+            # Out of the suite's order, tests may always fail.
+            if found and choice and not self._failing(stage, {}) and self._failing(stage, choice):
+                continue
+            failing |= found
+        return failing
+
+    def _choices(self, tests: Collection[str]) -> list[tuple[Stage, dict[str, object]]]:
+        """Requests for as little of the suite as will run these tests."""
+        return [(Stage.BARE, {})]
+
+    def _failing(self, stage: Stage, choice: dict[str, object]) -> set[str]:
+        reply = self._run(stage, None, goal=Goal.EVERY, total_limit=None, **choice)
+        failing = set(map(self._name, reply.failures))
+        return failing if reply.ending == "finished" else failing | {self._name(reply)}
+
+    def _name(self, step: Failed | Reply) -> str:
+        if step.position is None or step.position == UNKNOWN_TEST:
+            return self._known.hide(step.name)
+        return self._known.reach.names[step.position]
 
     def _run(self, stage: Stage, edit: Edit | None, **choices: object) -> Reply:
         request = structs.replace(self._known.request, **choices)
@@ -60,49 +86,89 @@ class PlainRunner:
                 reply = self._client.ask(stage, request, edit)
         return reply
 
-    def _whole_suite(self, stage: Stage, edit: Edit, goal: Goal) -> Outcome:
+    def _whole_suite(self, stage: Stage, edit: Edit, goal: Goal) -> list[Trial]:
         reply = self._run(stage, edit, goal=goal)
         if reply.ending == "needs_import":
             return self._whole_suite(Stage.EARLY, edit, goal)
+        if not self._is_repeatable(reply, stage, edit, goal):
+            return [undecided(self._name(_decisive(reply) or reply))]
+        return self._trials(reply, range(len(self._known.reach.names)))
+
+    def _is_repeatable(
+        self, reply: Reply, stage: Stage, edit: Edit, goal: Goal, **choice: object
+    ) -> bool:
+        """A test that passes when repeated in one process may yet fail in every new one."""
         failure = _decisive(reply)
-        if failure and not _is_repeatable(reply, goal):
-            again = self._run(stage, edit, goal=goal)
-            if failure.name not in (other.name for other in again.failures):
-                return Outcome(Status.ERROR, reason=f"{failure.name} failed once and passed once")
-        return self._outcome(reply, edit, None)
+        if failure and not _is_repeated(reply, goal):
+            for _ in range(_FRESH_REPEATS):
+                again = self._run(stage, edit, goal=goal, **choice)
+                if failure.name not in (other.name for other in again.failures):
+                    self.suspects.add(self._name(failure))
+                    return False
+            failure.repeated = True
+        return True
 
-    def _outcome(self, reply: Reply, edit: Edit, tests: Sequence[int] | None) -> Outcome:
-        is_storable = UNFORESEEN not in (reply.entered or ())
-        return structs.replace(self._judged(reply, edit, tests), is_storable=is_storable)
-
-    def _judged(self, reply: Reply, edit: Edit, tests: Sequence[int] | None) -> Outcome:
-        unseen = self._known.unseen
-        is_seen_whole = unseen.isdisjoint(tests) if tests is not None else not unseen
-        entered = None
-        if reply.entered is not None and is_seen_whole:
-            entered = tuple(reply.entered)
-        failures = tuple(
-            Failure(failure.name, failure.assertion, failure.by_crash, failure.denied)
-            for failure in reply.failures
-            if not failure.exhausted
-        )
-        if failures:
-            return Outcome.of_failures(failures, entered)
-        if reply.failures:
-            reason = f"{reply.failures[0].name} ran into the cap on memory or file size"
-            return Outcome(Status.TIMEOUT, reason=reason, entered=entered)
-        if reply.hung:
-            reason = f"{reply.name} {_HANGS[reply.ending]}"
-            return Outcome(Status.TIMEOUT, reason=reason, entered=entered)
+    def _trials(self, reply: Reply, asked: Iterable[int] = ()) -> list[Trial]:
+        """Those of the `asked` tests that the edit keeps from being collected do not fail."""
         if reply.ending == "invalid":
-            return Outcome(Status.ERROR, reason=f"it does not compile: {reply.name}", entered=())
-        if reply.ending == "died" and reply.position is not None:
-            return Outcome(Status.KILLED, (Failure(reply.name),))
-        if reply.ending == "died" or (reply.status and not self._known.request.skip):
-            reason = f"pytest ended with status {reply.status} during {reply.name}"
-            return Outcome(Status.ERROR, reason=reason)
-        status = Status.SURVIVED if self._scope(edit).is_reached else Status.NOT_COVERED
-        return Outcome(status, entered=entered)
+            return [Trial("", Ending.INVALID, reason=f"it does not compile: {reply.name}")]
+        names, needs = self._known.reach.names, reply.needs()
+        outside = needs.pop(None, frozenset()) | needs.pop(UNKNOWN_TEST, frozenset())
+        at_import = self._unusual("", outside)
+        if reply.ending == "finished" and not reply.failures:
+            needs = dict.fromkeys(asked, frozenset()) | needs
+        trials = {
+            test: Trial(names[test], needs=at_import | self._unusual(names[test], own))
+            for test, own in needs.items()
+            if test is not None
+        }
+
+        def ended(step: Failed | Reply, ending: Ending, **details: object) -> Trial:
+            begun = None if step.position is None else trials.pop(step.position, None)
+            # The step may be a file that could not be collected.
+            name = self._name(step)
+            begun = begun or Trial(name, needs=at_import | {f"={name}"})
+            return structs.replace(begun, ending=ending, **details)
+
+        failures = [
+            ended(
+                each,
+                Ending.ABORTED if each.position is None else Ending.FAILED,
+                assertion=each.assertion,
+                by_crash=each.by_crash,
+                denied=each.denied,
+                is_repeated=each.repeated,
+            )
+            if not each.exhausted
+            else ended(each, Ending.HUNG, reason=f"{self._name(each)} {_HANGS['cap']}")
+            for each in reply.failures
+        ]
+        name = self._name(reply)
+        if any(each.position == reply.position for each in reply.failures):
+            last = []  # It ended while a failure was being repeated.
+        elif reply.hung:
+            last = [ended(reply, Ending.HUNG, reason=f"{name} {_HANGS[reply.ending]}")]
+        elif reply.ending == "died" and reply.position is not None:
+            last = [ended(reply, Ending.ABORTED)]
+        elif reply.ending == "died" or (
+            reply.status and not (failures or self._known.request.skip)
+        ):
+            reason = f"pytest ended with status {reply.status} during {name}"
+            last = [ended(reply, Ending.UNDECIDED, reason=reason)]
+        else:
+            last = []
+        return [*trials.values(), *failures, *last]
+
+    def _unusual(self, test: str, needs: frozenset[Need]) -> frozenset[Need]:
+        """Those that the test does not have with no edit."""
+        usual = self._known.needs
+        if not usual.by_test:
+            return frozenset()
+        more = needs.difference(usual.by_test.get(test, ()), usual.shared)
+        if not more:
+            return more
+        more = translated(self._known.inputs, more | (needs & {ALL_VARIABLES}))
+        return more.difference(usual.by_test.get(test, ()), usual.shared)
 
 
 class FastRunner(PlainRunner):
@@ -112,107 +178,139 @@ class FastRunner(PlainRunner):
         super().__init__(client, known)
         self._controls: dict[object, bool] = {}
         self._independent: set[int] = set()
+        self._proven: set[int] = set()
 
-    def judge(self, edit: Edit, goal: Goal, function: str, likely: Sequence[str]) -> Outcome:
-        reach, scope = self._known.reach, self._scope(edit)
+    def judge(self, order: Order) -> list[Trial]:
+        reach, edit = self._known.reach, order.edit
+        scope = reach.remaining(reach.scope(edit.file, edit.first_line, edit.last_line), order.done)
+        likely = (name for name in order.likely if name not in order.done)
         hinted = [reach.positions[name] for name in likely if name in reach.positions]
-        ranked = reach.ranked(scope.steady, edit.file, function)
-        order = tuple(dict.fromkeys([*(t for t in hinted if t in scope.steady), *ranked]))
+        ranked = reach.ranked(scope.steady, edit.file, order.function)
+        tests = tuple(dict.fromkeys([*(t for t in hinted if t in scope.steady), *ranked]))
         if self._known.stage is Stage.WARM and not scope.at_import:
-            outcome = self._in_place(edit, goal, scope, order)
-            if outcome:
-                return outcome
+            if hinted and hinted[0] in reach.needed(scope) and scope.sufficient != scope.steady:
+                tests = tuple(dict.fromkeys([hinted[0], *tests]))
+            trials = self._in_place(edit, order.goal, scope, tests)
+            if trials is not None:
+                return trials
         if scope.at_import:
-            nearby = reach.ranked(reach.tests_of_file(edit.file), edit.file, function)
-            order = (*hinted, *order, *nearby)
-        return self._imported_afresh(edit, goal, scope, order)
+            nearby = reach.tests_of_file(edit.file) & reach.needed(scope)
+            tests = (*hinted, *tests, *reach.ranked(nearby, edit.file, order.function))
+        return self._imported_afresh(order, scope, tests)
+
+    @property
+    def _fresh_stage(self) -> Stage:
+        return Stage.BARE if self._known.stage is Stage.BARE else Stage.EARLY
+
+    def _choices(self, tests: Collection[str]) -> list[tuple[Stage, dict[str, object]]]:
+        reach = self._known.reach
+        known = sorted(reach.positions[name] for name in tests if name in reach.positions)
+        files = {name.partition("::")[0] for name in tests if name not in reach.positions}
+        # For a step that is no test, it is enough that the files can be collected.
+        fresh: dict[str, object] = {
+            "files": tuple(files.intersection(reach.files) or reach.files[:1]),
+            "tests": (),
+        }
+        choices = [(self._fresh_stage, fresh)] if files else []
+        if known and self._known.stage is Stage.WARM:
+            choices.append((Stage.WARM, {"tests": tuple(known)}))
+        elif known:
+            held = tuple({reach.files[test] for test in known})
+            others = self._known.request.skip.union(reach.names).difference(tests)
+            choices.append(
+                (self._known.stage, {"files": held, "skip": others} if all(held) else {})
+            )
+        return choices
 
     def _in_place(
-        self, edit: Edit, goal: Goal, scope: Scope, order: tuple[int, ...]
-    ) -> Outcome | None:
+        self, edit: Edit, goal: Goal, scope: Scope, tests: tuple[int, ...]
+    ) -> list[Trial] | None:
         """None if the edit cannot be put into the live functions."""
         if scope.sufficient is None:
             # Tests that pass here are run again with the whole suite.
-            order = order[:_MOST_TRIED_BEFORE_ALL]
-        if order:
-            is_known = order[0] in self._independent
-            reply = self._run(Stage.WARM, edit, goal=goal, tests=order, first_passes_alone=is_known)
+            tests = tests[:_MOST_TRIED_BEFORE_ALL]
+        if tests:
+            reply = self._run(
+                Stage.WARM,
+                edit,
+                goal=goal,
+                tests=tests,
+                first_passes_alone=tests[0] in self._independent,
+                proven=frozenset(self._proven.intersection(tests[:_MOST_GUESSED])),
+            )
             if reply.ending == "needs_import":
                 return None
-            outcome = self._trusted(reply, edit, goal, order)
-            if outcome and (scope.sufficient == scope.steady or outcome.settles(goal)):
-                return outcome
+            trials = self._trusted(reply, edit, goal, tests)
+            if trials and (scope.sufficient == scope.steady or _settles(trials, goal)):
+                return trials
         if scope.sufficient and scope.sufficient != scope.steady:
             tests = tuple(sorted(scope.sufficient))
             reply = self._run(Stage.WARM, edit, goal=goal, tests=tests)
             if reply.ending == "needs_import":
                 return None
-            if reply.passed or (_is_repeatable(reply, goal) and self._passes_unedited(tests=tests)):
-                return self._outcome(reply, edit, tests)
+            if reply.passed or (_is_repeated(reply, goal) and self._passes_unedited(tests=tests)):
+                return self._trials(reply, tests)
         return self._whole_suite(Stage.WARM, edit, goal)
 
     def _trusted(
-        self, reply: Reply, edit: Edit, goal: Goal, order: tuple[int, ...]
-    ) -> Outcome | None:
-        """The outcome, unless running these tests in this order may be what failed them."""
+        self, reply: Reply, edit: Edit, goal: Goal, tests: tuple[int, ...]
+    ) -> list[Trial] | None:
+        """The trials, unless running these tests in this order may be what failed them."""
         if reply.passed or reply.ending == "invalid":
-            return self._outcome(reply, edit, order)
+            return self._trials(reply, tests)
         failure = _decisive(reply)
         position = (failure or reply).position
         if position is None or (failure is None and reply.failures):
             return None
         if failure is None or failure.exhausted or goal is Goal.EVERY:
-            ran = order if goal is Goal.EVERY else order[: order.index(position) + 1]
-            return self._outcome(reply, edit, ran) if self._passes_unedited(tests=ran) else None
-        is_first = position == order[0]
+            ran = tests if goal is Goal.EVERY else tests[: tests.index(position) + 1]
+            return self._trials(reply) if self._passes_unedited(tests=ran) else None
+        is_first = position == tests[0]
         is_innocent = failure.passes_unedited or (is_first and position in self._independent)
         if failure.repeated and is_innocent:
+            self._proven.add(position)
             if is_first:
                 self._independent.add(position)
-            stopped = goal is Goal.FAILURE or failure.assertion
-            return self._outcome(
-                reply, edit, order[: order.index(position) + 1] if stopped else order
-            )
+            return self._trials(reply)
         if not self._passes_unedited(tests=(position,)):
             return None
         self._independent.add(position)
         alone = self._run(Stage.WARM, edit, goal=goal, tests=(position,))
         again = _decisive(alone)
         if again is None or bool(again.assertion) != bool(failure.assertion):
+            self.suspects.add(self._name(failure))
             return None
-        if goal is Goal.FAILURE or failure.assertion:
-            return self._outcome(alone, edit, (position,))
-        return self._outcome(reply, edit, order)
+        if not self._is_repeatable(alone, Stage.WARM, edit, goal, tests=(position,)):
+            return [undecided(self._name(failure))]
+        failure.repeated = True
+        return self._trials(alone if goal is Goal.FAILURE or failure.assertion else reply)
 
-    def _imported_afresh(
-        self, edit: Edit, goal: Goal, scope: Scope, order: tuple[int, ...]
-    ) -> Outcome:
-        stage = Stage.BARE if self._known.stage is Stage.BARE else Stage.EARLY
-        files = self._known.reach.files
-        needed = {files[test] for test in scope.sufficient} if scope.sufficient else set(files)
-        ranked = [] if goal is Goal.EVERY else list(dict.fromkeys(files[test] for test in order))
+    def _imported_afresh(self, order: Order, scope: Scope, tests: tuple[int, ...]) -> list[Trial]:
+        stage, edit, goal = self._fresh_stage, order.edit, order.goal
+        files, wanted = self._known.reach.files, self._known.reach.needed(scope)
+        needed = {files[test] for test in wanted}
+        ranked = [] if goal is Goal.EVERY else list(dict.fromkeys(files[test] for test in tests))
         # Collecting costs most, so a guess is worth making only if it leaves out most tests.
         second = {*ranked[1:_MOST_GUESSED]}
         is_small = sum(file in second for file in files) < _LARGEST_GUESS * len(files)
         guesses = [{*ranked[:1]}, second if is_small and len(needed) > 2 * _MOST_GUESSED else set()]
+        positions = self._known.reach.positions
+        done = frozenset(name for name in order.done if positions.get(name) not in wanted)
         for chosen in [*(guess for guess in guesses if guess and guess != needed), needed]:
-            if chosen == set(files) or "" in chosen:
+            if (chosen == set(files) and not done) or "" in chosen:
                 break
-            names = tuple(sorted(chosen))
-            reply = self._run(stage, edit, goal=goal, files=names)
-            if not _is_repeatable(reply, goal):
+            choice = {"files": tuple(sorted(chosen)), "skip": self._known.request.skip | done}
+            reply = self._run(stage, edit, goal=goal, **choice)
+            if not _is_repeated(reply, goal):
                 break
-            if not reply.passed and not self._passes_unedited(stage, files=names):
+            if not reply.passed and not self._passes_unedited(stage, **choice):
                 break
-            tests = [test for test, file in enumerate(files) if file in chosen]
-            outcome = self._outcome(reply, edit, tests)
-            # A file that cannot be collected stops pytest before any test runs.
-            is_uncollected = any(failure.position is None for failure in reply.failures)
-            if chosen == needed or is_uncollected or outcome.settles(goal):
-                return outcome
+            trials = self._trials(reply, (test for test in wanted if files[test] in chosen))
+            if chosen == needed or _settles(trials, goal):
+                return trials
         return self._whole_suite(stage, edit, goal)
 
-    def _passes_unedited(self, stage: Stage = Stage.WARM, **choice: tuple[object, ...]) -> bool:
+    def _passes_unedited(self, stage: Stage = Stage.WARM, **choice: object) -> bool:
         key = (stage, *choice.values())
         if key not in self._controls:
             self._controls[key] = self._run(stage, None, total_limit=None, **choice).passed
@@ -225,6 +323,10 @@ def _decisive(reply: Reply) -> Failed | None:
     return next(asserted, genuine[0] if genuine else None)
 
 
-def _is_repeatable(reply: Reply, goal: Goal) -> bool:
+def _settles(trials: list[Trial], goal: Goal) -> bool:
+    return any(trial.settles(goal) for trial in trials)
+
+
+def _is_repeated(reply: Reply, goal: Goal) -> bool:
     failure = _decisive(reply)
     return failure is None or failure.repeated or goal is Goal.EVERY

@@ -1,12 +1,16 @@
 """What must be alike on two machines for Python's tests to give the same verdicts on both."""
 
 import json
+import os
 import subprocess
 from collections.abc import Iterable
 from importlib.metadata import Distribution, distributions
 from pathlib import Path
 
-from gaze.engine.fingerprints import file_digest
+from gaze.engine.inputs import VOLATILE_VARIABLES
+from gaze.engine.suite import Profile
+from gaze.languages.python.running.needs import DECISIVE_VARIABLES
+from gaze.project.digests import file_digest
 
 _QUESTION = """
 import json, platform, sys
@@ -17,7 +21,16 @@ print(json.dumps([" ".join([*words, platform.machine()]), sys.path]))
 _INSTALLERS = ("pip", "setuptools", "uv", "wheel")
 
 
-def interpreter_traits(python: Path, libraries: Iterable[str]) -> dict[str, str]:
+def profile(
+    python: Path, tests: list[str], variables: list[str], libraries: list[str], seconds: float
+) -> Profile:
+    decisive = {name for name in DECISIVE_VARIABLES if not name.endswith("PATH")}
+    traits = {f"${name}": os.environ[name] for name in decisive if name in os.environ}
+    traits |= _interpreter_traits(python, libraries)
+    return Profile(traits, tests, sorted({*variables} - VOLATILE_VARIABLES - decisive), seconds)
+
+
+def _interpreter_traits(python: Path, libraries: Iterable[str]) -> dict[str, str]:
     """`libraries` are the modules that the tests imported from outside the project."""
     answer = subprocess.run([python, "-c", _QUESTION], cwd="/", capture_output=True, check=True)
     version, path = json.loads(answer.stdout.splitlines()[-1])

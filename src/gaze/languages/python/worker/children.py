@@ -4,19 +4,21 @@ import functools
 import os
 import subprocess
 import sys
+from collections.abc import Callable
 from typing import Any
 
 from .startup import COPY, ORIGIN, TRACE
 
 
 class Inheritance:
-    def __init__(self) -> None:
+    def __init__(self, note_process: Callable[[], None]) -> None:
         self.variables = {name: os.environ[name] for name in (ORIGIN, COPY)}
         self._path = os.environ["PYTHONPATH"]
         start = subprocess.Popen.__init__
 
         @functools.wraps(start)
         def start_with_copy(popen: Any, *args: Any, **options: Any) -> None:
+            note_process()
             if _starts_python(args[0] if args else options.get("args")):
                 options["env"] = self._completed(options.get("env"))
             start(popen, *args, **options)

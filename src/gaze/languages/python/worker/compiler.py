@@ -26,7 +26,7 @@ class Compiler:
             if type(data) is bytes and type(path) is str:
                 if (path, data) in self._compiled:
                     return self._compiled[path, data]
-                if self.with_marks and self._files.source(path):
+                if self.with_marks and self._files.relative(path) in self._files.code:
                     return self._compile(path, data)
             return usual(loader, data, path, *args, **options)
 
@@ -52,8 +52,8 @@ class Compiler:
             self._compiled[path, content] = self._compile(path, content)
 
     def _compile(self, path: str, content: bytes) -> CodeType:
-        file = self._files.source(path)
-        if file and self.with_marks:
+        file = self._files.relative(path)
+        if file and file in self._files.code and self.with_marks:
             try:
                 tree = add_marks(ast.parse(content, path), file)
                 code = compile(tree, path, "exec", dont_inherit=True)

@@ -12,6 +12,7 @@ class Files:
         self.root = os.environ[COPY]
         self.scratch: str = config["scratch"]
         self.sources = frozenset(config["sources"])
+        self.code = self.sources.union(config["tests"])
         self.bypassed: set[str] = set()
         """Sources that were loaded from the user's checkout, where no edit is made."""
         self._origin = os.environ[ORIGIN]

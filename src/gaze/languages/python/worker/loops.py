@@ -12,8 +12,8 @@ from collections.abc import Callable
 from types import FrameType
 from typing import Any
 
-from . import marks
 from .fingerprint import Opaque, fingerprint
+from .startup import MARKS
 
 _FIRST_LOOK_SECONDS = 0.02
 _EVENTS_PER_SECOND = 50_000
@@ -107,7 +107,7 @@ class _Look:
             if "__import__" in code.co_names or _IMPORT in code.co_code[::2]:
                 self._scopes[id(sys.modules)] = sys.modules
             self._names.update(code.co_names, (c for c in code.co_consts if type(c) is str))
-            self._names.discard(marks.NAME)
+            self._names.discard(MARKS)
             self._scopes[id(frame.f_globals)] = frame.f_globals
         went_back = position <= self._positions.get(frame, -1)
         self._positions[frame] = position

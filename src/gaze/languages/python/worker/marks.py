@@ -1,4 +1,4 @@
-"""Notes which functions a trial enters, which is what its stored verdict depends on.
+"""Notes which functions a trial enters, which is what it depends on.
 
 A tracer would halve the speed of the tests. Instead each outermost function is compiled with one
 more statement, which sets a byte in memory that the trial shares with its parent.
@@ -11,17 +11,14 @@ import zlib
 from collections.abc import Iterator
 from typing import Any
 
-NAME = "__gaze_entered__"
-_SLOTS = 1 << 16
-UNFORESEEN = _SLOTS
-"""The mark of a trial that read a variable or a module that the clean run did not."""
+from .startup import MARK_SLOTS, MARKS
 
 Definition = ast.FunctionDef | ast.AsyncFunctionDef
 
 
 def mark_of(file: str, classes: tuple[str, ...], name: str) -> int:
     """Two functions may share a mark; a change to either then reruns a little more."""
-    return zlib.crc32(".".join((file, *classes, name)).encode(errors="replace")) % _SLOTS
+    return zlib.crc32(".".join((file, *classes, name)).encode(errors="replace")) % MARK_SLOTS
 
 
 def outside_functions(tree: ast.AST) -> Iterator[tuple[Any, tuple[str, ...]]]:
@@ -43,22 +40,19 @@ def first_line(definition: Definition) -> int:
 def add_marks(tree: ast.Module, file: str) -> ast.Module:
     for node, classes in outside_functions(tree):
         if isinstance(node, Definition):
-            statement = ast.parse(f"{NAME}[{mark_of(file, classes, node.name)}] = 1").body[0]
-            for part in ast.walk(statement):
-                if isinstance(part, ast.expr | ast.stmt):
-                    part.lineno = part.end_lineno = node.lineno
-                    part.col_offset = part.end_col_offset = 0
+            at: Any = {"lineno": node.lineno, "col_offset": 0}
+            at |= {"end_lineno": node.lineno, "end_col_offset": 0}
+            mark = ast.Constant(mark_of(file, classes, node.name), **at)
+            slot = ast.Subscript(ast.Name(MARKS, ast.Load(), **at), mark, ast.Store(), **at)
+            statement = ast.Assign([slot], ast.Constant(1, **at), **at)
             node.body.insert(ast.get_docstring(node, clean=False) is not None, statement)
     return tree
 
 
 class Marks:
     def __init__(self) -> None:
-        self._memory = mmap.mmap(-1, _SLOTS + 1)
-        setattr(builtins, NAME, self._memory)
-
-    def note_unforeseen(self) -> None:
-        self._memory[UNFORESEEN] = 1
+        self._memory = mmap.mmap(-1, MARK_SLOTS)
+        setattr(builtins, MARKS, self._memory)
 
     def take(self) -> list[int]:
         """The marks that were set since the last call."""

@@ -15,6 +15,7 @@ from typing import Any
 from . import failures
 from .channel import Channel, Message
 from .files import Files, outside_libraries
+from .seeds import Seeds
 from .startup import OBSERVE, TRACE
 
 _FOLDER = os.environ.get(OBSERVE, "")
@@ -65,6 +66,9 @@ def _note_unittest(result: unittest.TestResult, test: unittest.TestCase, *detail
 def observe() -> None:
     for method in ("addFailure", "addError", "addSubTest", "addUnexpectedSuccess"):
         _follow(method, _note_unittest)
+    if _config()["is_seeded"]:
+        seeds = Seeds()
+        _follow("startTest", lambda _, test: seeds.begin_test(test.id()))
     usual_hook = sys.excepthook
 
     def note_uncaught(kind: Any, error: BaseException, traceback: Any) -> None:

@@ -1,5 +1,6 @@
 """The pytest plugin that runs a trial's tests and reports their failures."""
 
+import time
 from collections.abc import Generator
 from pathlib import Path
 from typing import Any
@@ -12,8 +13,13 @@ from .stages import Worker
 
 Wrapper = Generator[None, Any, None]
 
+_MOST_REPEATS, _SECONDS_FOR_NEW, _SECONDS_FOR_PROVEN = 5, 0.05, 0.001
+
 
 class Plugin:
+    # A conftest may freeze the clock for the whole session.
+    _clock = staticmethod(time.monotonic)
+
     def __init__(self, worker: Worker) -> None:
         self._worker = worker
         self._error: BaseException | None = None
@@ -104,7 +110,6 @@ class Plugin:
         following = [*(item for _, item in tests[1:]), None]
         for (position, item), after in zip(tests, following, strict=False):
             failure = self._run(position, item, after)
-            self._worker.after_test(position)
             if failure is None:
                 continue
             trial.report(kind="failure", name=item.nodeid, position=position, **failure)
@@ -127,16 +132,23 @@ class Plugin:
         if self._worker.can_undo_edit and not (is_first and trial.request["first_passes_alone"]):
             with self._worker.edit_undone():
                 passes_unedited = self._run(position, item, None) is None
-        again = self._run(position, item, None)
-        if again is not None and ("assertion" in again) == ("assertion" in failure):
-            trial.report(kind="verified", name=item.nodeid, passes_unedited=passes_unedited)
+        # A test that fails now and then may do so twice. One that is new to this gets longer.
+        is_new = position not in trial.request["proven"]
+        deadline = self._clock() + (_SECONDS_FOR_NEW if is_new else _SECONDS_FOR_PROVEN)
+        for _ in range(_MOST_REPEATS):
+            again = self._run(position, item, None)
+            if again is None or ("assertion" in again) != ("assertion" in failure):
+                return
+            if self._clock() > deadline:
+                break
+        trial.report(kind="verified", name=item.nodeid, passes_unedited=passes_unedited)
 
     def _run(self, position: int, item: pytest.Item, after: pytest.Item | None) -> Message | None:
         """How the test failed, if it did."""
         trial = self._worker.trial
         assert trial
         trial.begin(item.nodeid, position)
-        with self._worker.watching():
+        with self._worker.watching(item.nodeid, position):
             errors = self._errors_of(item, after)
         return self._describe(errors, trial.request["explain"]) if errors else None
 

@@ -1,10 +1,11 @@
-"""What a clean run learns: which tests reach which lines, and what the suite depends on."""
+"""What a clean run learns: which tests reach which lines."""
 
 import functools
 import gc
 import os
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 from .channel import Message
@@ -28,7 +29,6 @@ class Recorder:
         self._untraced: list[int] = []
         self._spawning: list[int] = []
         self._caches: list[Any] = []
-        self.inputs: set[str] = set()
 
     def end_import(self) -> None:
         self.tracer.stop()
@@ -43,10 +43,12 @@ class Recorder:
         )
         if with_cold_caches:
             self._caches = _caches(self._files)
-        self.tracer.start()
 
-    def end_test(self, position: int) -> None:
-        if not self.tracer.stop():
+    @contextmanager
+    def test(self, position: int, is_traced: bool) -> Iterator[None]:
+        self.tracer.start(is_traced)
+        yield
+        if not self.tracer.stop() and is_traced:
             self._untraced.append(position)
         reached = self._by_source(self.tracer.take())
         for file, lines in reached.items():
@@ -60,7 +62,6 @@ class Recorder:
             self._reach.setdefault(file, {}).setdefault(frozenset(lines), []).append(position)
         for cache in self._caches:
             cache.cache_clear()
-        self.tracer.start()
 
     def _lines_of_other_processes(self) -> Lines:
         if not os.access(self._trace_path, os.R_OK):
@@ -79,20 +80,15 @@ class Recorder:
         return lines
 
     def result(self, marked: set[str]) -> Message:
-        self.tracer.stop()
         return {
             "at_import": self.at_import,
             "executed": self._executed,
             "reach": {file: list(groups.items()) for file, groups in self._reach.items()},
             "untraced": self._untraced,
             "spawning": self._spawning,
-            "is_marked": marked.issuperset(self._executed),
+            "marked": sorted(marked),
             "bypassed": sorted(self._files.bypassed),
-            "inputs": sorted(self.inputs),
             "libraries": outside_libraries(self._files),
-            "search_path": [
-                folder for folder in sys.path if not folder.startswith(self._files.root)
-            ],
             "modules": list(sys.modules),
         }
 

@@ -11,13 +11,14 @@ from collections.abc import Callable
 
 from . import hazards
 from .channel import Channel, Message
-from .marks import Marks
 
 _PR_SET_CHILD_SUBREAPER = 36
 _GLANCE_SECONDS = 0.05
 
 Prepare = Callable[[Message], "Message | None"]
 """Gets ready for a request. It returns the reply if there is no need to fork."""
+TakeNeeds = Callable[[], "list[int | str]"]
+"""What has been depended on since the last call."""
 
 
 class Trial:
@@ -26,7 +27,8 @@ class Trial:
     _getpid, _exit = staticmethod(os.getpid), staticmethod(os._exit)
     _setitimer = staticmethod(signal.setitimer)
 
-    def __init__(self, request: Message, events: Channel) -> None:
+    def __init__(self, request: Message, events: Channel, take_needs: TakeNeeds) -> None:
+        self._take_needs = take_needs
         self.request = request
         self._events = events
         self._pid = os.getpid()
@@ -39,11 +41,11 @@ class Trial:
 
     def begin(self, name: str, position: int | None = None) -> None:
         """Start a step with fresh limits. The kernel ends the process if its CPU time runs out."""
-        self.report(kind="begin", name=name, position=position)
+        self.report(kind="begin", name=name, position=position, needs=self._take_needs())
         self._setitimer(signal.ITIMER_PROF, _limit(self.request, "cpu_limit", position) or 0)
 
     def finish(self, **result: object) -> None:
-        self.report(kind="end", **result)
+        self.report(kind="end", needs=self._take_needs(), **result)
         self._exit(0)
 
 
@@ -52,12 +54,12 @@ class Server:
     _clock = staticmethod(time.monotonic)
 
     def __init__(
-        self, gaze: Channel, log: int, prepare: Prepare, marks: Marks | None, spared: int = 0
+        self, gaze: Channel, log: int, prepare: Prepare, take_needs: TakeNeeds, spared: int = 0
     ) -> None:
         self._gaze = gaze
         self._log = log
         self._prepare = prepare
-        self._marks = marks
+        self._take_needs = take_needs
         self._spared = spared
 
     def serve(self) -> Trial:
@@ -70,6 +72,7 @@ class Server:
             if reply is None:
                 if os.fstat(self._log).st_size:
                     os.ftruncate(self._log, 0)
+                self._take_needs()
                 reading, writing = os.pipe()
                 # Python reseeds `random` in a fork, which would undo a conftest's seed.
                 random = sys.modules.get("random")
@@ -81,11 +84,10 @@ class Server:
                     os.close(self._gaze.descriptor)
                     if random:
                         random.setstate(seeded)
-                    return Trial(request, Channel(writing))
+                    return Trial(request, Channel(writing), self._take_needs)
                 os.close(writing)
                 reply = self._watch(pid, Channel(reading), request)
                 os.close(reading)
-                reply["entered"] = self._marks and self._marks.take()
                 for descriptor in captures:
                     if os.lseek(descriptor, 0, os.SEEK_END):
                         os.ftruncate(descriptor, 0)
@@ -94,7 +96,7 @@ class Server:
         os._exit(0)
 
     def _watch(self, pid: int, events: Channel, request: Message) -> Message:
-        reply: Message = {"failures": [], "seconds": {}, "ending": "died", "name": "start-up"}
+        reply: Message = {"failures": [], "steps": [], "ending": "died", "name": "start-up"}
         started = began = self._clock()
         waits = None
         while True:
@@ -116,7 +118,8 @@ class Server:
                     )
                     failure.update(event, repeated=True)
                     continue
-                reply["seconds"][reply.get("position")] = now - began
+                step = reply["name"], reply.get("position"), began, now - began, event.pop("needs")
+                reply["steps"].append(step)
                 reply.update(event)
                 began, waits = now, None
                 if kind == "end":
@@ -136,6 +139,8 @@ class Server:
                 reply["ending"] = "clock"
                 break
         reply["status"] = self._end(pid, reply.get("status"))
+        # The child left its last marks in the memory that we share.
+        reply["last_needs"] = self._take_needs()
         if reply["ending"] == "died" and reply["status"] == -signal.SIGPROF:
             reply["ending"] = "cpu"
         return reply

@@ -10,7 +10,7 @@ import os
 import sys
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
 from . import hazards, speed
@@ -22,7 +22,8 @@ from .inputs import Inputs
 from .loops import LoopWatch
 from .marks import Marks
 from .recording import Recorder
-from .server import Server, Trial
+from .seeds import Seeds
+from .server import Prepare, Server, Trial
 from .swap import Swapper, Swaps
 from .waits import Waits
 
@@ -35,7 +36,9 @@ class Worker:
         self.assertions: dict[str, Any] = {}
         self.trial: Trial | None = None
         self._log = os.dup(1)
-        self._inheritance = Inheritance()
+        self._inputs = Inputs(self.files)
+        self._inheritance = Inheritance(self._inputs.note_process)
+        self._seeds: Seeds | None = None
         self._recorder: Recorder | None = None
         self._compiler = Compiler(self.files, self.config["with_marks"])
         self._marks = Marks() if self.config["with_marks"] else None
@@ -44,22 +47,23 @@ class Worker:
         self._open_before: set[int] = set()
         self._loops: LoopWatch | None = None
         self._waits: Waits | None = None
-        self._foreseen: frozenset[str] = frozenset()
+        self._import_needs: list[int | str] = []
         self._result: Message = {}
         self.is_bare = len(channels) == 1
 
-    def _note_input(self, name: str) -> None:
-        if self._recorder:
-            self._recorder.inputs.add(name)
-        elif self._marks and self._loops and name not in self._foreseen:
-            self._marks.note_unforeseen()
+    def _take_needs(self) -> list[int | str]:
+        names = [*self._inputs.names]
+        self._inputs.names.clear()
+        return [*names, *(self._marks.take() if self._marks else ())]
+
+    def _serve(self, gaze: Channel, prepare: Prepare, spared: int = 0) -> Trial:
+        return Server(gaze, self._log, prepare, self._take_needs, spared).serve()
 
     def before_pytest(self) -> None:
-        Inputs(self._note_input)
+        if self.config["is_seeded"]:
+            self._seeds = Seeds()
         if self.is_bare:
-            self._begin_fresh(
-                Server(self._channels[0], self._log, self._prepare_fresh, None).serve()
-            )
+            self._begin_fresh(self._serve(self._channels[0], self._prepare_fresh))
 
     def before_conftests(self) -> None:
         if self.trial:
@@ -75,13 +79,13 @@ class Worker:
             return
         os.close(warm.descriptor)
         gc.freeze()
-        self._begin_fresh(
-            Server(early, self._log, self._prepare_early, self._marks, spared=pid).serve()
-        )
+        self._begin_fresh(self._serve(early, self._prepare_early, spared=pid))
 
     def _start_recording(self) -> None:
         self._recorder = Recorder(self.files, self._inheritance, self.config["trace_path"])
         self._recorder.tracer.start()
+        if self.config["is_stored"]:
+            self._inputs.follow_lookups()
 
     def _begin_fresh(self, trial: Trial) -> None:
         self.trial = trial
@@ -98,11 +102,16 @@ class Worker:
                 self._waits = Waits(give_up=lambda ending: trial.finish(ending=ending))
 
     @contextmanager
-    def watching(self) -> Iterator[None]:
+    def watching(self, name: str, position: int) -> Iterator[None]:
         """Around each test."""
+        assert self.trial
+        if self._seeds:
+            self._seeds.begin_test(name)
         if self._loops:
             self._loops.begin_test()
-        yield
+        is_traced = name not in self.trial.request["untraced"]
+        with self._recorder.test(position, is_traced) if self._recorder else nullcontext():
+            yield
         if self._loops:
             self._loops.end_test()
         if self._waits:
@@ -132,7 +141,6 @@ class Worker:
         """Take in what a request brings, and return its edit with the file's content."""
         self.assertions = request.pop("assertions", self.assertions)
         if not self.is_bare and "preload" in request:
-            self._foreseen = frozenset(request.pop("foreseen"))
             speed.preload(request.pop("preload"))
             gc.freeze()
         edit: Message | None = request["edit"]
@@ -169,11 +177,15 @@ class Worker:
             self._start_watching(self.trial)
         if self._recorder and self.trial.request["record"]:
             self._recorder.begin_tests(with_cold_caches=self.trial.request["reverse"])
+            if self.config["is_stored"]:
+                self._inputs.follow_tests()
         else:
-            self._recorder = None
+            self._recorder, self._inputs.is_following_files = None, False
         return self.trial
 
     def _serve_warm(self, tests: list[tuple[str, str | None]]) -> Trial:
+        self._import_needs = self._take_needs()
+        self._inputs.is_following_files = False
         obstacle = hazards.obstacle_to_forking(self._open_before)
         # Kept, because freeing it in each child would copy every page that it is on.
         swapper = self._swapper = Swapper(self.files, self._compiler.marked)
@@ -192,17 +204,14 @@ class Worker:
             self._swaps = swaps or []
             return {"ending": "needs_import"} if swaps is None else None
 
-        return Server(self._channels[0], self._log, prepare, self._marks).serve()
-
-    def after_test(self, position: int) -> None:
-        if self._recorder:
-            self._recorder.end_test(position)
+        return self._serve(self._channels[0], prepare)
 
     def after_tests(self, tests: list[tuple[str, str | None]], ran: int) -> None:
         assert self.trial
         self._result = {"ran": ran}
         if self._recorder:
-            self._result["record"] = self._recorder.result(self._compiler.marked) | {"tests": tests}
+            self._result["record"] = self._recorder.result(self._compiler.marked)
+            self._result["record"] |= {"tests": tests, "import_needs": self._import_needs}
         if self.is_bare:
             self.trial.begin("the end of the session")
         else:

@@ -1,5 +1,6 @@
 """Makes every Python process of a test run import the scratch copy, not the user's checkout."""
 
+import builtins
 import os
 import sys
 
@@ -9,9 +10,13 @@ ORIGIN, COPY = "_GAZE_ORIGIN", "_GAZE_COPY"
 TRACE = "_GAZE_TRACE"
 # Set under a test command: the folder through which its failures are reported.
 OBSERVE = "_GAZE_OBSERVE"
+# The built-in name of the memory in which functions leave their marks.
+MARKS, MARK_SLOTS = "__gaze_entered__", 1 << 16
 
 
 def prepare_process() -> None:
+    # A marked function may be pickled and sent here.
+    setattr(builtins, MARKS, bytearray(MARK_SLOTS))
     if ORIGIN in os.environ:
         _redirect_editable_installs(os.environ[ORIGIN], os.environ[COPY])
     if OBSERVE in os.environ:

@@ -43,6 +43,10 @@ class _Tracing:
         threading.settrace(self._on_call)
         sys.settrace(self._on_call)
 
+    def start_cheaply(self) -> None:
+        """A thread that starts now may still be running when its lines are wanted."""
+        threading.settrace(self._on_call)
+
     def start_midway(self) -> None:
         self.start()
         frame: FrameType | None = sys._getframe()
@@ -88,7 +92,7 @@ class _Monitoring:
         api.set_events(_TOOL, api.events.LINE)
         api.restart_events()
 
-    start_midway = start
+    start_midway = start_cheaply = start
 
     def stop(self) -> bool:
         api = self._api
@@ -117,8 +121,9 @@ class LineTracer:
             return None
         return self._lines.setdefault(filename, set()).add
 
-    def start(self) -> None:
-        self._events.start()
+    def start(self, is_wanted: bool = True) -> None:
+        """Lines that are not wanted may be left out."""
+        (self._events.start if is_wanted else self._events.start_cheaply)()
 
     def stop(self) -> bool:
         """False if something removed the tracer, so that lines may have been missed."""

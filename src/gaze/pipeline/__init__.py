@@ -1,1 +1,0 @@
-"""Runs jobs against a suite, and writes their edits as patches."""
