@@ -3,11 +3,19 @@
 import ast
 import re
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 
-from gaze.languages.python.inference.kinship import catches
+from gaze.languages.python.inference.attributes import Attributes
+from gaze.languages.python.inference.calls import Calls
+from gaze.languages.python.inference.containers import Containers
+from gaze.languages.python.inference.foreign import ForeignCalls
+from gaze.languages.python.inference.heap import Heap
 from gaze.languages.python.inference.library import Library
-from gaze.languages.python.inference.machine import DeadEnd, Observation, Thrown
+from gaze.languages.python.inference.protocols import Protocols
+from gaze.languages.python.inference.sites import Sites
+from gaze.languages.python.inference.state import DeadEnd, Observation, Skipped, State, Thrown
+from gaze.languages.python.inference.subclassing import catches
 from gaze.languages.python.inference.values import (
     ANYTHING,
     CAPTURED,
@@ -43,39 +51,53 @@ TAUTOLOGY = "it compares a value with itself"
 _NOT_RAISED = "no raise statement of the expected class can be reached from here"
 
 
-class Assertions(Library):
+@dataclass(slots=True)
+class Assertions:
+    state: State
+    heap: Heap
+    attributes: Attributes
+    protocols: Protocols
+    containers: Containers
+    calls: Calls
+    foreign: ForeignCalls
+    library: Library
+    sites: Sites
+
     def observe(self, kind: str, deps: int, reason: str | None = None) -> None:
-        frame = self.frame
+        frame = self.state.frame
         if frame.in_test and frame.statement:
-            if deps & CAPTURED and deps & self.sites.results & ~self.captured:
+            if deps & CAPTURED and deps & self.sites.results & ~self.state.captured:
                 # An assertion on both a result and a stream is taken to be about the result.
-                deps &= self.sites.results | FLAGS | ~self.captured
+                deps &= self.sites.results | FLAGS | ~self.state.captured
             fresh = Observation(frame.module.file, frame.statement, kind, max(frame.depth - 1, 0))
-            observation = self.trace.observations.setdefault(frame.statement, fresh)
+            observation = self.state.trace.observations.setdefault(frame.statement, fresh)
             observation.deps |= deps
             observation.reason = reason
 
     def call_outside(self, callee: Value, args: Arguments, keywords: Keywords) -> Value:
+        """Call something whose code is not the project's."""
         ref = callee.ref
         kind = type(ref)
         name = ref.member if kind is Foreign else ref.name if kind in (Method, External) else ""
-        if self.frame.in_test and (result := self._assertion(callee, name, args, keywords)):
+        if self.state.frame.in_test and (result := self._assertion(callee, name, args, keywords)):
             return result
         if kind is External:
-            return self.call_library(name, args, keywords)
+            return self.library.call_library(name, args, keywords)
         if kind is Method:
-            return self.call_method(ref.receiver, name, args, keywords)
+            return self.foreign.call_method(ref.receiver, name, args, keywords)
         if kind is Foreign:
-            return self.call_foreign(callee, name, args, keywords)
-        return self.call_unknown("", args, keywords)
+            return self.foreign.call_foreign(callee, name, args, keywords)
+        return self.foreign.call_unknown("", args, keywords)
 
     def _assertion(
         self, callee: Value, dotted: str, args: Arguments, keywords: Keywords
     ) -> Value | None:
         name = dotted.rpartition(".")[2]
         if dotted in _SKIPPING:
-            self.trace.skipped = self.trace.skipped or not (self.doubt or self.trace.observations)
-            raise Skipped if not self.doubt else DeadEnd
+            self.state.trace.skipped = self.state.trace.skipped or not (
+                self.state.doubt or self.state.trace.observations
+            )
+            raise Skipped if not self.state.doubt else DeadEnd
         if dotted in ("pytest.raises", "pytest.warns") or name.startswith(
             ("assertRaises", "assertWarns")
         ):
@@ -85,9 +107,9 @@ class Assertions(Library):
         if name in ("assertLogs", "assertNoLogs"):
             return Value(Manager(self._expect_logs))
         if dotted in ("pytest.fail", "fail"):
-            self.observe("generic", self.control)
+            self.observe("generic", self.state.control)
         elif name.startswith("assert") and type(callee.ref) is Foreign:
-            self.observe("mock", deep(callee) | self.inputs(args, keywords))
+            self.observe("mock", deep(callee) | self.protocols.inputs(args, keywords))
         elif name.startswith("assert"):
             self._compare(name.removeprefix("assert"), args or list(keywords.values()))
         else:
@@ -99,21 +121,23 @@ class Assertions(Library):
         if len(args) > 1 and args[0] is args[1] and type(args[0].ref) is not Instance:
             self.observe(kind, 0, TAUTOLOGY)
             return
-        outcome = self.perhaps(partial(self._outcome, relation, args)) or join_all(args)
-        self.observe(kind, outcome.deps | self.used | self.control)
+        outcome = self.state.perhaps(partial(self._outcome, relation, args)) or join_all(args)
+        self.observe(kind, outcome.deps | self.state.used | self.state.control)
 
     def _outcome(self, relation: str, args: Arguments) -> Value:
         if relation in _COMPARING and len(args) > 1:
-            return self.boolean(*self.truth(self.operate(_COMPARING[relation], *args[:2])))
+            return self.protocols.boolean(
+                *self.protocols.truth(self.protocols.operate(_COMPARING[relation], *args[:2]))
+            )
         if relation in ("In", "NotIn") and len(args) > 1:
-            return self.contains(args[1], args[0])
+            return self.containers.contains(args[1], args[0])
         if relation in ("True", "False") and args:
-            return self.boolean(*self.truth(args[0]))
+            return self.protocols.boolean(*self.protocols.truth(args[0]))
         if relation in _SHALLOW:
             return join_all(args[:2])
         if relation in ("CountEqual", "SequenceEqual"):
-            args = [Value(self.elements(each)) for each in args[:2]]
-        return Value(None, self.inputs(args, {}))
+            args = [Value(self.protocols.elements(each)) for each in args[:2]]
+        return Value(None, self.protocols.inputs(args, {}))
 
     def _expectation(self, name: str, args: Arguments, keywords: Keywords) -> Value:
         wanted = args[0] if args else keywords.get("expected_exception", ANYTHING)
@@ -128,46 +152,46 @@ class Assertions(Library):
 
         def body(info: Value) -> bool:
             caught.append(info)
-            return bool(self.call(call[0], call[1:], keywords))
+            return bool(self.calls.call(call[0], call[1:], keywords))
 
         manager(body)
         return caught[0]
 
     def _run_expecting(self, body: Body, info: Value) -> tuple[bool, int]:
         """Run the block of an expectation. Gives whether it ends, and what it operated on."""
-        statement, doubt = self.frame.statement, self.doubt
-        self.guards += 1
-        self.expecting += 1
-        goes_on = self.survives(partial(body, info))
-        self.expecting -= 1
-        self.guards -= 1
-        self.frame.statement, self.doubt = statement, doubt
-        return goes_on, self.used
+        statement, doubt = self.state.frame.statement, self.state.doubt
+        self.state.guards += 1
+        self.state.expecting += 1
+        goes_on = self.state.survives(partial(body, info))
+        self.state.expecting -= 1
+        self.state.guards -= 1
+        self.state.frame.statement, self.state.doubt = statement, doubt
+        return goes_on, self.state.used
 
     def _expect_error(self, wanted: Value, pattern: Value | None, body: Body) -> bool:
-        start, summaries = len(self.thrown), len(self.trace.summaries)
-        info = self.call(self.external("pytest.ExceptionInfo"), [])
+        start, summaries = len(self.state.thrown), len(self.state.trace.summaries)
+        info = self.calls.call(self.heap.external("pytest.ExceptionInfo"), [])
         _, deps = self._run_expecting(body, info)
-        thrown, self.thrown[start:] = self.thrown[start:], []
+        thrown, self.state.thrown[start:] = self.state.thrown[start:], []
         matching = [each for each in thrown if _is_expected(each, wanted, pattern)]
         # What is certainly raised rules out the guards that could not be decided.
-        matching = [each for each in matching if each.doubt <= self.doubt] or matching
+        matching = [each for each in matching if each.doubt <= self.state.doubt] or matching
         for each in matching:
             deps |= each.sites | each.cause | each.error.deps
             if pattern:
-                deps |= (self.perhaps(partial(self.text, each.error)) or NONE).deps
+                deps |= (self.state.perhaps(partial(self.protocols.text, each.error)) or NONE).deps
         error = join_all(each.error.plus(each.sites) for each in matching)
-        for summary in self.trace.summaries[summaries:]:
+        for summary in self.state.trace.summaries[summaries:]:
             sites = [site for raised, site in summary.errors if catches(raised, wanted.ref)]
             deps |= self.sites.allot_group(sites)
             error = error.plus(summary.bit)
         for name in ("value", "exception"):
-            self.set_attribute(info, name, error)
+            self.attributes.set_attribute(info, name, error)
         self.observe("error_check", deps, _NOT_RAISED)
         return True
 
     def _expect_warning(self, wanted: Value, pattern: Value | None, body: Body) -> bool:
-        log = self.channel("warnings")
+        log = self.heap.channel("warnings")
         start = len(log.state.items)
         goes_on, deps = self._run_expecting(body, Value(log))
         for each in log.state.items[start:]:
@@ -177,15 +201,11 @@ class Assertions(Library):
         return goes_on
 
     def _expect_logs(self, body: Body) -> bool:
-        log = self.channel("log")
+        log = self.heap.channel("log")
         log.state.marks = 0
         goes_on, _ = self._run_expecting(body, Value(log))
         self.observe("generic", log.state.marks)
         return goes_on
-
-
-class Skipped(Exception):
-    """The test skips the rest of itself."""
 
 
 def _is_expected(thrown: Thrown, wanted: Value, pattern: Value | None) -> bool:

@@ -1,9 +1,12 @@
 """Reading and writing attributes: inheritance, descriptors and `__getattr__`."""
 
+from dataclasses import dataclass
 from types import FunctionType
 
 from gaze.languages.python.inference.heap import Heap
-from gaze.languages.python.inference.kinship import class_of, real_class
+from gaze.languages.python.inference.reentry import Reentry
+from gaze.languages.python.inference.state import State
+from gaze.languages.python.inference.subclassing import class_of, real_class
 from gaze.languages.python.inference.values import (
     CONSTANTS,
     MOCKED,
@@ -24,34 +27,39 @@ from gaze.languages.python.inference.values import (
 )
 
 
-class Attributes(Heap):
+@dataclass(slots=True)
+class Attributes:
+    state: State
+    heap: Heap
+    reentry: Reentry
+
     def attribute(self, value: Value, name: str) -> Value:
         found = self.find_attribute(value, name)
         if found is None:
-            if self.guards:
-                raise self.error("AttributeError", value.deps)
-            return self.guess(value.deps)
+            if self.state.guards:
+                raise self.state.error("AttributeError", value.deps)
+            return self.state.guess(value.deps)
         return found
 
     def find_attribute(self, value: Value, name: str) -> Value | None:
         """None if there is certainly no such attribute."""
         ref, deps = value.ref, value.deps
         kind = type(ref)
-        self.used |= deps
+        self.state.used |= deps
         if kind is Instance:
             return self._of_instance(value, name)
         if kind is External:
-            return self.external(f"{ref.name}.{name}").plus(deps)
+            return self.heap.external(f"{ref.name}.{name}").plus(deps)
         if kind is Module:
-            found = self.member(ref, name)
+            found = self.reentry.member(ref, name)
             return found and found.plus(deps)
         if kind is Class:
             return self._of_class(value, name)
         if kind is Either:
-            return self.spread(value, lambda option: self.attribute(option, name))
+            return self.state.spread(value, lambda option: self.attribute(option, name))
         if kind is Foreign:
             if name in ref.state.table or (ref.state.marks & MOCKED and _is_mock_child(name)):
-                return self.child(ref, name).plus(deps)
+                return self.heap.child(ref, name).plus(deps)
             return Value(Foreign(ref.name, ref.state, ref.arguments, ref.keywords, name), deps)
         if kind is Super:
             return self._of_super(ref, name)
@@ -74,9 +82,9 @@ class Attributes(Heap):
         if name == "__name__":
             return Value(getattr(function.node, "name", "<lambda>"), value.deps)
         if name == "__get__":
-            return Value(Bound(self.external("types.bind"), value))
+            return Value(Bound(self.heap.external("types.bind"), value))
         exists = function.marks or name in dir(FunctionType)
-        return self.guess(value.deps) if exists else None
+        return self.state.guess(value.deps) if exists else None
 
     def _of_instance(self, value: Value, name: str) -> Value | None:
         instance: Instance = value.ref
@@ -87,9 +95,9 @@ class Attributes(Heap):
         if name == "__class__":
             return Value(instance.of, value.deps)
         if name == "__dict__":
-            return Value(Instance(self.external("types.Namespace").ref, {"of": value}, 0))
+            return Value(Instance(self.heap.external("types.Namespace").ref, {"of": value}, 0))
         if fallback := instance.of.find("__getattr__"):
-            return self.call(fallback, [value, Value(name)])
+            return self.reentry.call(fallback, [value, Value(name)])
         return self._inherited(value, name)
 
     def _inherited(self, value: Value, name: str) -> Value | None:
@@ -107,10 +115,10 @@ class Attributes(Heap):
         if name in ("__name__", "__qualname__"):
             return Value(owner.name, value.deps)
         if name in ("__init__", "__new__", "__setattr__"):
-            return self.external(f"builtins.object.{name}")
+            return self.heap.external(f"builtins.object.{name}")
         known = [real_class(each) for each in owner.externals]
         exists = name.startswith("__") or any(not each or hasattr(each, name) for each in known)
-        return self.guess(value.deps) if exists else None
+        return self.state.guess(value.deps) if exists else None
 
     def _of_super(self, proxy: Super, name: str) -> Value:
         receiver = proxy.receiver
@@ -124,7 +132,7 @@ class Attributes(Heap):
                 else self.bind(found, NONE if is_static else receiver, owner)
             )
         if name == "__new__":
-            return self.external("builtins.object.__new__")
+            return self.heap.external("builtins.object.__new__")
         return Value(Method(receiver, name), receiver.deps)
 
     def bind(self, found: Value, receiver: Value, owner: Class) -> Value:
@@ -132,36 +140,38 @@ class Attributes(Heap):
         if kind is Function:
             return found if receiver is NONE else Value(Bound(found, receiver), receiver.deps)
         if kind is Instance and receiver is not NONE and found.ref.of.name == "property":
-            return self.call(found.ref.fields.get("fget", found), [receiver]).plus(receiver.deps)
+            return self.reentry.call(found.ref.fields.get("fget", found), [receiver]).plus(
+                receiver.deps
+            )
         if kind is Instance and (getter := found.ref.of.find("__get__")):
-            return self.call(getter, [found, receiver, Value(owner)]).plus(receiver.deps)
+            return self.reentry.call(getter, [found, receiver, Value(owner)]).plus(receiver.deps)
         if kind is Either:
-            return self.spread(found, lambda option: self.bind(option, receiver, owner))
+            return self.state.spread(found, lambda option: self.bind(option, receiver, owner))
         return found.plus(receiver.deps)
 
     def set_attribute(self, target: Value, name: str, value: Value, *, raw: bool = False) -> None:
         ref = target.ref
         kind = type(ref)
-        self.used |= target.deps
+        self.state.used |= target.deps
         if kind is Instance and not raw:
             if hook := ref.of.find("__setattr__"):
-                self.call(hook, [target, Value(name), value])
+                self.reentry.call(hook, [target, Value(name), value])
                 return
             found = ref.of.find(name)
             if found and type(found.ref) is Instance and (setter := found.ref.of.find("__set__")):
-                self.call(setter, [found, target, value])
+                self.reentry.call(setter, [found, target, value])
                 return
         if kind is Instance or kind is Class or kind is Function:
-            self.store(ref.fields, name, value.plus(target.deps), ref.doubt)
+            self.heap.store(ref.fields, name, value.plus(target.deps), ref.doubt)
         elif kind is Module:
-            self.store(ref.scope.names, name, value, self.doubt)
+            self.heap.store(ref.scope.names, name, value, self.state.doubt)
         elif kind is External:
-            self.store(self.patched, f"{ref.name}.{name}", value, self.doubt)
+            self.heap.store(self.heap.patched, f"{ref.name}.{name}", value, self.state.doubt)
         elif kind is Foreign:
-            self.change(ref.state, 0 if ref.state.marks & MOCKED else deep(value))
-            ref.state.table[name] = (Value(name), value.plus(self.control))
+            self.heap.change(ref.state, 0 if ref.state.marks & MOCKED else deep(value))
+            ref.state.table[name] = (Value(name), value.plus(self.state.control))
         elif kind is Either:
-            self.spread(target, lambda option: self.with_attribute(option, name, value))
+            self.state.spread(target, lambda option: self.with_attribute(option, name, value))
 
     def with_attribute(self, target: Value, name: str, value: Value) -> Value:
         self.set_attribute(target, name, value)
@@ -170,8 +180,8 @@ class Attributes(Heap):
     def special(self, value: Value, name: str, *args: Value) -> Value | None:
         """Call a special method, if `value` is an instance of a class that defines it."""
         if type(value.ref) is Instance and (found := value.ref.of.find(name)):
-            self.used |= value.deps
-            return self.call(self.bind(found, value, value.ref.of), args)
+            self.state.used |= value.deps
+            return self.reentry.call(self.bind(found, value, value.ref.of), args)
         return None
 
 

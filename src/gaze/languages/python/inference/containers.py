@@ -1,9 +1,14 @@
 """Subscripts, membership and the methods of built-in collections."""
 
 import operator
+from dataclasses import dataclass
 from functools import partial
 
+from gaze.languages.python.inference.attributes import Attributes
+from gaze.languages.python.inference.heap import Heap
 from gaze.languages.python.inference.protocols import Protocols
+from gaze.languages.python.inference.reentry import Reentry
+from gaze.languages.python.inference.state import State
 from gaze.languages.python.inference.values import (
     ANYTHING,
     CAPTURED,
@@ -32,59 +37,70 @@ _READING = ("index", "count", "issubset", "issuperset", "isdisjoint", "__hash__"
 _COMBINING = ("copy", "union", "difference", "intersection", "symmetric_difference")
 
 
-class Containers(Protocols):
+@dataclass(slots=True)
+class Containers:
+    state: State
+    heap: Heap
+    attributes: Attributes
+    protocols: Protocols
+    reentry: Reentry
+
     def item(self, target: Value, key: Value) -> Value:
         ref, deps = target.ref, target.deps | key.deps
         kind = type(ref)
-        self.used |= deps
+        self.state.used |= deps
         if kind is Instance:
-            if found := self.special(target, "__getitem__", key):
+            if found := self.attributes.special(target, "__getitem__", key):
                 return found.plus(target.deps)
             if ref.of.find("__missing__") and self.contains(target, key).ref is not True:
-                self.perhaps(lambda: self.special(target, "__missing__", key) or NONE)
-            return self.item(ref.base.plus(deps), key) if ref.base else self.guess(deep(target))
+                self.state.perhaps(
+                    lambda: self.attributes.special(target, "__missing__", key) or NONE
+                )
+            return (
+                self.item(ref.base.plus(deps), key) if ref.base else self.state.guess(deep(target))
+            )
         if kind is Box:
             return self._entry(ref, key).plus(deps | ref.marks)
         if kind is Either:
-            return self.spread(target, lambda option: self.item(option, key))
+            return self.state.spread(target, lambda option: self.item(option, key))
         if kind in CONSTANTS and type(key.ref) in CONSTANTS:
-            return self.fold(operator.getitem, [ref, key.ref], deps)
+            return self.protocols.fold(operator.getitem, [ref, key.ref], deps)
         if kind is External and ref.name in ("typing.Union", "typing.Optional"):
             return self._union(key, ref.name == "typing.Optional")
         if kind is Class or (kind is External and ref.name != "os.environ"):
             return target
         if kind is External:
-            return self.item(Value(self.channel(ref.name)), key)
-        unknown = self.guess(deps | deep(target))
+            return self.item(Value(self.heap.channel(ref.name)), key)
+        unknown = self.state.guess(deps | deep(target))
         return target.plus(key.deps) if kind is Foreign else unknown
 
     def _union(self, members: Value, is_optional: bool) -> Value:
         """Code tests against `Alias.__args__`, and against the alias itself."""
         listed = members.ref.items if type(members.ref) is Box else [members]
-        nothing = [self.external("builtins.NoneType")] if is_optional else []
-        return self.collection(tuple, listed + nothing)
+        nothing = [self.heap.external("builtins.NoneType")] if is_optional else []
+        return self.heap.collection(tuple, listed + nothing)
 
     def _entry(self, box: Box, key: Value) -> Value:
         if box.kind is dict:
             found, is_present = self._look_up(box, key)
             if box.factory and not is_present:
-                found = join(found, self.call(box.factory, []))
+                found = join(found, self.reentry.call(box.factory, []))
                 self._put(box, key, found)
             elif not is_present:
-                dead_end = self.error("KeyError", key.deps | box.marks)
+                dead_end = self.state.error("KeyError", key.deps | box.marks)
                 if is_present is False:
                     raise dead_end
             return found or ANYTHING
         index = key.ref
         if box.exact and type(index) is slice:
-            return self.collection(box.kind, box.items[index] if index.step != 0 else ())
+            return self.heap.collection(box.kind, box.items[index] if index.step != 0 else ())
         if box.exact and type(index) is int:
             if not -len(box.items) <= index < len(box.items):
-                raise self.error("IndexError", key.deps | box.marks)
+                raise self.state.error("IndexError", key.deps | box.marks)
             return box.items[index]
         if type(index) is slice or (type(index) is Foreign and index.name == "builtins.slice"):
-            return self.collection(box.kind, box.items, exact=False)
-        self.guesses += 1
+            return self.heap.collection(box.kind, box.items, exact=False)
+        self.state.guesses += 1
         return join_all(box.items)
 
     def _look_up(self, box: Box, key: Value) -> tuple[Value | None, bool | None]:
@@ -102,14 +118,14 @@ class Containers(Protocols):
     def hashed(self, key: Value) -> int:
         if type(key.ref) in CONSTANTS:
             return key.deps
-        result = self.special(key, "__hash__")
+        result = self.attributes.special(key, "__hash__")
         deps = key.deps | result.deps if result else deep(key, 2)
-        self.used |= deps
+        self.state.used |= deps
         return deps
 
     def _put(self, box: Box, key: Value, value: Value) -> None:
         wanted, deps = key_of(key), self.hashed(key)
-        self.change(box, deps)
+        self.heap.change(box, deps)
         box.exact = box.exact and wanted is not UNKNOWN
         if wanted in box.table and not box.exact:
             key, value = join(box.table[wanted][0], key), join(box.table[wanted][1], value)
@@ -118,70 +134,75 @@ class Containers(Protocols):
     def set_item(self, target: Value, key: Value, value: Value | None) -> Value:
         """Store `value`, or delete the entry if it is None."""
         ref = target.ref
-        self.used |= target.deps | key.deps
+        self.state.used |= target.deps | key.deps
         if type(ref) is Instance:
             name, args = ("__setitem__", [key, value]) if value else ("__delitem__", [key])
-            if not self.special(target, name, *args) and ref.base:
+            if not self.attributes.special(target, name, *args) and ref.base:
                 self.set_item(ref.base, key, value)
         elif type(ref) is Either:
-            self.spread(target, lambda option: self.set_item(option, key, value))
+            self.state.spread(target, lambda option: self.set_item(option, key, value))
         elif type(ref) is Box and value is None:
             self._remove(ref, [key])
         elif type(ref) is Box and ref.kind is dict and value:
             self._put(ref, key, value.plus(target.deps))
         elif type(ref) is Box and value:
-            if self.change(ref, key.deps) and key.ref in range(len(ref.items)):
+            if self.heap.change(ref, key.deps) and key.ref in range(len(ref.items)):
                 ref.items[key.ref] = value
             else:
                 ref.items.append(value)
                 ref.exact = False
         elif type(ref) is Foreign and not self.break_link(target):
-            self.change(ref.state, key.deps | deep(value or NONE))
+            self.heap.change(ref.state, key.deps | deep(value or NONE))
         elif type(ref) is External:
-            self.set_item(Value(self.channel(ref.name)), key, value)
+            self.set_item(Value(self.heap.channel(ref.name)), key, value)
         return NONE
 
     def break_link(self, value: Value) -> bool:
         """Parsed output that a test changes no longer says what was printed."""
         ref = value.ref
         is_parsed = type(ref) is Foreign and ref.state.marks & UNWRAPPED
-        if is_parsed and ref.state.marks & CAPTURED and self.frame.in_test:
+        if is_parsed and ref.state.marks & CAPTURED and self.state.frame.in_test:
             ref.state.marks = UNTRACED
             return True
         return False
 
     def contains(self, target: Value, wanted: Value) -> Value:
         ref, deps = target.ref, target.deps | wanted.deps
-        self.used |= deps
-        if result := self.special(target, "__contains__", wanted):
-            return self.boolean(*self.truth(result.plus(target.deps)))
+        self.state.used |= deps
+        if result := self.attributes.special(target, "__contains__", wanted):
+            return self.protocols.boolean(*self.protocols.truth(result.plus(target.deps)))
         if type(ref) is Either:
-            return self.spread(target, lambda option: self.contains(option, wanted))
+            return self.state.spread(target, lambda option: self.contains(option, wanted))
         if type(ref) is Instance and ref.base and not ref.of.find("__iter__"):
             return self.contains(ref.base.plus(deps), wanted)
         if type(ref) in CONSTANTS and type(wanted.ref) in CONSTANTS:
-            return self.fold(operator.contains, [ref, wanted.ref], deps)
+            return self.protocols.fold(operator.contains, [ref, wanted.ref], deps)
         if type(ref) is Box and ref.kind is dict:
-            return self.boolean(self._look_up(ref, wanted)[1], deps | ref.marks | deep(wanted))
-        box = self.elements(target)
+            return self.protocols.boolean(
+                self._look_up(ref, wanted)[1], deps | ref.marks | deep(wanted)
+            )
+        box = self.protocols.elements(target)
         deps |= deep(Value(box)) | deep(wanted)
         if type(ref) is Box and ref.kind in (set, frozenset):
             deps |= self.hashed(wanted)
         if type(wanted.ref) is Instance and box.items:
-            deps |= (self.perhaps(partial(self.operate, "eq", box.items[0], wanted)) or NONE).deps
+            deps |= (
+                self.state.perhaps(partial(self.protocols.operate, "eq", box.items[0], wanted))
+                or NONE
+            ).deps
         key, keys = key_of(wanted), [key_of(each) for each in box.items]
         is_known = box.exact and type(ref) is not str and (UNKNOWN not in [key, *keys] or not keys)
-        return self.boolean(key in keys if is_known else None, deps)
+        return self.protocols.boolean(key in keys if is_known else None, deps)
 
     def length(self, value: Value) -> Value:
         ref = value.ref
-        if result := self.special(value, "__len__"):
+        if result := self.attributes.special(value, "__len__"):
             return result.plus(value.deps)
         if type(ref) is Either:
-            return self.spread(value, self.length)
+            return self.state.spread(value, self.length)
         if type(ref) in (str, bytes):
             return Value(len(ref), value.deps)
-        box = self.elements(
+        box = self.protocols.elements(
             ref.base.plus(value.deps) if type(ref) is Instance and ref.base else value
         )
         return Value(len(box.items) if box.exact else UNKNOWN, box.marks)
@@ -191,12 +212,12 @@ class Containers(Protocols):
         for source in sources:
             inner = source.ref.base if type(source.ref) is Instance else None
             source = inner.plus(source.deps) if inner and box.kind is dict else source
-            given = self.elements(source)
-            self.change(box, given.marks)
+            given = self.protocols.elements(source)
+            self.heap.change(box, given.marks)
             box.exact = box.exact and given.exact
             if box.kind is not dict:
-                box.items = self.collection(box.kind, box.items + given.items).ref.items
-                box.exact = box.exact and self.collection(box.kind, box.items).ref.exact
+                box.items = self.heap.collection(box.kind, box.items + given.items).ref.items
+                box.exact = box.exact and self.heap.collection(box.kind, box.items).ref.exact
             elif type(source.ref) is Box and source.ref.kind is dict:
                 for key, value in list(source.ref.table.values()):
                     self._put(box, key, value.plus(given.marks))
@@ -213,23 +234,23 @@ class Containers(Protocols):
             options = [each for each in value.ref.options if each is not None]
             rows = [self.unpack(Value(each, value.deps), count) for each in options]
             return [join_all(column) for column in zip(*rows, strict=True)]
-        box = self.elements(value)
+        box = self.protocols.elements(value)
         if box.exact and len(box.items) == count:
             return box.items
-        self.guesses += 1
+        self.state.guesses += 1
         return [join_all(box.items).plus(box.marks)] * count
 
     def _remove(self, box: Box, args: Arguments) -> Value:
         if box.kind is dict:
             found = self._get(box, args) if len(args) > 1 else self._entry(box, args[0])
-            if self.change(box, args[0].deps) and key_of(args[0]) is not UNKNOWN:
+            if self.heap.change(box, args[0].deps) and key_of(args[0]) is not UNKNOWN:
                 box.table.pop(key_of(args[0]), None)
             elif box.table:
                 box.exact = False
             return found
         index = args[0] if args else Value(-1)
         found = self._entry(box, index)
-        if self.change(box, index.deps) and type(index.ref) in (int, slice):
+        if self.heap.change(box, index.deps) and type(index.ref) in (int, slice):
             del box.items[index.ref]
         else:
             box.exact = False
@@ -258,18 +279,18 @@ class Containers(Protocols):
             self._put(box, args[0], found)
             return found
         if name in ("keys", "values"):
-            return self.collection(list, [pair[name == "values"] for pair in pairs], box.exact)
+            return self.heap.collection(list, [pair[name == "values"] for pair in pairs], box.exact)
         if name in ("items", "popitem"):
-            items = [self.collection(tuple, pair) for pair in pairs]
+            items = [self.heap.collection(tuple, pair) for pair in pairs]
             if name == "items":
-                return self.collection(list, items, box.exact)
-            self.change(box)
+                return self.heap.collection(list, items, box.exact)
+            self.heap.change(box)
             box.exact = False
-            self.guesses += 1
+            self.state.guesses += 1
             return join_all(items)
         if name == "move_to_end" and args:
             self._entry(box, args[0])
-            if self.change(box, args[0].deps) and (key := key_of(args[0])) in box.table:
+            if self.heap.change(box, args[0].deps) and (key := key_of(args[0])) in box.table:
                 box.table[key] = box.table.pop(key)
                 box.exact = len(args) == 1
             return NONE
@@ -281,7 +302,7 @@ class Containers(Protocols):
         box: Box = target.ref
         if name in _ADDING_ONE and args:
             is_new = name == "add" and self.contains(target, args[0]).ref is False
-            self.change(box, target.deps | args[-1].deps)
+            self.heap.change(box, target.deps | args[-1].deps)
             box.exact = box.exact and (name == "append" or is_new)
             box.items.append(args[-1])
         elif name in ("extend", "update", "__init__"):
@@ -289,7 +310,7 @@ class Containers(Protocols):
         elif name in ("pop", "popleft", "__delitem__"):
             return self._remove(box, [Value(0)] if name == "popleft" else args)
         elif name == "clear":
-            if self.change(box) or self.doubt <= box.doubt:
+            if self.heap.change(box) or self.state.doubt <= box.doubt:
                 box.items, box.table, box.exact = [], {}, True
         elif name == "__setitem__" and len(args) == 2:
             self.set_item(target, *args)
@@ -299,19 +320,21 @@ class Containers(Protocols):
             return target if name == "__iter__" else self.length(target)
         elif name in _COMBINING:
             copy = Box(
-                box.kind, box.items[:], dict(box.table), box.exact and not args, 0, self.doubt
+                box.kind, box.items[:], dict(box.table), box.exact and not args, 0, self.state.doubt
             )
             self.fill(copy, args, {})
             return Value(copy)
         elif name in _READING or name.startswith("_"):
-            return self.guess(deep(target) | deep(join_all(args)))
+            return self.state.guess(deep(target) | deep(join_all(args)))
         else:
             ordering = (
-                self.perhaps(lambda: self.call(keywords["key"], [join_all(box.items)]))
+                self.state.perhaps(
+                    lambda: self.reentry.call(keywords["key"], [join_all(box.items)])
+                )
                 if "key" in keywords
                 else None
             )
-            self.change(box, (ordering or join_all(args)).deps)
+            self.heap.change(box, (ordering or join_all(args)).deps)
             box.exact = False
-            self.guesses += 1
+            self.state.guesses += 1
         return NONE

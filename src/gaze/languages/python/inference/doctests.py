@@ -7,11 +7,10 @@ from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
-from gaze.languages.python.inference.assertions import Skipped
-from gaze.languages.python.inference.foreign import CONSOLES
+from gaze.languages.python.inference.heap import CONSOLES
 from gaze.languages.python.inference.interpreter import Interpreter
-from gaze.languages.python.inference.machine import DeadEnd, Frame
 from gaze.languages.python.inference.runs import STEPS_PER_RUN
+from gaze.languages.python.inference.state import DeadEnd, Frame, Skipped
 from gaze.languages.python.inference.values import Module, Origin, Scope, Value
 
 _RAISED_CLASS = re.compile(r"^(?:\w+\.)*(\w+)(?::|$)", re.MULTILINE)
@@ -36,7 +35,7 @@ def run_doctest(machine: Interpreter, file: str, names: dict[str, Value], found:
     import doctest  # It brings in pdb and unittest, which most runs do not need.
 
     scope = Scope(dict(names))
-    machine.start(STEPS_PER_RUN)
+    machine.state.start(STEPS_PER_RUN)
     with suppress(ValueError, Skipped):
         for example in doctest.DocTestParser().get_examples(found.text):
             if example.options.get(doctest.SKIP):
@@ -46,25 +45,27 @@ def run_doctest(machine: Interpreter, file: str, names: dict[str, Value], found:
                     ast.parse(example.source), found.line + example.lineno - 1
                 )
                 for statement in tree.body:
-                    machine.frame = Frame(Module("", file, Origin.TEST, scope), scope, True, 1)
+                    machine.state.frame = Frame(
+                        Module("", file, Origin.TEST, scope), scope, True, 1
+                    )
                     _run_example(machine, statement, example.want, example.exc_msg)
 
 
 def _run_example(machine: Interpreter, node: ast.stmt, expected: str, error: str | None) -> None:
-    output = machine.channel(CONSOLES[0]).state
-    output.marks = machine.used = machine.control = machine.doubt = 0
-    machine.thrown, machine.guards = [], int(bool(error))
-    machine.frame.statement = node
+    output = machine.heap.channel(CONSOLES[0]).state
+    output.marks = machine.state.used = machine.state.control = machine.state.doubt = 0
+    machine.state.thrown, machine.state.guards = [], int(bool(error))
+    machine.state.frame.statement = node
     if isinstance(node, ast.Expr) and expected and not error:
-        deps = machine.text(machine.evaluate(node.value), "__repr__").deps
+        deps = machine.protocols.text(machine.expressions.evaluate(node.value), "__repr__").deps
     else:
-        machine.survives(partial(machine.block, [node]))
+        machine.state.survives(partial(machine.statements.block, [node]))
         deps = 0
     named = _RAISED_CLASS.search(error or "")
-    for each in machine.thrown if named else ():
+    for each in machine.state.thrown if named else ():
         raised = getattr(each.error.ref, "of", each.error.ref)
         if named and getattr(raised, "name", "").rpartition(".")[2] == named[1]:
             deps |= each.sites | each.cause
     if expected:
-        machine.frame.statement = node
-        machine.observe("doctest", deps | output.marks | machine.used)
+        machine.state.frame.statement = node
+        machine.assertions.observe("doctest", deps | output.marks | machine.state.used)

@@ -6,15 +6,16 @@ from functools import partial
 
 from msgspec.structs import replace
 
+from gaze.languages.python.inference.calls import BRISK, THOROUGH
 from gaze.languages.python.inference.collection import Fixtures, fixtures_in, is_skipped, tests_in
 from gaze.languages.python.inference.doctests import Docstring, docstrings, run_doctest
 from gaze.languages.python.inference.interpreter import Interpreter
-from gaze.languages.python.inference.machine import BRISK, THOROUGH, Observation, Trace
 from gaze.languages.python.inference.options import Options
-from gaze.languages.python.inference.room import with_room
 from gaze.languages.python.inference.runs import doctest_namespace, run_test
 from gaze.languages.python.inference.shapes import is_stub, statements_in
 from gaze.languages.python.inference.sites import DIRECT, Sites, unprobed_sites
+from gaze.languages.python.inference.state import Observation, Trace
+from gaze.languages.python.inference.tuning import run_tuned
 from gaze.languages.python.inference.values import CAPTURED, MOCKED, UNTRACED
 from gaze.languages.python.layout import Layout
 from gaze.languages.python.source import SourceCache
@@ -38,7 +39,7 @@ _UNRELATED = "no effect of the measured code flows into it"
 def infer(
     project: Project, layout: Layout, sources: SourceCache, functions: Sequence[Function]
 ) -> Inference:
-    return with_room(lambda: _Reader(project, layout, sources, functions).read())
+    return run_tuned(lambda: _Reader(project, layout, sources, functions).read())
 
 
 class _Reader:
@@ -48,10 +49,10 @@ class _Reader:
         self._project, self._layout, self._sources = project, layout, sources
         self._options = Options(project.root, project.settings.run.test_args)
         self._sites = Sites(functions)
-        self._machine = Interpreter(self._sites, layout, self._tree)
         size = sum(len(each.raw) for each in map(sources.get, layout.sources) if each)
         is_few = 2 * len(functions) < self._count_functions()
-        self._machine.budget = BRISK if is_few or size > _LARGE_PROJECT_BYTES else THOROUGH
+        budget = BRISK if is_few or size > _LARGE_PROJECT_BYTES else THOROUGH
+        self._machine = Interpreter(self._sites, layout, self._tree, budget)
         # A few functions are asked about only for the sites that no probe can settle.
         self._open_sites = unprobed_sites(functions) if is_few else None
         self._reaches: dict[frozenset[FunctionRef], frozenset[FunctionRef]] = {}
@@ -90,14 +91,14 @@ class _Reader:
         test_files = {file for file in self._layout.tests if not self._project.is_excluded(file)}
         unread = [each for each in self._sources.diagnostics if each.file in test_files]
         unfollowed = [
-            Diagnostic("not-followed", _NOT_FOLLOWED.format(error), file, line)
-            for (file, line), error in self._machine.failures.items()
+            Diagnostic("not-followed", _NOT_FOLLOWED.format(why), file, line)
+            for (file, line), why in self._machine.state.unfollowed.items()
         ]
         return Inference(tests, unread + unfollowed)
 
     def _with_imports(self, test: TestCase) -> TestCase:
         """What runs while modules are imported is put down to the next test, as it runs once."""
-        reached = self._machine.reached_at_import
+        reached = self._machine.modules.reached_at_import
         if reached and not test.skipped:
             test = replace(test, reaches=test.reaches | reached)
             reached.clear()
@@ -106,18 +107,18 @@ class _Reader:
     def _tests(self) -> Iterator[TestCase]:
         for file in self._layout.tests:
             if self._options.holds_tests(file):
-                with self._machine.attempting(file, 1):
+                with self._machine.state.attempting(file, 1):
                     yield from self._tests_of(file)
         for file in self._project.files:
             if self._options.holds_doctests(file):
-                with self._machine.attempting(file, 1):
+                with self._machine.state.attempting(file, 1):
                     yield from self._doctests_of(file)
 
     def _traced(self, file: str, line: int, run: Callable[[], None]) -> Trace:
-        trace = self._machine.trace = Trace()
-        with self._machine.attempting(file, line):
+        trace = self._machine.state.trace = Trace()
+        with self._machine.state.attempting(file, line):
             run()
-        self._machine.undo()
+        self._machine.heap.undo()
         return trace
 
     def _conftest_fixtures(self, file: str) -> Fixtures:
@@ -125,23 +126,23 @@ class _Reader:
         for folder in dict.fromkeys([".", *folders_above(file)]):
             conftest = f"{folder}/conftest.py".removeprefix("./")
             if conftest in self._layout.modules:
-                names = machine.module_at(conftest).scope.names
+                names = machine.modules.module_at(conftest).scope.names
                 plugins = names.get("pytest_plugins")
                 for plugin in getattr(plugins.ref, "items", [plugins]) if plugins else ():
-                    loaded = machine.load(str(plugin.ref)).ref
+                    loaded = machine.modules.load(str(plugin.ref)).ref
                     namespaces += [loaded.scope.names] if hasattr(loaded, "scope") else []
                 namespaces.append(names)
         return fixtures_in(namespaces, {}, is_method=False)
 
     def _tests_of(self, file: str) -> Iterator[TestCase]:
         shared = self._conftest_fixtures(file)
-        module = self._machine.module_at(file)
+        module = self._machine.modules.module_at(file)
         shared = fixtures_in([module.scope.names], shared, is_method=False)
         for test in tests_in(module, self._options.classes, self._options.functions):
             lineage = reversed(test.owner.lineage) if test.owner else ()
             fixtures = fixtures_in([each.fields for each in lineage], shared, is_method=True)
             line = test.function.node.lineno
-            if is_skipped(test.marks) or file in self._machine.skipped_files:
+            if is_skipped(test.marks) or file in self._machine.modules.skipped_files:
                 trace = Trace(skipped=True)
             else:
                 run = partial(run_test, self._machine, module, test, fixtures)
@@ -152,7 +153,7 @@ class _Reader:
         if file in self._layout.modules:
             tree = self._tree(file)
             found = list(docstrings(tree, self._layout.modules[file])) if tree else []
-            names = self._machine.module_at(file).scope.names if found else {}
+            names = self._machine.modules.module_at(file).scope.names if found else {}
         elif file.endswith(".py") or not (self._project.root / file).is_file():
             return
         else:

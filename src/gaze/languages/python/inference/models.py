@@ -2,6 +2,14 @@
 
 IMPORTS = ("collections.abc", "gaze", "importlib", "sys", "types", "unittest.mock")
 
+CONSTANTS = {
+    "math.inf": float("inf"),
+    "typing.TYPE_CHECKING": False,
+    # One platform, so that the result is the same on every machine.
+    "sys.platform": "linux",
+    "os.name": "posix",
+}
+
 SOURCE = """
 import collections.abc as abc, gaze, importlib, sys, types, unittest.mock as mock
 

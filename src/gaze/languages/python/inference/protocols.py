@@ -3,14 +3,19 @@
 import ast
 import operator
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 from gaze.languages.python.inference.attributes import Attributes
-from gaze.languages.python.inference.kinship import agreed
+from gaze.languages.python.inference.heap import Heap
+from gaze.languages.python.inference.reentry import Reentry
+from gaze.languages.python.inference.state import State
+from gaze.languages.python.inference.subclassing import agreed
 from gaze.languages.python.inference.values import (
     CONSTANTS,
     UNKNOWN,
+    Arguments,
     Bound,
     Box,
     Class,
@@ -20,6 +25,7 @@ from gaze.languages.python.inference.values import (
     Function,
     Generator,
     Instance,
+    Keywords,
     Method,
     Module,
     Value,
@@ -43,18 +49,24 @@ _LARGEST = 10_000
 NOT_IMPLEMENTED = External("builtins.NotImplemented")
 
 
-class Protocols(Attributes):
+@dataclass(slots=True)
+class Protocols:
+    state: State
+    heap: Heap
+    attributes: Attributes
+    reentry: Reentry
+
     def fold(self, function: Callable[..., Any], operands: list[Any], deps: int) -> Value:
         """Apply one of our own interpreter's pure operations to constants."""
-        self.used |= deps
+        self.state.used |= deps
         try:
             return self.lifted(function(*operands)).plus(deps)
         except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
-            raise self.error(type(error).__name__, deps) from None
+            raise self.state.error(type(error).__name__, deps) from None
 
     def lifted(self, constant: Any) -> Value:
         if type(constant) in (list, tuple):
-            return self.collection(type(constant), map(self.lifted, constant))
+            return self.heap.collection(type(constant), map(self.lifted, constant))
         size = (
             abs(constant).bit_length() if type(constant) is int else operator.length_hint(constant)
         )
@@ -69,7 +81,9 @@ class Protocols(Attributes):
             is_filled = bool(ref.items or ref.table)
             return (is_filled if ref.exact else None), deps | ref.marks
         if kind is Instance:
-            inner = self.special(value, "__bool__") or self.special(value, "__len__")
+            inner = self.attributes.special(value, "__bool__") or self.attributes.special(
+                value, "__len__"
+            )
             if inner is None and ref.base and type(ref.base.ref) is Box:
                 inner = ref.base
             is_plain = inner is None or type(inner.ref) is Instance
@@ -85,8 +99,8 @@ class Protocols(Attributes):
 
     def decide(self, value: Value) -> bool | None:
         answer, deps = self.truth(value)
-        self.control |= deps
-        self.used |= deps
+        self.state.control |= deps
+        self.state.used |= deps
         return answer
 
     def boolean(self, answer: bool | None, deps: int, negated: bool = False) -> Value:
@@ -110,19 +124,19 @@ class Protocols(Attributes):
     def operate(self, name: str, left: Value, right: Value) -> Value:
         first, second = left.ref, right.ref
         deps = left.deps | right.deps
-        self.used |= deps
+        self.state.used |= deps
         if type(first) in CONSTANTS and type(second) in CONSTANTS:
             if _may_be_huge(name, first, second):
                 return Value(UNKNOWN, deps)
             return self.fold(getattr(operator, f"__{name}__"), [first, second], deps)
         if type(first) is Either:
-            return self.spread(left, lambda option: self.operate(name, option, right))
+            return self.state.spread(left, lambda option: self.operate(name, option, right))
         if type(second) is Either:
-            return self.spread(right, partial(self.operate, name, left))
+            return self.state.spread(right, partial(self.operate, name, left))
         if type(first) is Instance or type(second) is Instance:
             return self._overloaded(name, left, right).plus(deps)
         if type(first) is Foreign and name == "truediv" and type(second) is str:
-            return self.child(first, second).plus(deps)
+            return self.heap.child(first, second).plus(deps)
         if name == "mod" and type(second) is Box:
             deps |= self.text(right).deps
         if type(first) is Box and type(second) is Box:
@@ -131,7 +145,7 @@ class Protocols(Attributes):
             return self.boolean(
                 self.identical(first, second), deep(left) | deep(right), name == "ne"
             )
-        return self.guess(deps | self.contents(left) | self.contents(right))
+        return self.state.guess(deps | self.contents(left) | self.contents(right))
 
     def _overloaded(self, name: str, left: Value, right: Value) -> Value:
         results: list[Value] = []
@@ -139,8 +153,12 @@ class Protocols(Attributes):
             (left, name, right),
             (right, _MIRRORED.get(name, f"r{name}"), left),
         ):
-            result = self.special(one, f"__{method}__", other)
-            if result is None and name == "ne" and (equal := self.special(one, "__eq__", other)):
+            result = self.attributes.special(one, f"__{method}__", other)
+            if (
+                result is None
+                and name == "ne"
+                and (equal := self.attributes.special(one, "__eq__", other))
+            ):
                 is_open = equal.ref is NOT_IMPLEMENTED
                 result = equal if is_open else self.boolean(*self.truth(equal), negated=True)
             if result is None and name in _MIRRORED and name not in ("eq", "ne"):
@@ -151,20 +169,23 @@ class Protocols(Attributes):
         deps = join_all(results).deps
         sides = [each.ref for each in (left, right) if type(each.ref) is Instance]
         if any(each.base or each.of.record for each in sides):
-            return self.guess(deps | self.contents(left) | self.contents(right))
+            return self.state.guess(deps | self.contents(left) | self.contents(right))
         if name == "mod":
-            return self.guess(deps | self.text(right).deps)
+            return self.state.guess(deps | self.text(right).deps)
         if name in ("eq", "ne"):
             return self.boolean(self.identical(left.ref, right.ref), deps, name == "ne")
-        self.error("TypeError", deps)
-        return self.guess(deps)
+        self.state.error("TypeError", deps)
+        return self.state.guess(deps)
 
     def _derived_order(self, one: Value, other: Value) -> Value | None:
         """As `functools.total_ordering` would give it."""
         marks = one.ref.of.marks if type(one.ref) is Instance else ()
         if not any(getattr(each, "name", "") == "functools.total_ordering" for each in marks):
             return None
-        parts = (self.special(one, f"__{name}__", other) for name in ("lt", "gt", "le", "ge", "eq"))
+        parts = (
+            self.attributes.special(one, f"__{name}__", other)
+            for name in ("lt", "gt", "le", "ge", "eq")
+        )
         return Value(UNKNOWN, join_all(filter(None, parts)).deps)
 
     def _on_collections(self, name: str, left: Value, right: Value) -> Value:
@@ -172,7 +193,7 @@ class Protocols(Attributes):
         deps = left.deps | right.deps | first.marks | second.marks
         if name not in _MIRRORED:
             is_exact = name == "add" and first.exact and second.exact
-            result = self.collection(first.kind, first.items + second.items, is_exact)
+            result = self.heap.collection(first.kind, first.items + second.items, is_exact)
             result.ref.table = first.table | second.table
             return result.plus(deps)
         deps |= deep(left) | deep(right)
@@ -181,7 +202,7 @@ class Protocols(Attributes):
             return self.boolean(keys[0] == keys[1], deps, name == "ne")
         for one, other in zip(first.items[:4], second.items, strict=False):
             if Instance in (type(one.ref), type(other.ref)):
-                deps |= (self.perhaps(partial(self.operate, name, one, other)) or one).deps
+                deps |= (self.state.perhaps(partial(self.operate, name, one, other)) or one).deps
         return Value(UNKNOWN, deps)
 
     def contents(self, value: Value) -> int:
@@ -190,19 +211,26 @@ class Protocols(Attributes):
             return deep(Value(self.elements(value)))
         return deep(value)
 
+    def inputs(self, args: Arguments, keywords: Keywords) -> int:
+        deps = 0
+        for each in (*args, *keywords.values()):
+            deps |= self.contents(each)
+        self.state.used |= deps
+        return deps
+
     def text(self, value: Value, method: str = "__str__", depth: int = 2) -> Value:
         ref = value.ref
         if type(ref) in CONSTANTS:
             return self.fold(str if method == "__str__" else repr, [ref], value.deps)
         if type(ref) is Either:
-            return self.spread(value, lambda option: self.text(option, method, depth))
+            return self.state.spread(value, lambda option: self.text(option, method, depth))
         if type(ref) is Foreign and method == "__str__" and ref.name == "path":
             return value
         is_error = type(ref) is Instance and ref.base and type(ref.base.ref) is Foreign
-        result = self.special(value, method)
+        result = self.attributes.special(value, method)
         if result is None and is_error:
             return Value(UNKNOWN, value.deps | deep(ref.base))
-        if result := result or self.special(value, "__repr__"):
+        if result := result or self.attributes.special(value, "__repr__"):
             return result.plus(value.deps)
         if type(ref) is Instance and not (ref.base or ref.of.record):
             return Value(UNKNOWN, value.deps)
@@ -215,7 +243,7 @@ class Protocols(Attributes):
         """What iterating over `value` gives. The marks are what their number depends on."""
         ref, deps = value.ref, value.deps
         kind = type(ref)
-        self.used |= deps
+        self.state.used |= deps
         if kind is Generator:
             ref, kind = self._generated(ref), Box
         if kind is Box:
@@ -231,27 +259,29 @@ class Protocols(Attributes):
             items = [item for box in boxes for item in box.items]
             return Box(list, items, {}, False, join_all(Value(None, b.marks) for b in boxes).deps)
         if kind is Instance and depth:
-            inner = self.special(value, "__iter__") or ref.base
+            inner = self.attributes.special(value, "__iter__") or ref.base
             if inner and inner.ref is not ref:
                 return self.elements(inner.plus(deps), depth - 1)
-            item = self.perhaps(partial(self._next_item, value)) or Value(UNKNOWN, deps)
+            item = self.state.perhaps(partial(self._next_item, value)) or Value(UNKNOWN, deps)
             return Box(list, [item], {}, False, item.deps)
-        unknown = self.guess(deep(value))
+        unknown = self.state.guess(deep(value))
         return Box(list, [value if kind is Foreign else unknown], {}, False, unknown.deps)
 
     def _next_item(self, value: Value) -> Value:
-        item = self.special(value, "__next__") or self.special(value, "__getitem__", Value(UNKNOWN))
-        return item or self.guess(deep(value))
+        item = self.attributes.special(value, "__next__") or self.attributes.special(
+            value, "__getitem__", Value(UNKNOWN)
+        )
+        return item or self.state.guess(deep(value))
 
     def _generated(self, generator: Generator) -> Box:
         if generator.items is None:
-            box = generator.items = Box(list, doubt=self.doubt)
+            box = generator.items = Box(list, doubt=self.state.doubt)
 
             def collect(item: Value) -> None:
-                self.change(box)
+                self.heap.change(box)
                 box.items.append(item)
 
-            self.resume(generator, collect)
+            self.reentry.resume(generator, collect)
         return generator.items
 
 

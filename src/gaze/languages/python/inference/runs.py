@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 
-from gaze.languages.python.inference.assertions import Skipped
 from gaze.languages.python.inference.collection import (
     Fixture,
     Fixtures,
@@ -15,7 +14,7 @@ from gaze.languages.python.inference.collection import (
     required_names,
 )
 from gaze.languages.python.inference.interpreter import Interpreter
-from gaze.languages.python.inference.machine import DeadEnd, Frame
+from gaze.languages.python.inference.state import DeadEnd, Frame, Skipped
 from gaze.languages.python.inference.values import (
     ANYTHING,
     NONE,
@@ -41,26 +40,26 @@ _CHANNELS = {"caplog": "log", "recwarn": "warnings", "tmp_path": "path", "tmpdir
 
 
 def run_test(machine: Interpreter, module: Module, test: Test, fixtures: Fixtures) -> None:
-    trace = machine.trace
-    machine.start(STEPS_PER_RUN)
-    machine.frame = Frame(module, Scope({}), True)
+    trace = machine.state.trace
+    machine.state.start(STEPS_PER_RUN)
+    machine.state.frame = Frame(module, Scope({}), True)
     order = _fixture_order(test, fixtures)
     axes = [axis for axis in _axes(machine, test, order) if axis]
-    count, before = max(map(len, axes), default=1), machine.steps
+    count, before = max(map(len, axes), default=1), machine.state.steps
     skips = []
     for index in range(count):
         # When the budget is spent, one last run stands for all the remaining cases.
-        is_last = machine.steps - before > _STEPS_FOR_CASES or bool(trace.summaries)
+        is_last = machine.state.steps - before > _STEPS_FOR_CASES or bool(trace.summaries)
         case: Case = {}
         for axis in axes:
             for row in (axis[index:] if is_last else []) or [axis[index % len(axis)]]:
                 case.update({name: join(case.get(name), value) for name, value in row.items()})
-        machine.start(STEPS_PER_RUN)
-        machine.frame = Frame(module, Scope({}), True)
+        machine.state.start(STEPS_PER_RUN)
+        machine.state.frame = Frame(module, Scope({}), True)
         trace.skipped = False
         with suppress(DeadEnd, Skipped):
             _Run(machine, module, test, case).start(order)
-        machine.undo()
+        machine.heap.undo()
         skips.append(trace.skipped)
         if is_last:
             break
@@ -124,13 +123,13 @@ def _axes(
 
 def _rows(machine: Interpreter, names: list[str], values: Value) -> Iterator[Case]:
     with suppress(DeadEnd):
-        for row in machine.elements(values).items:
+        for row in machine.protocols.elements(values).items:
             if type(row.ref) is Foreign and row.ref.name == "pytest.param":
                 marks = row.ref.keywords.get("marks", NONE)
                 if not is_skipped([each.ref for each in getattr(marks.ref, "items", [marks])]):
                     yield dict(zip(names, row.ref.arguments, strict=False))
             else:
-                parts = [row] if len(names) == 1 else machine.unpack(row, len(names))
+                parts = [row] if len(names) == 1 else machine.containers.unpack(row, len(names))
                 yield dict(zip(names, parts, strict=False))
 
 
@@ -138,12 +137,12 @@ class _Run:
     def __init__(self, machine: Interpreter, module: Module, test: Test, case: Case) -> None:
         self._machine, self._module, self._test = machine, module, test
         self._values = dict(case)
-        self._receiver = Value(machine.blank(test.owner)) if test.owner else None
+        self._receiver = Value(machine.calls.blank(test.owner)) if test.owner else None
 
     def start(self, order: list[tuple[str, Fixture]]) -> None:
         for name in ("setUpModule", "setup_module", "setup_function"):
             if name in self._module.scope.names:
-                self._helper(partial(self._machine.call, self._module.scope.names[name], []))
+                self._helper(partial(self._machine.calls.call, self._module.scope.names[name], []))
         self._set_up(order)
 
     def _set_up(self, order: list[tuple[str, Fixture]]) -> bool:
@@ -153,20 +152,22 @@ class _Run:
         receiver = [self._receiver] if fixture.is_method and self._receiver else []
         needed = required_names(fixture.function)[len(receiver) :]
         keywords = {each: self._value(each, name) for each in needed}
-        value = self._helper(partial(machine.call, Value(fixture.function), receiver, keywords))
+        value = self._helper(
+            partial(machine.calls.call, Value(fixture.function), receiver, keywords)
+        )
 
         def go_on(provided: Value) -> bool:
             self._values[name] = provided
-            machine.frame.depth = 0
+            machine.state.frame.depth = 0
             return self._set_up(order[1:])
 
         if type(value.ref) is Generator and value.ref.function is fixture.function:
-            machine.frame.depth = 1
-            return machine.around_yield(value.ref, go_on)
+            machine.state.frame.depth = 1
+            return machine.control.around_yield(value.ref, go_on)
         return go_on(value)
 
     def _helper(self, work: Callable[[], Value]) -> Value:
-        frame = self._machine.frame
+        frame = self._machine.state.frame
         frame.depth = 1
         value = work()
         frame.depth = 0
@@ -175,19 +176,21 @@ class _Run:
     def _value(self, name: str, asker: str = "") -> Value:
         machine = self._machine
         if name == "request":
-            request = machine.foreign("pytest.FixtureRequest")
+            request = machine.heap.foreign("pytest.FixtureRequest")
             given = {"param": self._values.get(f"?{asker}", ANYTHING)}
             if self._test.owner and self._receiver:
                 given |= {"cls": Value(self._test.owner), "instance": self._receiver}
-            request.state.table = machine.dictionary(given).ref.table
+            request.state.table = machine.heap.dictionary(given).ref.table
             return Value(request)
         if name not in self._values:
             if name in _MODELS:
-                self._values[name] = machine.call(machine.external(_MODELS[name]), [])
+                self._values[name] = machine.calls.call(machine.heap.external(_MODELS[name]), [])
             elif name in _CHANNELS:
-                self._values[name] = Value(machine.channel(_CHANNELS[name]))
+                self._values[name] = Value(machine.heap.channel(_CHANNELS[name]))
             else:
-                self._values[name] = Value(machine.foreign("")) if name[:3] == "cap" else ANYTHING
+                self._values[name] = (
+                    Value(machine.heap.foreign("")) if name[:3] == "cap" else ANYTHING
+                )
         return self._values[name]
 
     def _hooks(self, names: tuple[str, ...]) -> None:
@@ -199,7 +202,9 @@ class _Run:
                     if name == "setup_class" and type(found.ref) is Function
                     else self._receiver
                 )
-                self._helper(partial(machine.call, machine.bind(found, receiver, owner), []))
+                self._helper(
+                    partial(machine.calls.call, machine.attributes.bind(found, receiver, owner), [])
+                )
 
     def _body(self) -> bool:
         machine, test = self._machine, self._test
@@ -207,19 +212,21 @@ class _Run:
         mocks = []
         for mark in test.marks:
             if type(mark) is Instance:
-                started = machine.call(machine.attribute(Value(mark), "start"), [])
+                started = machine.calls.call(machine.attributes.attribute(Value(mark), "start"), [])
                 mocks += [started] if mark.fields.get("is_passed", NONE).ref else []
         callee, names = test.callee, required_names(test.function)
         if test.owner and self._receiver:
-            callee = machine.bind(callee, self._receiver, test.owner)
+            callee = machine.attributes.bind(callee, self._receiver, test.owner)
             names = (
                 [] if is_unittest(test.owner) else [n for n in names if n not in ("self", "cls")]
             )
         # What the test itself calls is its subject, before anything that its fixtures call.
-        trace = machine.trace
+        trace = machine.state.trace
         earlier, trace.targets = trace.targets, {}
         try:
-            machine.call(callee, mocks, {name: self._value(name) for name in names[len(mocks) :]})
+            machine.calls.call(
+                callee, mocks, {name: self._value(name) for name in names[len(mocks) :]}
+            )
         finally:
             trace.targets.update(earlier)
         self._hooks(_TEAR_DOWN)
@@ -228,10 +235,10 @@ class _Run:
 
 def doctest_namespace(machine: Interpreter, fixtures: Fixtures) -> dict[str, Value]:
     """The names that the automatic fixtures give to doctests."""
-    namespace = machine.dictionary({})
-    machine.start(STEPS_PER_RUN)
+    namespace = machine.heap.dictionary({})
+    machine.state.start(STEPS_PER_RUN)
     for *_, fixture in fixtures.values():
         if fixture.options.get("autouse", NONE).ref:
             with suppress(DeadEnd, Skipped):
-                machine.call(Value(fixture.function), [], {"doctest_namespace": namespace})
+                machine.calls.call(Value(fixture.function), [], {"doctest_namespace": namespace})
     return {name: value for name, (_, value) in namespace.ref.table.items()}

@@ -9,9 +9,9 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
-from gaze.languages.python.inference.kinship import catches
 from gaze.languages.python.inference.shapes import statements_in
 from gaze.languages.python.inference.sites import Site, Sites
+from gaze.languages.python.inference.subclassing import catches
 from gaze.languages.python.inference.values import (
     Class,
     External,

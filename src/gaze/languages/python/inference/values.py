@@ -165,11 +165,6 @@ class Method:
 
 
 @dataclass(eq=False, slots=True)
-class Native:
-    run: Callable[[Arguments, Keywords], Value]
-
-
-@dataclass(eq=False, slots=True)
 class Super:
     after: Class
     receiver: Value

@@ -12,7 +12,7 @@ _SLOTS = 1 << 16
 _ALLOCATIONS_PER_COLLECTION = 50_000
 
 
-def with_room(work: Callable[[], _Result]) -> _Result:
+def run_tuned(work: Callable[[], _Result]) -> _Result:
     thresholds = gc.get_threshold()
     gc.freeze()  # Or the collector scans the syntax trees again and again.
     gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
