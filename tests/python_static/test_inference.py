@@ -274,16 +274,61 @@ def test_unknown_kinds_of_node_pass_on_what_is_inside_them(inferred, monkeypatch
     assert (labels(inference), inference.diagnostics) == ({"total", "rate"}, [])
 
 
+TEN = "range(10)"
+ENDLESS = f"[0 for a in {TEN} for b in {TEN} for c in {TEN} for d in {TEN} for e in {TEN}]"
+
+
 @pytest.mark.parametrize(
-    "code",
-    ["def test_odd():\n    assert total(1)\n    del odd", "del odd", "class A:\n    del odd"],
+    ("code", "why"),
+    [
+        (f"def test_odd():\n    assert total(1)\n    {ENDLESS}\n    if 1: pass", "too long"),
+        ("def test_odd():\n    a = []; a.append(a); assert isinstance(total(1), a)", "too deeply"),
+        ("a = []; a.append(a); isinstance(1, a)", "too deeply"),
+    ],
 )
-def test_code_that_cannot_be_followed_costs_only_its_own_credits(inferred, monkeypatch, code):
-    monkeypatch.setitem(statements._RUNNERS, ast.Delete, lambda machine, node: 1 / 0)
+def test_code_that_cannot_be_followed_costs_only_its_own_credits(inferred, code, why):
     inference = inferred(f"{code}\n{as_test('assert exists(1)')}")
     (found,) = inference.diagnostics
     assert (found.code, found.file, found.line) == ("not-followed", "test_shop.py", 5)
+    assert why in found.message
     assert labels(inference) == {"exists"}
+
+
+def test_a_bug_in_inference_is_not_blamed_on_the_project(inferred, monkeypatch):
+    monkeypatch.setitem(statements._RUNNERS, ast.Delete, lambda machine, node: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        inferred(as_test("del odd"))
+
+
+@pytest.mark.parametrize(
+    "odd",
+    [
+        "with pytest.raises(TypeError): [1, 2][1.0] = 3",
+        "with pytest.raises(ValueError): del [1, 2][::0]",
+        "with pytest.raises(TypeError): {1: 2}.__delitem__()",
+        "with mock.patch('types.SimpleNamespace'): object().name",
+        "with mock.patch('types.Namespace', 1, create=True): Cart().__dict__.keys()",
+        "import pickle; pickle.loads(pickle.dumps(1) / '')",
+    ],
+)
+def test_odd_code_is_followed_to_the_end(inferred, odd):
+    inference = inferred(as_test(f"{odd}\nassert exists(1)"))
+    assert ("exists" in labels(inference), inference.diagnostics) == (True, [])
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "pytestmark = marks()",
+        "@pytest.mark.parametrize('n', [pytest.param(1, marks=marks())])",
+        "@pytest.mark.parametrize(marks(), [1], indirect=marks())",
+        "@pytest.mark.parametrize('n', skipping())",
+    ],
+)
+def test_marks_may_come_from_generators(inferred, header):
+    helpers = "def marks(): yield pytest.mark.slow\ndef skipping(): yield pytest.skip()\n"
+    inference = inferred(f"{helpers}{header}\ndef test_it(n=1): assert exists(1)")
+    assert (labels(inference), inference.diagnostics) == ({"exists"}, [])
 
 
 def test_a_function_that_runs_only_at_import_is_reached(inferred):
