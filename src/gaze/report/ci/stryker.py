@@ -11,7 +11,7 @@ from gaze.measure.measured_sources import Hunk
 from gaze.model.taxonomy import Status
 from gaze.report.json import render_json
 from gaze.report.request import Request
-from gaze.report.rows.sheet import Row
+from gaze.report.rows.sheet import Row, by_file
 
 _Object = dict[str, Any]
 
@@ -22,10 +22,8 @@ _STATUS_OF_TONE = {"good": "Killed", "cold": "NoCoverage", "info": "Pending", "p
 
 def render(request: Request) -> str:
     """A file without its source keeps its mutants, on as much of its text as the report holds."""
-    by_file, files = defaultdict(list), {}
-    for function in request.sheet.functions:
-        by_file[function.file].append(function)
-    for file, functions in sorted(by_file.items()):
+    files = {}
+    for file, functions in by_file(request.sheet.functions).items():
         rows = sorted((row for each in functions for row in each.rows), key=lambda row: row.line)
         source = request.sources.get(file)
         lines = _quoted_lines(rows) if source is None else source.split("\n")

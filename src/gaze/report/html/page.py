@@ -19,7 +19,8 @@ from gaze.report.html.plot import plot
 from gaze.report.html.source import annotated_files
 from gaze.report.outcomes import OUTCOMES
 from gaze.report.request import Request
-from gaze.report.rows.sheet import Row, Sheet, Table
+from gaze.report.rows.sheet import Row, Sheet
+from gaze.report.rows.table import Table
 from gaze.report.terminal import printable, printable_lines
 
 _GAPS_IN_THE_OVERVIEW = 6
@@ -57,6 +58,11 @@ def _first_of_each_function(rows: Sequence[Row]) -> list[Row]:
     return list(first.values())
 
 
+def _table_data(table: Table) -> object:
+    """As `assets/table.js` reads it."""
+    return [(column.title, column.kind, column.limit) for column in table.columns], table.rows
+
+
 def _badge_counts(table: Table) -> Counter[object]:
     position = [column.kind for column in table.columns].index("badge")
     return Counter(row.cells[position] for row in table.rows)
@@ -74,7 +80,11 @@ def _environment() -> Environment:
     environment.globals.update(outcomes=OUTCOMES, address=address, words=words)
     environment.globals["badges"] = {k: (o.symbol, o.name, o.tone) for k, o in OUTCOMES.items()}
     environment.filters.update(
-        spelled_out=_spelled_out, lines=printable_lines, badge_counts=_badge_counts, plot=plot
+        spelled_out=_spelled_out,
+        lines=printable_lines,
+        badge_counts=_badge_counts,
+        data=_table_data,
+        plot=plot,
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
     return environment

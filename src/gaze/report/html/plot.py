@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from gaze.report import words
 from gaze.report.html.address import address
-from gaze.report.rows.sheet import Table
+from gaze.report.rows.table import Table
 
 WIDTH, HEIGHT = 520, 340
 _MARGIN = 14

@@ -1,9 +1,8 @@
 """Each file with its rows, as `assets/source.js` reads it."""
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
-from gaze.report.rows.sheet import FunctionRows, Row, facts
+from gaze.report.rows.sheet import FunctionRows, Row, by_file, facts
 
 # How loud a note is. The reader can step from one missed note to the next.
 _NOT_SCORED, _ORDINARY, _MISSED = range(3)
@@ -12,9 +11,6 @@ _NOT_SCORED, _ORDINARY, _MISSED = range(3)
 def annotated_files(
     functions: Sequence[FunctionRows], sources: Mapping[str, str]
 ) -> dict[str, object]:
-    by_file = defaultdict(list)
-    for function in functions:
-        by_file[function.file].append(function)
     return {
         file: (
             _lines(sources.get(file), held[0].language),
@@ -22,7 +18,7 @@ def annotated_files(
             [_heading(function) for function in held if function.figures],
             [_note(row, site) for each in held for row in each.rows for site in row.sites or [row]],
         )
-        for file, held in sorted(by_file.items())
+        for file, held in by_file(functions).items()
     }
 
 
@@ -37,7 +33,7 @@ def _note(row: Row, site: Row) -> tuple[object, ...]:
         *facts("because", site.explanation),
         *(site.evidence if site is not row else ()),
         *facts("to check it", row.todo if is_open else None),
-        *(row.advice if is_open else ()),
+        *(fact for fact in row.advice if is_open and fact.text not in site.reached_by),
         *row.evidence,
     ]
     weight = _MISSED if site.is_gap else _ORDINARY if row.is_scored else _NOT_SCORED

@@ -1,8 +1,9 @@
 """The sheet of a check."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import count
 
 from gaze.model.comparison import Change, Delta
 from gaze.model.report import CheckReport, FunctionReport, GateResult, Summary
@@ -10,20 +11,11 @@ from gaze.model.taxonomy import Label, Verdict
 from gaze.report import words
 from gaze.report.outcomes import HIGH_RISK, NO_QUADRANT, OUTCOMES, OVER_SPECIFIED, WORST_FIRST
 from gaze.report.rows.effects import function_rows, gap_row
-from gaze.report.rows.sheet import (
-    Column,
-    Fact,
-    Figure,
-    FunctionRows,
-    Row,
-    Section,
-    Sheet,
-    Table,
-    TableRow,
-)
+from gaze.report.rows.sheet import Fact, Figure, FunctionRows, Row, Section, Sheet, by_file
+from gaze.report.rows.table import Column, Table
 from gaze.score.contract import contract_share
-from gaze.score.figures import Share, rounded, rounded_percent
-from gaze.score.gaps import ranked_gaps
+from gaze.score.figures import Share
+from gaze.score.gaps import Gap, ranked_gaps
 
 
 class CheckSheet(Sheet):
@@ -42,7 +34,7 @@ class CheckSheet(Sheet):
         self._ranked = ranked_gaps(report)
         self._first_lines = {(f.file, f.name): f.line for f in report.functions}
         deltas = report.comparison.functions if report.comparison else ()
-        self.deltas = sorted(deltas, key=lambda each: WORST_FIRST[each.status])
+        self._deltas = sorted(deltas, key=lambda each: WORST_FIRST[each.status])
 
     @cached_property
     def gaps(self) -> list[Row]:
@@ -80,7 +72,7 @@ class CheckSheet(Sheet):
         return tables | ({"baseline": self._baseline_table()} if self.report.comparison else {})
 
     def _changes(self) -> Iterator[Row]:
-        for delta in sorted(self.deltas, key=lambda each: (not each.is_worse, not each.gated)):
+        for delta in sorted(self._deltas, key=lambda each: (not each.is_worse, not each.gated)):
             if delta.is_worse or delta.status is Change.IMPROVEMENT:
                 fails, outcome = delta.is_worse and delta.gated, OUTCOMES[delta.status]
                 verb = "fails the baseline gate" if fails else "differs from the baseline"
@@ -125,87 +117,74 @@ class CheckSheet(Sheet):
                 )
 
     def _gap_table(self) -> Table:
-        limit = self.summary.gaze_crap_threshold
-        columns = [
-            Column("Rank", "rank"),
-            Column("Function", "link"),
-            Column("Effect", "text"),
-            Column("Verdict", "badge"),
-            Column("GazeCRAP", "score", limit),
-        ]
-        rows = []
-        for rank, (row, gap) in enumerate(zip(self.gaps, self._ranked, strict=True), start=1):
-            more = f", and {words.count(len(gap.others), 'more effect')}" if gap.others else ""
-            score = _score(gap.function.gaze_crap, limit)
-            cells = rank, row.function, row.description + more, row.outcome.key, score
-            rows.append(TableRow(row.file, row.line, cells))
-        return Table(columns, rows)
+        ranks = count(1)
+        return Table(
+            self._ranked,
+            Column("Rank", "rank", lambda _: next(ranks)),
+            Column("Function", "link", lambda gap: gap.function.name),
+            Column("Effect", "text", _effects_of),
+            Column("Verdict", "badge", lambda gap: gap.sites[0].verdict or Verdict.UNKNOWN),
+            Column(
+                "GazeCRAP",
+                "score",
+                lambda gap: gap.function.gaze_crap,
+                self.summary.gaze_crap_threshold,
+            ),
+            place=lambda gap: (gap.function.file, gap.sites[0].line),
+        )
 
     def function_table(self, functions: Sequence[FunctionReport]) -> Table:
-        summary = self.summary
-        columns = [
-            Column("Function", "link"),
-            Column("Quadrant", "badge"),
-            Column("GazeCRAP", "score", summary.gaze_crap_threshold),
-            Column("CRAP", "score", summary.crap_threshold),
-            Column("Complexity", "count"),
-            Column("Contract", "percent"),
-            Column("Lines", "percent"),
-            Column("To do", "text"),
-        ]
-        rows = []
-        for function in functions:
-            cells = (
-                function.name,
-                function.quadrant or NO_QUADRANT.key,
-                _score(function.gaze_crap, summary.gaze_crap_threshold),
-                _score(function.crap, summary.crap_threshold),
-                function.complexity,
-                _percent(function.contract_coverage),
-                _percent(function.line_coverage),
-                words.STRATEGIES[function.fix_strategy] if function.fix_strategy else "",
-            )
-            rows.append(TableRow(function.file, function.line, cells))
-        return Table(columns, rows)
+        return Table(
+            functions,
+            Column("Function", "link", lambda f: f.name),
+            Column("Quadrant", "badge", lambda f: f.quadrant or NO_QUADRANT.key),
+            Column("GazeCRAP", "score", lambda f: f.gaze_crap, self.summary.gaze_crap_threshold),
+            Column("CRAP", "score", lambda f: f.crap, self.summary.crap_threshold),
+            Column("Complexity", "count", lambda f: f.complexity),
+            Column("Contract", "percent", lambda f: f.contract_coverage),
+            Column("Lines", "percent", lambda f: f.line_coverage),
+            Column("To do", "text", lambda f: words.STRATEGIES.get(f.fix_strategy, "")),
+        )
 
     def _file_table(self) -> Table:
-        columns = [
-            Column("File", "link"),
-            Column("Gaps", "count"),
-            Column("Contract", "percent"),
-            Column("Lines", "percent"),
-            Column("Functions", "count"),
-        ]
-        by_file = defaultdict(list)
-        for function in self.report.functions:
-            by_file[function.file].append(function)
-        gaps, rows = Counter(gap.file for gap in self.gaps), []
-        for file, held in sorted(by_file.items(), key=lambda pair: -gaps[pair[0]]):
-            contract = contract_share([effect for each in held for effect in each.effects])
-            run = [Share(f.executed or 0, f.statements) for f in held if f.statements is not None]
-            lines = Share(*map(sum, zip(*run, strict=True))) if run else None
-            shares = (_percent(share.percent if share else None) for share in (contract, lines))
-            rows.append(TableRow(file, 0, (file, gaps[file], *shares, len(held))))
-        return Table(columns, rows)
+        functions, gaps = by_file(self.report.functions), Counter(gap.file for gap in self.gaps)
+        return Table(
+            sorted(functions, key=lambda file: -gaps[file]),
+            Column("File", "link", str),
+            Column("Gaps", "count", lambda file: gaps[file]),
+            Column("Contract", "percent", lambda file: _contract_coverage(functions[file])),
+            Column("Lines", "percent", lambda file: _line_coverage(functions[file])),
+            Column("Functions", "count", lambda file: len(functions[file])),
+            place=lambda file: (file, 0),
+        )
 
     def _baseline_table(self) -> Table:
-        columns = [
-            Column("Function", "link"),
-            Column("Status", "badge"),
-            Column("CRAP", "score"),
-            Column("Δ CRAP", "change"),
-            Column("GazeCRAP", "score"),
-            Column("Δ GazeCRAP", "change"),
-            Column("Why", "text"),
-        ]
-        rows = []
-        for delta in self.deltas:
-            figures = delta.crap, delta.crap_delta, delta.gaze_crap, delta.gaze_crap_delta
-            cells = delta.name, delta.status, *figures, why_changed(delta)
-            rows.append(
-                TableRow(delta.file, self._first_lines.get((delta.file, delta.name)), cells)
-            )
-        return Table(columns, rows)
+        return Table(
+            self._deltas,
+            Column("Function", "link", lambda delta: delta.name),
+            Column("Status", "badge", lambda delta: delta.status),
+            Column("CRAP", "score", lambda delta: delta.crap),
+            Column("Δ CRAP", "change", lambda delta: delta.crap_delta),
+            Column("GazeCRAP", "score", lambda delta: delta.gaze_crap),
+            Column("Δ GazeCRAP", "change", lambda delta: delta.gaze_crap_delta),
+            Column("Why", "text", why_changed),
+            place=lambda delta: (delta.file, self._first_lines.get((delta.file, delta.name))),
+        )
+
+
+def _effects_of(gap: Gap) -> str:
+    more = f", and {words.count(len(gap.others), 'more effect')}" if gap.others else ""
+    return gap.effect.description + more
+
+
+def _contract_coverage(functions: Sequence[FunctionReport]) -> float | None:
+    share = contract_share([effect for function in functions for effect in function.effects])
+    return share.percent if share else None
+
+
+def _line_coverage(functions: Sequence[FunctionReport]) -> float | None:
+    run = [Share(f.executed or 0, f.statements) for f in functions if f.statements is not None]
+    return Share(*map(sum, zip(*run, strict=True))).percent if run else None
 
 
 def why_changed(delta: Delta) -> str:
@@ -249,11 +228,3 @@ def _load(score: str, load: int | None, threshold: float) -> Figure:
         return Figure(f"{score}load", words.MISSING, f"no function has a {score} score")
     noun = "function" if load == 1 else "functions"
     return Figure(f"{score}load", str(load), f"{noun} with {score} >= {threshold:g}")
-
-
-def _score(value: float | None, threshold: float) -> float | None:
-    return None if value is None else rounded(value, threshold, digits=1)
-
-
-def _percent(value: float | None) -> float | None:
-    return None if value is None else rounded_percent(value, digits=1)

@@ -1,25 +1,16 @@
 """The sheet of mutation testing."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
 
 from gaze.model.mutation_report import MutantReport, MutationReport
 from gaze.model.taxonomy import Status
 from gaze.report import words
 from gaze.report.outcomes import OUTCOMES, WORST_FIRST
-from gaze.report.rows.sheet import (
-    Column,
-    Figure,
-    FunctionRows,
-    Row,
-    Section,
-    Sheet,
-    Table,
-    TableRow,
-    facts,
-)
-from gaze.score.figures import Share, rounded_percent
+from gaze.report.rows.sheet import Figure, FunctionRows, Row, Section, Sheet, by_file, facts
+from gaze.report.rows.table import Column, Table
+from gaze.score.figures import Share
 
 _TITLES = {
     Status.SURVIVED: "Survivors",
@@ -27,11 +18,6 @@ _TITLES = {
     Status.TIMEOUT: "Timed out",
     Status.ERROR: "Could not be judged",
 }
-_STATUSES = sorted(Status, key=WORST_FIRST.__getitem__)
-_TALLY_COLUMNS = [
-    Column("Score", "percent"),
-    *(Column(OUTCOMES[status].name.capitalize(), "count") for status in _STATUSES),
-]
 
 
 class MutationSheet(Sheet):
@@ -82,26 +68,31 @@ class MutationSheet(Sheet):
 
     @cached_property
     def tables(self) -> dict[str, Table]:
-        columns = [
-            Column("Function", "link"),
-            Column("Status", "badge"),
-            Column("Change", "quoting"),
-            Column("Operator", "text"),
-        ]
-        mutants, by_file = [], defaultdict(list)
-        for row in self.rows:
-            cells = row.function, row.outcome.key, row.description, row.kind
-            mutants.append(TableRow(row.file, row.line, cells))
-            by_file[row.file].append(row)
-        functions = [TableRow(f.file, f.line, (f.name, *_tally(f.rows))) for f in self.functions]
-        files = [
-            TableRow(rows[0].file, 0, (rows[0].file, *_tally(rows)))
-            for rows in sorted(by_file.values(), key=_most_missed)
+        statuses = sorted(Status, key=WORST_FIRST.__getitem__)
+        tally = [
+            Column("Score", "percent", _score),
+            *(Column(OUTCOMES[s].name.capitalize(), "count", partial(_count, s)) for s in statuses),
         ]
         return {
-            "mutants": Table(columns, mutants),
-            "functions": Table([Column("Function", "link"), *_TALLY_COLUMNS], functions),
-            "files": Table([Column("File", "link"), *_TALLY_COLUMNS], files),
+            "mutants": Table(
+                self.rows,
+                Column("Function", "link", lambda row: row.function),
+                Column("Status", "badge", lambda row: row.outcome.key),
+                Column("Change", "quoting", lambda row: row.description),
+                Column("Operator", "text", lambda row: row.kind),
+            ),
+            "functions": Table(
+                (function.rows for function in self.functions),
+                Column("Function", "link", lambda rows: rows[0].function),
+                *tally,
+                place=lambda rows: (rows[0].file, min(rows, key=lambda row: not row.is_gap).line),
+            ),
+            "files": Table(
+                sorted(by_file(self.rows).values(), key=_most_missed),
+                Column("File", "link", lambda rows: rows[0].file),
+                *tally,
+                place=lambda rows: (rows[0].file, 0),
+            ),
         }
 
 
@@ -131,8 +122,10 @@ def _most_missed(rows: Sequence[Row]) -> tuple[int, int]:
     return -missed, len(rows) if missed else 0
 
 
-def _tally(rows: Sequence[Row]) -> tuple[float | None, ...]:
-    counts = Counter(row.outcome.key for row in rows)
-    killed = Share(counts[Status.KILLED], len(rows) - counts[Status.ERROR])
-    score = rounded_percent(killed.percent, digits=1) if killed.whole else None
-    return score, *(counts[status] for status in _STATUSES)
+def _count(status: Status, rows: Sequence[Row]) -> int:
+    return sum(row.outcome.key == status for row in rows)
+
+
+def _score(rows: Sequence[Row]) -> float | None:
+    killed = Share(_count(Status.KILLED, rows), len(rows) - _count(Status.ERROR, rows))
+    return killed.percent if killed.whole else None

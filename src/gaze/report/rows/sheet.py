@@ -1,9 +1,11 @@
 """What the outputs draw. Its strings are the user's own: each output escapes them."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import groupby
+from operator import attrgetter
 from textwrap import dedent
-from typing import Literal, NamedTuple
+from typing import NamedTuple, Protocol, TypeVar
 
 from msgspec import Struct
 
@@ -11,6 +13,7 @@ from gaze.model.mutation_report import Report
 from gaze.model.taxonomy import Label
 from gaze.report import words
 from gaze.report.outcomes import Outcome, Rule
+from gaze.report.rows.table import Table
 
 _CHANGED_LINES_IN_A_MESSAGE = 6
 
@@ -122,6 +125,19 @@ class FunctionRows(NamedTuple):
     quadrant: str | None = None
 
 
+class _InFile(Protocol):
+    @property
+    def file(self) -> str: ...
+
+
+_Item = TypeVar("_Item", bound=_InFile)
+
+
+def by_file(items: Iterable[_Item]) -> dict[str, list[_Item]]:
+    ordered = sorted(items, key=attrgetter("file"))
+    return {file: list(held) for file, held in groupby(ordered, attrgetter("file"))}
+
+
 class Section(NamedTuple):
     title: str
     rows: Sequence[Row]
@@ -132,28 +148,6 @@ class Figure(NamedTuple):
     value: str
     note: str
     percent: float | None = None
-
-
-class Column(NamedTuple):
-    title: str
-    kind: Literal["link", "text", "quoting", "badge", "rank", "count", "percent", "score", "change"]
-    limit: float | None = None
-    """A score at or above it is marked."""
-
-
-class TableRow(NamedTuple):
-    file: str
-    line: int | None
-    """Where its link leads: 0 for the file as a whole, None for code that is gone."""
-    cells: Sequence[str | float | None]
-
-
-class Table(NamedTuple):
-    columns: Sequence[Column]
-    rows: Sequence[TableRow]
-
-    def position(self, title: str) -> int:
-        return [column.title for column in self.columns].index(title)
 
 
 class Sheet(ABC):

@@ -8,7 +8,8 @@ from gaze.model.report import GateResult
 from gaze.model.scope import Scope
 from gaze.report import words
 from gaze.report.outcomes import OUTCOMES, Outcome
-from gaze.report.rows.sheet import Fact, Figure, FunctionRows, Table
+from gaze.report.rows.sheet import Fact, Figure, FunctionRows
+from gaze.report.rows.table import Table
 from gaze.report.terminal import printable, wrap
 
 _LABEL_WIDTH = len("crash only: ")
