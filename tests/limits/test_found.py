@@ -32,7 +32,7 @@ ENDLESS = """
 )
 def test_a_number_too_long_to_print(shop, name, text):
     shop.write({name: text})
-    with pytest.raises(GazeError, match="a number of over"):
+    with pytest.raises(GazeError, match=r"cannot be|unknown key|too long to print"):
         open_project()
 
 

@@ -2,7 +2,6 @@
 
 import gzip
 import json
-import random
 from collections import Counter
 from pathlib import Path
 
@@ -14,7 +13,6 @@ from gaze.compat.gooze.shapes.folder import read_document
 from gaze.extras.registry.archive import BadArchiveError, pack, unpack
 from gaze.languages.coverage import read_coverage
 from gaze.model.errors import GazeError
-from gaze.project import limits
 from gaze.project.baseline_files import read_baseline
 from gaze.project.files import own_files
 from gaze.project.settings import load_settings
@@ -23,9 +21,9 @@ COVERAGE = {
     "json": b'{"files": {"shop.py": {"executed_lines": [1], "missing_lines": [2]}}}',
     "lcov": b"TN:\nSF:/ci/shop.py\nDA:1,1\nDA:2,0\nLF:2\nend_of_record\n",
     "xml": b'<?xml version="1.0" encoding="utf-8"?><coverage><sources><source>/ci</source>'
-    b'</sources><packages><class filename="shop.py"><line number="2" hits="1"/></class>'
-    b"</packages></coverage>",
-    "go": b"mode: set\nx.com/shop/shop.go:2.10,2.12 1 1\nx.com/shop/shop.go:1.1,2.2 2 0\n",
+    b'</sources><packages><class filename="shop.py"><line number="2" hits="1"/>'
+    b'<line number="1" hits="1"/></class></packages></coverage>',
+    "go": b"mode: set\nx.com/shop/shop.go:2.10,2.12 1 1\nx.com/shop/shop.go:1.1,2.5 2 0\n",
 }
 SETTINGS = {
     ".gaze.yaml": b"paths:\n  exclude: [a, 'b']\n  languages: [go]\nrun: {jobs: 2, cache: no}\n"
@@ -134,18 +132,3 @@ def test_archives(shop, spoilt, tmp_path):
 def test_a_gitignore_is_never_refused(shop, spoilt):
     variants = spoilt(b"/a/**/b\n!*.gen\n[a-c]?.x\n\\#d/\n", 100)
     assert outcomes(lambda _: own_files(shop.root), ".gitignore", variants) == {"read"}
-
-
-def test_the_depth_of_json_is_not_misled_by_its_strings():
-    rng = random.Random(0)
-    for depth in [limits.DATA_DEPTH, limits.DATA_DEPTH + 1] * 10:
-        document = None
-        for _ in range(depth):
-            text = "".join(rng.choices('[]{}"\\é', k=rng.randrange(5)))
-            document = rng.choice(([text, document], {text: document}))
-        content = json.dumps(document, ensure_ascii=False).encode()
-        if depth > limits.DATA_DEPTH:
-            with pytest.raises(limits.TooDeepError):
-                limits.require_shallow_json(content)
-        else:
-            limits.require_shallow_json(content)

@@ -77,6 +77,12 @@ def test_installed_built_and_vendored_files_are_not_the_projects(make_project):
         *("anything/pyvenv.cfg", "anything/lib/a.py", "conda/conda-meta/history", "conda/a.py"),
         *(".tox/py/a.py", "web/node_modules/a.js", "vendor/a/a.go", "pkg/_vendor/six.py"),
         *("build/lib/pkg/a.py", "dist/pkg.whl", "pkg.egg-info/PKG-INFO", "pkg/__pycache__/a.pyc"),
+        *(
+            "lib/vendor/six.py",
+            "lib/vendor/six.LICENSE",
+            "app/vendor/a/a.py",
+            "app/vendor/a/COPYING",
+        ),
     ]
     project = make_project(dict.fromkeys([*foreign, "pkg/a.py", ".coveragerc"], ""))
     assert files_of(project) == {"pkg/a.py", ".coveragerc"}
@@ -84,7 +90,8 @@ def test_installed_built_and_vendored_files_are_not_the_projects(make_project):
 
 def test_real_code_under_the_names_of_output_folders_is_kept(make_project):
     code = {"build/__init__.py", "env/__init__.py", "dist/dist.go", "src/ns/build/steps.py"}
-    code |= {"vendor/apps.py"}
+    code |= {"vendor/apps.py", "shop/vendor/payout.py", "shop/vendor/license.py", "_build/a.py"}
+    code |= {"api/vendor/payout.go", "web/go.mod", "web/build/ci/run.go"}
     assert files_of(make_project(dict.fromkeys(code, ""), "dist/checkout")) == code
 
 
@@ -105,24 +112,25 @@ def test_the_nearest_gitignore_decides(make_project):
 def test_an_enclosing_repositorys_rules_hold_unless_they_ignore_the_project(
     make_project, tmp_path, folder, kept
 ):
-    write_files(tmp_path, {".git/HEAD": "", ".gitignore": "*.log\ndist/\n"})
+    write_files(tmp_path, {".gitignore": "*.log\ndist/\n"})
+    git(tmp_path, "init")
     assert files_of(make_project({"a.py": "", "a.log": ""}, f"{folder}/shop")) == kept
 
 
 def test_what_git_tracks_is_not_ignored(make_project, tmp_path, monkeypatch):
     tracked = {" é.gen.py", "lib/deep/a.py", "inner/b.gen.py"}
-    ignored = {"a.gen.py", "lib/b.py", "lib/deep/kept.py", "lib/de/a.py", "lib/vendor/six.py"}
+    ignored = {"a.gen.py", "lib/b.py", "lib/deep/kept.py", "lib/de/a.py"}
     project = make_project(dict.fromkeys(tracked | ignored, ""))
     write_files(tmp_path, {".gitignore": "*.gen.py\nlib/\n!kept.py\n"})
     for repository, files in (
-        (tmp_path, ["project/ é.gen.py", "project/lib/deep/a.py", "project/lib/vendor"]),
+        (tmp_path, ["project/ é.gen.py", "project/lib/deep/a.py"]),
         (project.root / "inner", ["b.gen.py"]),
     ):
         git(repository, "init")
         git(repository, "add", "--force", *files)
     assert files_of(project) == tracked
     monkeypatch.setenv("PATH", "")
-    assert files_of(project) == set()
+    assert files_of(project) == tracked | ignored
 
 
 def test_what_the_user_names_is_listed_even_if_ignored(make_project):
@@ -145,3 +153,10 @@ def test_code_behind_a_link_is_said_not_to_be_measured(make_project):
 def test_looping_and_dangling_links_are_passed_over(make_project):
     links = {"pkg/loop": Link(".."), "self.py": Link("self.py"), "gone.py": Link("nowhere")}
     assert files_of(make_project({"pkg/a.py": "", **links})) == {"pkg/a.py"}
+
+
+def test_settings_of_another_root_are_said_not_to_apply(make_project, tmp_path):
+    write_files(tmp_path, {".git/HEAD": "", ".gaze.yaml": ""})
+    project = make_project({"inner/.gaze.yml": ""})
+    notes = open_project([str(project.root)]).diagnostics
+    assert [note.message.split()[0] for note in notes] == ["inner/.gaze.yml", "../.gaze.yaml"]

@@ -129,3 +129,26 @@ def test_a_configured_source_must_be_in_the_project(layout_of, entry):
 
 def test_a_link_to_a_source_is_not_a_second_source(layout_of):
     assert layout_of({"a.py": "", "b.py": Link("a.py")}).sources == ("a.py",)
+
+
+@pytest.mark.parametrize("pattern", ["test_*.py", "*.py"])
+def test_a_file_pattern_takes_no_product_for_tests(layout_of, pattern):
+    product = {"test_data/db.py": "class Db:\n    def test_connection(self): ..."}
+    settings = {"pytest.ini": f"[pytest]\npython_files = {pattern}", "test_db.py": TEST}
+    assert layout_of(product | settings).sources == tuple(product)
+
+
+def test_a_folder_that_is_used_or_tested_is_product_whatever_its_name(layout_of):
+    product = empty(
+        "worker/jobs.py scripts/__init__.py demo/__init__.py demo/apps.py ci/interval.py "
+        "shop/__init__.py shop/ab_test/split.py"
+    )
+    product["shop/cart.py"] = "import os, samples.tube\nfrom . import (\n    ab_test,\n)"
+    product["samples/tube.py"] = "from ci.interval import width"
+    others = {
+        "shop/ab_test/test_split.py": TEST,
+        "tests/test_a.py": "import scripts\nfrom examples import tour",
+        "examples/tour.py": "import docs.conf",
+        "docs/conf.py": "",
+    }
+    assert set(layout_of(product | others).sources) == set(product)

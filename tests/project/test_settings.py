@@ -93,18 +93,21 @@ def test_durations_become_seconds(load, text, seconds):
         ("run: 3", "`run` must be a table of keys"),
         ("- run", "the settings must be a table"),
         ("run: {jobs: two}", "`run.jobs` cannot be 'two'. Expected a whole number."),
-        ("run: {jobs: true}", "`run.jobs` cannot be True"),
+        ("run: {jobs: true}", "`run.jobs` cannot be 'true'"),
         ("run: {runner: quick}", "Expected fast or plain"),
         ("run: {test_args: -x}", "Expected a list"),
         ("gates: {min_contract_coverage: 101}", "Expected a number <= 100"),
-        ("gates: {min_contract_coverage: .nan}", "cannot be nan"),
+        ("gates: {min_contract_coverage: .nan}", "cannot be '.nan'"),
         ("run: {jobs: 1}\nrun: {jobs: 2}", "`run` is given twice, on lines 1 and 2"),
         ("gates: {max_crapload: 1, max-crapload: 2}", "`gates.max_crapload` is given twice"),
         ("classification: {thresholds: {incidental: 90}}", "(90) must be below"),
         ("classification: {doc_scan: {timeout: soon}}", "Expected a duration"),
         ("paths: {exclude: ['*.py']}", "'*.py' is not a regular expression"),
         ("run:\n\tjobs: 1", "line 2 is not valid YAML"),
-        ("run: {python: 2024-13-45}", "Quote it"),
+        ("gates: {min_contract_coverage: 1:10}", "cannot be '1:10'"),
+        ("gates: {max_crapload: off}", "cannot be 'off'"),
+        ("gates: {max_crapload: 1.5}", "cannot be '1.5'"),
+        ("gates: {min_contract_coverage: nan}", "cannot be 'nan'"),
         (b"# caf\xe9", "not UTF-8"),
     ],
 )
@@ -146,3 +149,54 @@ def test_every_key_is_documented():
 
 def test_a_quoted_number_is_a_number(load):
     assert load({".gaze.yaml": "run: {jobs: '2'}"}).run.jobs == 2
+
+
+@pytest.mark.parametrize("text", ["070", "70.", "+70", "7e1", "'070'"])
+def test_a_number_is_decimal(load, text):
+    gates = load(
+        {".gaze.yml": f"gates: {{min_contract_coverage: {text}, max_crapload: {text}}}"}
+    ).gates
+    assert (gates.min_contract_coverage, gates.max_crapload) == (70, 70)
+
+
+def test_the_key_says_what_a_value_means(load):
+    text = "run: {python: 3.10, test_args: [-k, no, --seed, 010, 2024-13-45, =], cache: No}"
+    run = load({".gaze.yaml": text}).run
+    assert (run.python, run.cache) == ("3.10", False)
+    assert run.test_args == ("-k", "no", "--seed", "010", "2024-13-45", "=")
+
+
+def test_anchors_and_merges_are_followed(load):
+    text = "paths: {exclude: &logs [log], <<: {not_copied: *logs}}"
+    assert load({".gaze.yaml": text}).paths.not_copied == ("log",)
+
+
+@pytest.mark.parametrize(
+    ("file", "text"),
+    [
+        ("gaze.yaml", "gates:\n  max_crapload: 1"),
+        ("Gaze.yml", "min-contract-coverage: 80"),
+        (".gaze.yaml.txt", "gates.max_crapload: 1"),
+        (".gaze.toml", "[gates]\nmax_crapload = 1"),
+        (".gazerc", '{"gates": {}}'),
+        ("setup.cfg", "[tool:gaze]\nmax_crapload = 1"),
+        ("pyproject.toml", "[gaze.gates]\nmax_crapload = 1"),
+    ],
+)
+def test_settings_under_a_name_that_is_not_read_are_refused(load, file, text):
+    with pytest.raises(GazeError, match=re.escape(file) + ".* read"):
+        load({file: text})
+
+
+def test_a_namesake_that_holds_no_settings_or_is_named_is_let_be(make_project):
+    root = make_project({"gaze.json": '{"pupil": 3}'}).root
+    assert load_settings(root) == Settings()
+    (root / "gaze.yaml").write_text("run: {jobs: 2}")
+    assert load_settings(root, root / "gaze.yaml").run.jobs == 2
+
+
+@pytest.mark.parametrize("variable", ["GAZE_MAX_CRAPLOAD", "GAZE_GATE_MAX_CRAPLOAD"])
+def test_a_misspelt_variable_is_refused(load, monkeypatch, variable):
+    monkeypatch.setenv(variable, "1")
+    with pytest.raises(GazeError, match="Did you mean GAZE_GATES_MAX_CRAPLOAD"):
+        load({})

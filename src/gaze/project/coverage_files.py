@@ -60,7 +60,7 @@ def _parsed(path: Path) -> Records:
         records = kind.parse(content)
         if any(len(name) > PATH_LENGTH for name in records):
             raise ValueError(f"it has a path of over {PATH_LENGTH:,} characters")
-    except ValueError as error:
+    except (ValueError, RecursionError) as error:
         raise GazeError(
             f"{path} is not a whole {kind.name}: {error}. "
             f"It may be cut short, or another kind of file. {MEASURE_AGAIN}"

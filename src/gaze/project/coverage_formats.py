@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from gaze.project.limits import DATA_DEPTH, SOURCE_BYTES, TooDeepError, require_shallow_json
+from gaze.project.limits import DATA_DEPTH, SOURCE_BYTES, TooDeepError
 
 _GO_BLOCK = re.compile(r"(.+):(\d+)\.(\d+),(\d+)\.(\d+)\s+(\d+)\s+(\d+)")
 _GO_MODE = re.compile(r"mode: *(set|count|atomic)")
@@ -79,7 +79,6 @@ class _JsonReport(msgspec.Struct):
 
 
 def _json_report(content: bytes) -> Records:
-    require_shallow_json(content)
     return {
         path: Record(
             file.executed_lines,

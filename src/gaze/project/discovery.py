@@ -11,6 +11,7 @@ from gaze.model.project import Project
 from gaze.project.files import PROJECT_MARKERS, own_files
 from gaze.project.links import linked_sources
 from gaze.project.settings import load_settings
+from gaze.project.stray_settings import settings_of_other_roots
 
 _INNER_FOLDERS = ("src", "tests", "test")
 _SIGNS_OF_TESTS = ("tests", "test", "test_*.py", "*_test.py", "conftest.py")
@@ -24,7 +25,24 @@ def open_project(paths: Sequence[str] = (), config: Path | None = None) -> Proje
     targets = tuple(dict.fromkeys(path.relative_to(root).as_posix() for path in named))
     settings, listing = load_settings(root, config), own_files(root, targets)
     project = Project(root, settings, listing.files, targets)
-    return structs.replace(project, diagnostics=tuple(linked_sources(project, listing.links)))
+    notes = list(linked_sources(project, listing.links))
+    if not config:
+        notes += settings_of_other_roots(root, list(filter(project.is_target, listing.files)))
+    return structs.replace(project, diagnostics=tuple(notes))
+
+
+def configured_sources(project: Project) -> list[str]:
+    """`paths.sources`, from the root. A misspelt one would leave its code out."""
+    paths = []
+    for entry in project.settings.paths.sources:
+        path = Path(os.path.realpath(project.root / entry.removesuffix("...")))
+        if not (path.is_relative_to(project.root) and path.exists()):
+            raise GazeError(
+                f"`paths.sources` names {entry}, which is not in {project.root}. "
+                "Give files or folders, from the project root."
+            )
+        paths.append(path.relative_to(project.root).as_posix())
+    return paths
 
 
 def project_root() -> Path:

@@ -39,10 +39,6 @@ class Git:
     def paths(self, command: str, *arguments: str) -> list[str]:
         return os.fsdecode(self.output(command, "-z", *arguments)).split("\0")[:-1]
 
-    def tracked(self) -> list[str]:
-        """The files in the index, and none where git finds no repository that it will read."""
-        return os.fsdecode(self._run(("ls-files", "-z"), b"").stdout).split("\0")[:-1]
-
     def answer(self, *arguments: str) -> str | None:
         """The output of a command that may fail to find what it is asked for."""
         finished = self._run(arguments, b"")

@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable
 from pathlib import Path
 
-from gaze.project.limits import REPORT_BYTES, read_limited, require_shallow_json
+from gaze.project.limits import DATA_DEPTH, REPORT_BYTES, TooDeepError, read_limited
 
 
 class EmptyError(ValueError):
@@ -16,8 +16,7 @@ def read_json(path: Path, parse_constant: Callable[[str], object] = float) -> ob
     content = read_limited(path, REPORT_BYTES)
     if not content or content.isspace():
         raise EmptyError("it is empty")
-    # PowerShell's > writes UTF-16.
-    text = content.decode(json.detect_encoding(content), "surrogatepass")
-    del content
-    require_shallow_json(text.encode("ascii", "ignore"))
-    return json.loads(text, parse_constant=parse_constant)
+    try:
+        return json.loads(content, parse_constant=parse_constant)
+    except RecursionError:
+        raise TooDeepError(DATA_DEPTH) from None

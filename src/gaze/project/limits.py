@@ -3,8 +3,6 @@
 import errno
 import io
 import os
-from array import array
-from itertools import accumulate
 from pathlib import Path
 
 MEGABYTE = 1024 * 1024
@@ -25,15 +23,13 @@ GO_DEPTH = 1_000
 CONSTRAINT_TOKENS = 200
 """Of a `//go:build` line."""
 DATA_DEPTH = 100
-"""Of JSON, TOML and XML."""
+"""Of XML, and of a TOML key. JSON may be as deep as its parser goes, which is further."""
 YAML_DEPTH = 20
 YAML_VALUES = 10_000
 PATH_LENGTH = 4096
 """Of a path in a coverage file."""
 
 _CHUNK_BYTES = MEGABYTE
-_NEITHER_BRACKET_NOR_QUOTE = bytes(set(range(256)) - set(b'[]{}"'))
-_BRACKETS_AS_STEPS = bytes.maketrans(b"[{]}", b"\x01\x01\xff\xff")
 
 
 class TooLargeError(OSError):
@@ -69,12 +65,3 @@ def read_limited(path: Path, limit: int) -> bytes:
 
 def read_text(path: Path, limit: int, errors: str = "replace") -> str:
     return io.TextIOWrapper(io.BytesIO(read_limited(path, limit)), "utf-8-sig", errors).read()
-
-
-def require_shallow_json(utf8: bytes) -> None:
-    """Asked before parsing, as the parsers' own limits vary with the version of Python."""
-    unescaped = utf8.replace(b"\\\\", b"").replace(b'\\"', b"")
-    marks = unescaped.translate(None, _NEITHER_BRACKET_NOR_QUOTE).replace(b'""', b"")
-    steps = b"".join(marks.split(b'"')[::2]).translate(_BRACKETS_AS_STEPS)
-    if any(map(DATA_DEPTH.__lt__, accumulate(array("b", steps)))):
-        raise TooDeepError(DATA_DEPTH)

@@ -10,6 +10,7 @@ import re
 import reprlib
 import shlex
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, get_origin
@@ -19,13 +20,18 @@ import msgspec
 from gaze.model.errors import GazeError
 from gaze.model.settings import Section, Settings
 from gaze.project.settings_files import read_toml, read_yaml
-
-SETTINGS_FILES = (".gaze.yaml", ".gaze.yml")
+from gaze.project.stray_settings import (
+    SETTINGS_FILES,
+    refuse_misnamed_file,
+    refuse_misnamed_section,
+    refuse_misnamed_variable,
+)
 
 Schema = TypeVar("Schema", bound=Section)
 
 _UNIT_SECONDS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600}
 _DURATION_PART = r"(\d+(?:\.\d+)?)\s*(ms|s|m|h)\s*"
+_SWITCHES = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _PLAIN_WORDS = {
     "`int`": "a whole number",
     "`int | null`": "a whole number",
@@ -67,6 +73,7 @@ def override(settings: Settings, flags: Mapping[str, object]) -> Settings:
 def load_foreign(defaults: Schema, file: Path, prefix: str, flags: Mapping[str, object]) -> Schema:
     """Another tool's settings: its YAML file if there is one, then its variables, then flags."""
     schema, name = type(defaults), str(file)
+    refuse_misnamed_file([file], setting_types(schema))
     layers = [(name, _flattened(schema, read_yaml(file), "", name))] if file.exists() else []
     settings = defaults
     for origin, layer in (*layers, *_variables(schema, prefix), ("The command line", flags)):
@@ -90,7 +97,11 @@ def setting_types(section: type[Section] = Settings) -> dict[str, Any]:
 
 def _layers(root: Path, config: Path | None) -> Iterator[tuple[str, dict[str, object]]]:
     files = [root / "pyproject.toml"] if (root / "pyproject.toml").is_file() else []
-    own = [config] if config else [root / name for name in SETTINGS_FILES if (root / name).exists()]
+    proper = [root / name for name in SETTINGS_FILES]
+    own = [config] if config else list(filter(os.path.lexists, proper))
+    if not config:
+        refuse_misnamed_file(proper, setting_types())
+        refuse_misnamed_section(root)
     if len(own) > 1:
         raise GazeError(f"{root} has both {' and '.join(SETTINGS_FILES)}. Keep one.")
     for file in files + own:
@@ -100,18 +111,19 @@ def _layers(root: Path, config: Path | None) -> Iterator[tuple[str, dict[str, ob
 
 
 def _variables(schema: type[Section], prefix: str) -> Iterator[tuple[str, dict[str, object]]]:
-    for key in setting_types(schema):
-        variable = prefix + key.replace(".", "_").upper()
+    keys = {prefix + key.replace(".", "_").upper(): key for key in setting_types(schema)}
+    refuse_misnamed_variable(prefix, keys)
+    for variable, key in keys.items():
         if text := os.environ.get(variable, "").strip():
             yield variable, {key: _from_text(schema, key, text, variable)}
 
 
 def _gaze_table(file: Path) -> object:
     document = read_toml(file)
-    if file.name != "pyproject.toml" and "tool" not in document:
-        return document
     tools = document.get("tool")
-    return tools.get("gaze") if isinstance(tools, dict) else None
+    if isinstance(tools, dict) and "gaze" in tools:
+        return tools["gaze"]
+    return None if file.name == "pyproject.toml" else document
 
 
 def _flattened(
@@ -123,8 +135,7 @@ def _flattened(
         what = f"`{prefix[:-1]}`" if prefix else "the settings"
         example = next(key for key in setting_types(schema) if key.startswith(prefix))
         raise GazeError(
-            f"{origin}: {what} must be a table of keys, such as `{example}`, "
-            f"not {reprlib.repr(section)}."
+            f"{origin}: {what} must be a table of keys, such as `{example}`, not {_shown(section)}."
         )
     flat: dict[str, object] = {}
     for name, value in section.items():
@@ -164,10 +175,9 @@ def _unknown_key(schema: type[Section], key: str, origin: str) -> GazeError:
 
 
 def _from_text(schema: type[Section], key: str, text: str, origin: str) -> object:
-    kind = setting_types(schema)[key]
+    if get_origin(setting_types(schema)[key]) is not tuple:
+        return text
     try:
-        if get_origin(kind) is not tuple:
-            return msgspec.convert(text, kind, strict=False)
         words = shlex.shlex(text, posix=True)
         words.whitespace_split = True
         words.escape = words.commenters = ""  # Regular expressions need their `\` and `#`.
@@ -180,7 +190,7 @@ def _checked(schema: type[Section], key: str, value: object, origin: str) -> obj
     if key not in setting_types(schema):
         raise _unknown_key(schema, key, origin)
     try:
-        checked = msgspec.convert(value, setting_types(schema)[key], strict=False)
+        checked = _converted(value, setting_types(schema)[key])
         if key.endswith("timeout"):
             return seconds_of(checked)
         if key in ("paths.exclude", "paths.not_copied"):
@@ -189,6 +199,25 @@ def _checked(schema: type[Section], key: str, value: object, origin: str) -> obj
     except ValueError as error:
         raise _bad_value(schema, key, value, origin, error) from error
     return checked
+
+
+def _converted(value: object, kind: Any) -> Any:
+    """Text stays text where the key takes it. Otherwise it is a decimal number, or yes or no."""
+    with suppress(ValueError):
+        return msgspec.convert(value, kind)
+    if isinstance(value, str):
+        with suppress(ValueError):
+            value = _SWITCHES[word] if (word := value.lower()) in _SWITCHES else float(word)
+    if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
+        value = int(value)
+    return msgspec.convert(value, kind, strict=False)
+
+
+def _shown(value: object) -> str:
+    try:
+        return reprlib.repr(value)
+    except ValueError:
+        return "a number too long to print"
 
 
 def _bad_value(
@@ -200,7 +229,7 @@ def _bad_value(
         remedy = "Expected " + " or ".join(map(str, kind.values))
     for name, words in _PLAIN_WORDS.items():
         remedy = remedy.replace(name, words)
-    return GazeError(f"{origin}: `{key}` cannot be {reprlib.repr(value)}. {remedy}.")
+    return GazeError(f"{origin}: `{key}` cannot be {_shown(value)}. {remedy}.")
 
 
 def _check_pattern(pattern: str) -> None:

@@ -121,9 +121,8 @@ def _layer(client: "Client", address: Address, kind: Kind) -> _Descriptor:
     if address.digest not in (None, digest):
         raise BadArchiveError("its manifest does not match the digest")
     try:
-        limits.require_shallow_json(content.getvalue())
         manifest = msgspec.json.decode(content.getvalue(), type=_Manifest)
-    except ValueError as error:
+    except (ValueError, RecursionError) as error:
         raise BadArchiveError(f"its manifest is damaged ({error})") from error
     if manifest.artifact_type != kind.artifact_type:
         found = manifest.artifact_type[:100] or "missing"

@@ -11,6 +11,7 @@ from msgspec import Struct, structs
 from gaze.languages.go.constraints import Build, current_build, header
 from gaze.model.errors import Diagnostic
 from gaze.model.project import Project
+from gaze.project.discovery import configured_sources
 from gaze.project.limits import SOURCE_BYTES, read_text
 
 _GENERATED = re.compile(r"^// Code generated .* DO NOT EDIT\.$", re.MULTILINE)
@@ -52,7 +53,9 @@ class Layout(Struct, frozen=True):
 
 def find_layout(project: Project) -> Layout:
     build = current_build(project.settings.run.test_args)
-    files = [file for file in project.files if file.endswith(".go") and _is_seen(project, file)]
+    files = [file for file in project.files if file.endswith(".go") and _is_seen(file)]
+    if wanted := configured_sources(project):
+        wanted += [target for target in project.targets if target != "."]
     built: defaultdict[str, list[str]] = defaultdict(list)
     measured: list[str] = []
     unbuilt: list[str] = []
@@ -61,7 +64,7 @@ def find_layout(project: Project) -> Layout:
         is_built = build.includes(file, content)
         if is_built:
             built[folder_of(file)].append(file)
-        if _is_selected(project, file) and not _GENERATED.search(header(content)):
+        if _is_selected(project, file, wanted) and not _GENERATED.search(header(content)):
             (measured if is_built else unbuilt).append(file)
     return Layout(
         packages=tuple(_package(project.root, folder, built[folder]) for folder in sorted(built)),
@@ -80,23 +83,19 @@ def _is_test(file: str) -> bool:
     return file.endswith("_test.go")
 
 
-def _is_seen(project: Project, file: str) -> bool:
-    """As `./...` sees it."""
+def _is_seen(file: str) -> bool:
+    """As `./...` sees it: a package may be named `vendor`, and those below it are vendored."""
     parts = file.split("/")
-    return not any(part in ("testdata", "vendor") or part[0] in "._" for part in parts)
+    return "vendor" not in parts[:-2] and not any(p == "testdata" or p[0] in "._" for p in parts)
 
 
-def _is_selected(project: Project, file: str) -> bool:
-    paths = project.settings.paths
+def _is_selected(project: Project, file: str, wanted: list[str]) -> bool:
     # An edit made through a link would land in another file, perhaps outside the project.
     if _is_test(file) or not project.is_target(file) or (project.root / file).is_symlink():
         return False
     if project.is_excluded(file):
         return False
-    wanted = [os.path.realpath(project.root / each.removesuffix("...")) for each in paths.sources]
-    if wanted:
-        wanted += [str(project.root / target) for target in project.targets if target != "."]
-    return not wanted or any((project.root / file).is_relative_to(each) for each in wanted)
+    return not wanted or any(PurePosixPath(file).is_relative_to(each) for each in wanted)
 
 
 def _package(root: Path, folder: str, files: list[str]) -> Package:

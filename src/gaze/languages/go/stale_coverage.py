@@ -11,6 +11,9 @@ from gaze.project.coverage_formats import Record
 
 Position = tuple[int, int]
 
+# A label and a bare brace can fall between two blocks.
+_NOT_COUNTED = ("comment", "empty_statement", "labeled_statement", "block")
+
 
 def signs_in_go(record: Record, content: bytes) -> Iterator[str]:
     root = parse(content)
@@ -45,9 +48,7 @@ def _positions(root: Node) -> tuple[set[Position], list[Position]]:
             continue  # Go measures nothing in a function that cannot be called.
         edges |= {_position(node.start_point), _position(node.end_point)}
         if node.type == "statement_list":
-            counted = (
-                c for c in node.named_children if c.type not in ("comment", "empty_statement")
-            )
+            counted = (c for c in node.named_children if c.type not in _NOT_COUNTED)
             statements += [_position(child.start_point) for child in counted]
         pending += node.children
     return edges, sorted(statements)

@@ -1,15 +1,12 @@
 """Which Python files are the product, which are tests, and how they are imported."""
 
-import os
-from pathlib import Path
-
 from msgspec import Struct
 
 from gaze.languages.python.import_roots import ImportRoots
-from gaze.languages.python.roles import find_support, find_tests
+from gaze.languages.python.roles import find_roles
 from gaze.languages.python.tree import Tree, is_within
-from gaze.model.errors import GazeError
 from gaze.model.project import Project
+from gaze.project.discovery import configured_sources
 
 
 class Layout(Struct, frozen=True):
@@ -27,8 +24,8 @@ class Layout(Struct, frozen=True):
 
 def find_layout(project: Project) -> Layout:
     tree = Tree(project)
-    tests = find_tests(tree)
-    sources = sorted(_sources(project, tree, tests))
+    tests, support = find_roles(tree)
+    sources = sorted(_sources(project, tree, tests, support))
     tests.difference_update(sources)
     files = sorted({*sources, *tests})
     imports = ImportRoots(tree, files)
@@ -43,31 +40,20 @@ def find_layout(project: Project) -> Layout:
     )
 
 
-def _sources(project: Project, tree: Tree, tests: set[str]) -> set[str]:
+def _sources(project: Project, tree: Tree, tests: set[str], support: set[str]) -> set[str]:
     # An edit made through a link would land in another file, perhaps outside the project.
     editable = {file for file in tree.files if not (project.root / file).is_symlink()}
     code = editable - tests
-    sources = product = code - find_support(tree)
+    sources = product = code - support
     if project.settings.paths.sources:
         sources = set()
-        for entry in project.settings.paths.sources:
-            path = _configured_path(project, entry)
+        for path in configured_sources(project):
             sources |= _within(path, product) or _within(path, code) or _within(path, editable)
     for target in project.targets:
         # Naming `scripts` asks for its files. Naming a package does not ask for its migrations.
         if target != "." and not _within(target, sources):
             sources = sources | (_within(target, product) or _within(target, code))
     return sources
-
-
-def _configured_path(project: Project, entry: str) -> str:
-    path = Path(os.path.realpath(project.root / entry.removesuffix("...")))
-    if not (path.is_relative_to(project.root) and path.exists()):
-        raise GazeError(
-            f"`paths.sources` names {entry}, which is not in {project.root}. "
-            "Give files or folders, from the project root."
-        )
-    return path.relative_to(project.root).as_posix()
 
 
 def _within(path: str, files: set[str]) -> set[str]:

@@ -1,6 +1,7 @@
 """A project's Python files, with the facts about their folders that the layout rests on."""
 
 import posixpath
+from fnmatch import fnmatchcase
 from pathlib import PurePosixPath
 
 from gaze.languages.python.declarations import read_declarations
@@ -50,6 +51,13 @@ def parent(path: str) -> str:
 def folders_above(path: str) -> list[str]:
     """From the root down to the folder that holds the path."""
     return [str(folder) for folder in reversed(PurePosixPath(path).parents)]
+
+
+def matches(file: str, pattern: str) -> bool:
+    """As in pytest, a pattern without a slash is for the file's own name."""
+    if "/" in pattern:
+        return fnmatchcase(f"/{file}", f"*/{pattern}")
+    return fnmatchcase(name(file), pattern)
 
 
 def is_within(path: str, folder: str) -> bool:

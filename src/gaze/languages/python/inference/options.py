@@ -2,12 +2,11 @@
 
 import shlex
 from collections.abc import Sequence
-from fnmatch import fnmatchcase
 from itertools import pairwise
 from pathlib import Path
 
 from gaze.languages.python.declarations import pytest_options
-from gaze.languages.python.tree import is_within, name
+from gaze.languages.python.tree import is_within, matches
 
 
 class Options:
@@ -27,14 +26,14 @@ class Options:
         self._paths = paths or [each for each in self._words("testpaths") if _exists(root / each)]
 
     def holds_tests(self, file: str) -> bool:
-        is_named = any(_matches(file, each) for each in self._files)
+        is_named = any(matches(file, each) for each in self._files)
         return (is_named or file in self._paths) and self._is_collected(file)
 
     def holds_doctests(self, file: str) -> bool:
         if file.endswith(".py"):
             return "--doctest-modules" in self._arguments and self._is_collected(file)
         patterns = _values(self._arguments, "--doctest-glob") or ["test*.txt"]
-        return any(fnmatchcase(name(file), each) for each in patterns) and self._is_collected(file)
+        return any(matches(file, each) for each in patterns) and self._is_collected(file)
 
     def _is_collected(self, file: str) -> bool:
         if any(is_within(file, each) for each in self._ignored):
@@ -51,13 +50,6 @@ class Options:
             return shlex.split(str(value))
         except ValueError:
             return str(value).split()
-
-
-def _matches(file: str, pattern: str) -> bool:
-    """As in pytest, a pattern without a slash is for the file's own name."""
-    if "/" in pattern:
-        return fnmatchcase(f"/{file}", f"*/{pattern}")
-    return fnmatchcase(name(file), pattern)
 
 
 def _exists(path: Path) -> bool:
