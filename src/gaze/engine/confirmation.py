@@ -6,11 +6,12 @@ from collections.abc import Iterable, Iterator
 
 from msgspec import Struct, field, structs
 
+from gaze.engine import observation
 from gaze.engine.pool import WorkerPool
 from gaze.engine.suite import Order, Suite
 from gaze.model.code import Edit
 from gaze.model.errors import GazeError
-from gaze.model.outcome import Ending, Outcome, Trial
+from gaze.model.outcome import Ending, Goal, Job, Outcome, Trial
 
 _MOST_HINTS = 4
 # Catches wait for their tests to pass again for seconds, or a multiple of what that last took.
@@ -22,17 +23,20 @@ _SUSPECT_RUNS, _SUSPECT_SECONDS = 40, 2.0
 
 
 class Task(Struct, frozen=True):
-    """What is left to do of a job."""
+    """A job, with what is known of each of its edits."""
 
     number: int
+    job: Job
     orders: tuple[Order, ...]
+    failures: tuple[list[Trial], ...]
+    """The trials that still hold and did not pass."""
 
 
 class Results(Struct):
     """Of some tasks. One with catches that cannot be believed has none, and is to be run again."""
 
-    trials: dict[int, list[list[Trial]] | None] = field(default_factory=dict)
-    """By task, for each order that was carried out."""
+    trials: dict[int, dict[int, list[Trial]] | None] = field(default_factory=dict)
+    """The new ones, by task and by the position of each edit that it came to."""
     unsteady: set[str] = field(default_factory=set)
     """Tests that failed on unbroken code."""
     read: set[str] = field(default_factory=set)
@@ -53,27 +57,40 @@ class ConfirmingWorker:
         for batch in batches:
             killers: list[str] = []
             for task in batch:
-                self._results.trials[task.number] = list(self._carry_out(task, killers))
+                self._results.trials[task.number] = self._carry_out(task, killers)
                 if time.monotonic() > self._due or self._is_disk_full():
                     yield self._confirmed()
         yield self._confirmed()
 
-    def _carry_out(self, task: Task, killers: list[str]) -> Iterator[list[Trial]]:
-        for given in task.orders:
-            order = structs.replace(given, likely=(*given.likely, *killers[:_MOST_HINTS]))
-            trials = self._judge(order)
-            outcome = Outcome.of(trials)
-            # A server can fail for a moment; that it should do so twice, on cue, is unlikely.
-            is_doubtful = self._suite.servers and any(trial.is_catch for trial in trials)
-            if is_doubtful and Outcome.of(self._judge(order)).status is not outcome.status:
-                test = next(trial.test for trial in trials if trial.is_catch)
-                trials = [undecided(test)]
-            yield trials
+    def _carry_out(self, task: Task, killers: list[str]) -> dict[int, list[Trial]]:
+        tried: dict[int, list[Trial]] = {}
+
+        def judge(position: int) -> Outcome:
+            order, known = task.orders[position], task.failures[position]
+            order = structs.replace(order, likely=(*order.likely, *killers[:_MOST_HINTS]))
+            is_settled = any(trial.settles(order.goal) for trial in known)
+            tried[position] = [] if is_settled else self._steadily(order)
+            outcome = Outcome.of([*known, *tried[position]])
             if outcome.failures:
                 killer = (outcome.assertion_failure or outcome.failures[0]).test
                 killers[:] = [killer, *(test for test in killers if test != killer)]
-            if Outcome.of(trials).assertion_failure:
-                return
+            return outcome
+
+        task.job.outcomes(judge)
+        return tried
+
+    def _steadily(self, order: Order) -> list[Trial]:
+        trials = self._judge(order)
+        if order.goal is Goal.OBSERVATION:
+            first = observation.taken(self._worker.observed)
+            self._judge(order)
+            seen = observation.compared(first, observation.taken(self._worker.observed))
+            return [structs.replace(t, observed=seen) for t in trials if t.test not in order.done]
+        # A server can fail for a moment; that it should do so twice, on cue, is unlikely.
+        is_doubtful = self._suite.servers and any(trial.is_catch for trial in trials)
+        if is_doubtful and Outcome.of(self._judge(order)).status is not Outcome.of(trials).status:
+            return [undecided(next(trial.test for trial in trials if trial.is_catch))]
+        return trials
 
     def _judge(self, order: Order) -> list[Trial]:
         if order.done >= self._suite.tests_for(order.edit):
@@ -109,7 +126,7 @@ class ConfirmingWorker:
         if results.unsteady:
             # Whatever failed one test may have failed the others, and have passed by now.
             for number, tried in results.trials.items():
-                if any(trial.is_catch for trials in tried or () for trial in trials):
+                if tried and any(t.is_catch for trials in tried.values() for t in trials):
                     results.trials[number] = None
         return results
 

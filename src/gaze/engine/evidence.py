@@ -7,6 +7,7 @@ and has a signature of the rest: its test, that test's needs with no edit, and i
 import os
 from collections.abc import Iterable, Sequence
 from functools import cache
+from typing import NamedTuple
 
 from msgspec import Struct, structs
 
@@ -30,6 +31,13 @@ class _Record(Struct, array_like=True):
     passes: list[int]
     """Most trials are passes with no needs of their own, for which the signature says it all."""
     others: list[tuple[int, Trial]]
+
+
+class Recalled(NamedTuple):
+    trials: list[Trial]
+    """Those that still hold."""
+    witness: str | None
+    """The test that caught the fault last time."""
 
 
 class Evidence:
@@ -63,14 +71,13 @@ class Evidence:
         usual = self._needs.by_test.get(test)
         return int(digest(test, usual is not None and self._inputs.digest(usual))[:15], 16)
 
-    def recall(self, edit: Edit, goal: Goal) -> tuple[list[Trial], str | None]:
-        """The trials that still hold, and the test that caught the edit last time."""
+    def recall(self, edit: Edit, goal: Goal) -> Recalled:
         fault, unit = self._identify(edit)
         record = self._store.fault(f"{fault}-{goal}", _Record)
         if record is None:
-            return [], None
+            return Recalled([], None)
         if record.context not in self._valid or record.unit != self._state(unit):
-            return [], record.witness
+            return Recalled([], record.witness)
         others = [
             structs.replace(
                 trial, assertion=trial.assertion and self._inputs.located(trial.assertion)
@@ -84,7 +91,7 @@ class Evidence:
                 trial for trial in others if trial.ending is not Ending.FAILED or trial.denied
             ]
         passes = filter(None, map(self._plain.get, record.passes))
-        return [*passes, *others], record.witness
+        return Recalled([*passes, *others], record.witness)
 
     def keep(self, judged: Iterable[tuple[Edit, Goal, Sequence[Trial]]], read: set[str]) -> None:
         """`read` has the files that were read under the edits."""
@@ -104,7 +111,7 @@ class Evidence:
         record = _Record(self._context, self._state(unit), best.test if best else None, [], [])
         for trial in trials if self._is_reusable else ():
             signature = self._signature(trial.test, trial.needs)
-            if trial.ending is Ending.PASSED and signature in self._plain:
+            if trial.ending is Ending.PASSED and not trial.observed and signature in self._plain:
                 record.passes.append(signature)
             elif trial.ending is not Ending.UNDECIDED:
                 place = trial.assertion and self._inputs.anchored(trial.assertion)

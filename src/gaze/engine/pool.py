@@ -13,7 +13,7 @@ from typing import ParamSpec, Self, TypeVar
 from msgspec import structs
 
 from gaze import __version__
-from gaze.engine import confinement, guard, origin
+from gaze.engine import confinement, guard, observation, origin
 from gaze.engine.activity import Activity, Journal
 from gaze.engine.ledger import Ledger
 from gaze.engine.machine_lock import MachineLock
@@ -51,6 +51,7 @@ class Worker:
         self.pool = pool
         self.number = number
         self.workspace = workspace
+        self.observed = workspace.folder / "observed"
         self._journal = Journal(pool.ledger.journal(number))
 
     def sandbox(self, also_writable: tuple[Path, ...] = (), watched: bool = True) -> Sandbox:
@@ -73,6 +74,7 @@ class Worker:
             "PWD": str(self.workspace.root),
             **dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(self.workspace.temporary)),
             _DEPTH_VARIABLE: str(_depth() + 1),
+            observation.VARIABLE: str(self.observed),
         }
 
 

@@ -48,7 +48,7 @@ def batches_of(tasks: Sequence[Task]) -> list[list[Task]]:
     """
     by_function = defaultdict(list)
     for task in tasks:
-        by_function[task.orders[0].edit.file, task.orders[0].function].append(task)
+        by_function[task.job.edits[0].file, task.job.function].append(task)
     batches = [
         group[start : start + _LONGEST_BATCH]
         for group in by_function.values()

@@ -1,15 +1,16 @@
 """Gets the outcome of each edit: from stored trials where they hold, and by running the rest."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, partial
 
 from gaze.engine.confirmation import Results, Task
-from gaze.engine.evidence import Evidence
+from gaze.engine.evidence import Evidence, Recalled
 from gaze.engine.pool import WorkerPool
 from gaze.engine.schedule import Executor, run_locally
 from gaze.engine.suite import Order, Suite
 from gaze.model.code import Edit
 from gaze.model.errors import Diagnostic, GazeError
-from gaze.model.outcome import Ending, Job, Outcome, Trial
+from gaze.model.outcome import Ending, Goal, Job, Outcome, Trial
 from gaze.model.progress import Progress
 
 _MOST_ROUNDS = 10
@@ -50,6 +51,10 @@ def run_trials(
     )
 
 
+class _OpenError(Exception):
+    """The stored trials do not decide an edit."""
+
+
 class _Docket:
     """Which jobs are decided, and what is left to do of the others."""
 
@@ -60,64 +65,89 @@ class _Docket:
         self._jobs = jobs
         self._evidence = evidence
         self._known: dict[int, list[list[Trial]]] = {}
-        """For each open job, the trials of each edit that has no outcome yet."""
+        """For each open job, the trials of each edit that still hold."""
         self._doubted: set[int] = set()
         self._witnesses: dict[int, set[str]] = {}
+        self._excluded: frozenset[str] = frozenset()
 
     def recalled(self, rerun: bool) -> list[Task]:
         tasks = []
         for number, job in enumerate(self._jobs):
-            orders: list[Order] = []
-            for edit in job.edits:
-                trials, witness = self._recall(edit, job)
-                trials = [] if rerun else trials
-                done = frozenset(trial.test for trial in trials)
-                is_settled = any(trial.settles(job.goal) for trial in trials)
-                if not orders and (is_settled or done >= self._suite.tests_for(edit)):
-                    if self._decide(number, edit, trials):
-                        break
-                else:
-                    # A catch that comes after an open edit is quickly made again.
-                    trials = [trial for trial in trials if not trial.settles(job.goal)]
-                    self._known.setdefault(number, []).append(trials)
-                    done = frozenset(trial.test for trial in trials)
-                    orders.append(Order(edit, job.goal, job.function, witness, done))
-            tasks += [Task(number, tuple(orders))] if orders else []
+            recall = cache(partial(self._recall, job, rerun))
+            try:
+                self._decide(number, partial(self._complete, job, recall))
+            except _OpenError:
+                tasks.append(self._task(number, list(map(recall, range(len(job.edits))))))
         return tasks
 
-    def _recall(self, edit: Edit, job: Job) -> tuple[list[Trial], tuple[str, ...]]:
-        trials, witness = self._evidence.recall(edit, job.goal) if self._evidence else ([], None)
-        return trials, (witness,) if witness else ()
+    def _recall(self, job: Job, rerun: bool, position: int) -> Recalled:
+        if not self._evidence:
+            return Recalled([], None)
+        trials, witness = self._evidence.recall(job.edits[position], job.goal_of(position))
+        return Recalled([] if rerun else [t for t in trials if job.test in (None, t.test)], witness)
 
-    def _decide(self, number: int, edit: Edit, trials: list[Trial]) -> bool:
-        """Whether that ends the job."""
-        outcome = Outcome.of(trials, self._suite.is_reached(edit))
-        self.outcomes[number].append(outcome)
-        self._witnesses.setdefault(number, set()).update(t.test for t in trials if t.is_catch)
-        return outcome.assertion_failure is not None
+    def _complete(self, job: Job, recall: Callable[[int], Recalled], position: int) -> list[Trial]:
+        trials = recall(position).trials
+        if any(trial.settles(job.goal_of(position)) for trial in trials):
+            return trials
+        if {trial.test for trial in trials} >= self._tests_for(job, job.edits[position]):
+            return trials
+        raise _OpenError
+
+    def _tests_for(self, job: Job, edit: Edit) -> frozenset[str]:
+        tests = self._suite.tests_for(edit)
+        return tests if job.test is None else tests & {job.test}
+
+    def _task(self, number: int, recalled: Sequence[Recalled]) -> Task:
+        job, orders = self._jobs[number], []
+        self._known[number] = [trials for trials, _ in recalled]
+        for position, (edit, (trials, witness)) in enumerate(zip(job.edits, recalled, strict=True)):
+            done = {trial.test for trial in trials} | self._excluded
+            done |= self._suite.tests_for(edit) - {job.test} if job.test else set()
+            likely = (witness,) if witness else ()
+            orders.append(Order(edit, job.goal_of(position), job.function, likely, frozenset(done)))
+        failures = ([t for t in trials if t.ending is not Ending.PASSED] for trials, _ in recalled)
+        return Task(number, job, tuple(orders), tuple(failures))
+
+    def _decide(self, number: int, trials_of: Callable[[int], list[Trial]]) -> None:
+        job, witnesses = self._jobs[number], set[str]()
+
+        def judge(position: int) -> Outcome:
+            trials = trials_of(position)
+            witnesses.update(trial.test for trial in trials if trial.is_catch)
+            return Outcome.of(trials, self._suite.is_reached(job.edits[position]))
+
+        self.outcomes[number] = job.outcomes(judge)
+        self._witnesses[number] = witnesses
 
     def enter(self, results: Results) -> None:
         self.unsteady |= results.unsteady
         judged = []
         for number, tried in results.trials.items():
             job, known = self._jobs[number], self._known.pop(number)
-            if tried is None:
+            found = {}
+            for position, new in (tried or {}).items():
+                edit, goal = job.edits[position], job.goal_of(position)
+                trials = list({trial.test: trial for trial in [*known[position], *new]}.values())
+                found[position] = self._without_unsteady(job, edit, goal, trials)
+                judged.append((edit, goal, found[position]))
+            try:
+                self._decide(number, found.__getitem__)
+            except KeyError:
+                # Its catches were not believed, or without one it takes another course.
                 self._doubted.add(number)
-                continue
-            for edit, old, new in zip(job.edits[-len(known) :], known, tried, strict=False):
-                trials = list({trial.test: trial for trial in [*old, *new]}.values())
-                if self.unsteady:
-                    trials = self._without_unsteady(edit, job, trials)
-                judged.append((edit, job.goal, trials))
-                self._decide(number, edit, trials)
         if self._evidence:
             self._evidence.keep(judged, results.read)
 
-    def _without_unsteady(self, edit: Edit, job: Job, trials: list[Trial]) -> list[Trial]:
+    def _without_unsteady(
+        self, job: Job, edit: Edit, goal: Goal, trials: list[Trial]
+    ) -> list[Trial]:
         """That such a test passes still shows that it does not catch the edit."""
+        if not self.unsteady:
+            return trials
         kept = [t for t in trials if t.test not in self.unsteady or t.ending is Ending.PASSED]
-        open_ = (self._suite.tests_for(edit) | {t.test for t in trials}) - {t.test for t in kept}
-        if (tests := open_ & self.unsteady) and not any(t.settles(job.goal) for t in kept):
+        open_ = (self._tests_for(job, edit) | {t.test for t in trials}) - {t.test for t in kept}
+        if (tests := open_ & self.unsteady) and not any(t.settles(goal) for t in kept):
             reason = f"it hangs on {min(tests)}, which fails now and then with no edit"
             return [Trial(min(tests), Ending.UNDECIDED, reason=reason)]
         return kept
@@ -126,14 +156,8 @@ class _Docket:
         """The jobs whose catches cannot be believed, to be run without the unsteady tests."""
         tainted = (n for n, tests in self._witnesses.items() if not tests.isdisjoint(self.unsteady))
         numbers, self._doubted = sorted({*self._doubted, *tainted}), set()
-        tasks = []
-        for number in numbers:
-            job, done = self._jobs[number], frozenset(self.unsteady)
-            self.outcomes[number], self._witnesses[number] = [], set()
-            self._known[number] = [[] for _ in job.edits]
-            orders = (Order(edit, job.goal, job.function, done=done) for edit in job.edits)
-            tasks.append(Task(number, tuple(orders)))
-        return tasks
+        self._excluded = frozenset(self.unsteady)
+        return [self._task(n, [Recalled([], None)] * len(self._jobs[n].edits)) for n in numbers]
 
     def diagnostics(self) -> Iterator[Diagnostic]:
         for test in sorted(self.unsteady):
@@ -144,13 +168,13 @@ class _Docket:
                 "pass -j 1.",
             )
         for job, outcomes in zip(self._jobs, self.outcomes, strict=True):
-            for edit, outcome in zip(job.edits, outcomes, strict=False):
+            for outcome in outcomes:
                 if outcome.failures and (failure := outcome.failures[-1]).denied:
                     yield Diagnostic(
                         "denied-write",
                         f"With this line broken, {failure.test} tried to write to "
                         f"{failure.denied}, and was stopped. If tests may write there, add it to "
                         "run.allow_write.",
-                        edit.file,
-                        edit.first_line,
+                        job.edits[0].file,
+                        job.edits[0].first_line,
                     )

@@ -1,14 +1,16 @@
 """What a detector answers, in any language, and how its answers become a function's effects."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from gaze.languages.directives import FileDirectives
-from gaze.model.code import Effect, Probe, Site
+from gaze.model.code import Breaks, Effect, Part, Probe, Site
 from gaze.model.taxonomy import EffectType
 
-Probes = Callable[[], list[Probe]] | str
-"""Makes the probes of a site, or says why there are none."""
+Probes = Callable[[], Breaks | list[Probe]] | str
+"""Makes the probes of a part, or says why there are none. Of a list, the first is the near miss."""
+Parts = Probes | Mapping[str, Probes]
+"""By the name of each part, unless the target is the only one."""
 
 RESULT_IS_USED = "its result is used, so skipping the call would break more than this effect"
 _UNEDITABLE = "no edit that compiles can break it alone where it stands"
@@ -22,7 +24,8 @@ class Finding(NamedTuple):
     target: str
     description: str
     hint: str
-    probes: Probes
+    probes: Parts
+    via: str | None = None
 
 
 class CallRule(NamedTuple):
@@ -38,7 +41,7 @@ class CallRule(NamedTuple):
     result_is_unimportant: bool = False
     """It may be skipped even where its result is passed on."""
 
-    def finding(self, kind: EffectType, target: str, probes: Probes) -> Finding:
+    def finding(self, kind: EffectType, target: str, probes: Parts) -> Finding:
         description, hint = self.description.format(target), self.hint.format(target)
         return Finding(kind, target, description, hint, self.no_probe_reason or probes)
 
@@ -46,30 +49,34 @@ class CallRule(NamedTuple):
 class FunctionEffects:
     """Pools the findings in one function: an effect for each type and target."""
 
-    def __init__(self, directives: FileDirectives, with_probes: bool, most_probes: int) -> None:
+    def __init__(self, directives: FileDirectives, with_probes: bool) -> None:
         self._directives = directives
-        self._with_probes, self._most_probes = with_probes, most_probes
+        self._with_probes = with_probes
         self._effects: dict[tuple[EffectType, str], Effect] = {}
 
     def add(self, finding: Finding, line: int, column: int, last_line: int) -> None:
         """Call it while at the statement, since probes draw on what is known there."""
         if self._directives.ignores(line, last_line):
             return
-        kind, target, description, hint, probes = finding
-        site = Site(line, column, last_line, [])
-        if isinstance(probes, str):
-            site.no_probe_reason = probes
-        elif self._with_probes:
-            site.probes = probes()
-            site.no_probe_reason = None if site.probes else _UNEDITABLE
+        kind, target, description, hint, probes, via = finding
         new = Effect(kind, target, description, hint, [])
         sites = self._effects.setdefault((kind, target), new).sites
+        # A statement is one site, even if it has the effect twice, as a swap does.
         if not sites or (sites[-1].line, sites[-1].column) != (line, column):
-            sites.append(site)
-        elif site.probes:
-            # A statement is one site, even if it has the effect twice, as a swap does.
-            sites[-1].probes = [*sites[-1].probes[:2], *site.probes][: self._most_probes]
-            sites[-1].no_probe_reason = None
+            sites.append(Site(line, column, last_line, [], via))
+        parts = sites[-1].parts
+        for name, each in probes.items() if isinstance(probes, Mapping) else [(target, probes)]:
+            repeats = sum(part.name.partition(" #")[0] == name for part in parts)
+            parts.append(self._part(f"{name} #{repeats + 1}" if repeats else name, each))
+
+    def _part(self, name: str, probes: Probes) -> Part:
+        if isinstance(probes, str):
+            return Part(name, no_probe_reason=probes)
+        if not self._with_probes:
+            return Part(name)
+        made = probes()
+        breaks = Breaks(made[:1], made[1:]) if isinstance(made, list) else made
+        return Part(name, breaks) if breaks.near_misses else Part(name, None, _UNEDITABLE)
 
     def in_order(self) -> list[Effect]:
         """By their first sites."""

@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 from gaze.languages.language import Language
 from gaze.measure.runs import TestRuns
-from gaze.model.code import Edit, Effect, Function, Probe, Site
-from gaze.model.finding import SiteFinding
+from gaze.model.code import Edit, Effect, Function, Part, Probe
+from gaze.model.finding import PartFinding, SiteFinding
 from gaze.model.inference import FunctionRef
 from gaze.model.outcome import Goal, Job
 from gaze.model.over_specification import OverSpecification
-from gaze.model.taxonomy import Evidence, Verdict
+from gaze.model.taxonomy import Evidence
 from gaze.score.over_specification import Observation, counted, is_incidental, over_specification
 
 _MOST_UNASKED_PROBES = 50
@@ -26,11 +26,11 @@ class _Break(NamedTuple):
     edit: Edit
 
 
-class _CheckedSite(NamedTuple):
+class _NoticedPart(NamedTuple):
     function: Function
     effect: Effect
-    site: Site
-    finding: SiteFinding
+    part: Part
+    finding: PartFinding
 
 
 def prove_over_specification(
@@ -44,11 +44,12 @@ def prove_over_specification(
 ) -> OverSpecification:
     """Unless `asked`, it is proved only where that is cheap. This run leaves `others` out."""
     checked = [
-        _CheckedSite(function, effect, site, finding)
+        _NoticedPart(function, effect, part, finding)
         for function, by_effect in proved
-        for effect, findings in zip(function.effects, by_effect, strict=True)
-        for site, finding in zip(effect.sites, findings, strict=True)
-        if finding.verdict is Verdict.CHECKED
+        for effect, by_site in zip(function.effects, by_effect, strict=True)
+        for site, findings in zip(effect.sites, by_site, strict=True)
+        for part, finding in zip(site.parts, findings, strict=True)
+        if finding.assertion
     ]
     if not any(is_incidental(each.effect) for each in checked):
         return counted((), None)
@@ -75,15 +76,21 @@ def prove_over_specification(
     return over_specification(observations, measured)
 
 
-def _breaks(checked: Sequence[_CheckedSite], others: Sequence[Function]) -> Iterator[_Break]:
-    for function, effect, site, finding in checked:
-        for probe in _from_the_caught_one(site.probes, finding.probe):
+def _breaks(checked: Sequence[_NoticedPart], others: Sequence[Function]) -> Iterator[_Break]:
+    for function, effect, part, finding in checked:
+        for probe in _from_the_caught_one(_probes(part), finding.probe):
             yield _Break(function, effect, probe.edit)
     # An assertion may also check a promise of a function that this run leaves out.
     for function in others:
         for effect in function.effects:
-            probes = (probe for site in effect.sites for probe in site.probes)
+            probes = (
+                each for site in effect.sites for part in site.parts for each in _probes(part)
+            )
             yield from (_Break(function, effect, probe.edit) for probe in probes)
+
+
+def _probes(part: Part) -> list[Probe]:
+    return [*part.breaks.near_misses, *part.breaks.blunt] if part.breaks else []
 
 
 def _from_the_caught_one(probes: list[Probe], caught: str | None) -> list[Probe]:

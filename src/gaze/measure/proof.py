@@ -1,90 +1,165 @@
-"""Breaks each site of each effect, and turns what the tests did into verdicts."""
+"""Breaks each part of each effect, and turns what the tests did into verdicts."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from msgspec import structs
 
 from gaze.engine.suite import Suite
 from gaze.languages.language import Language
 from gaze.measure.runs import TestRuns
-from gaze.model.code import Edit, Function, Site
-from gaze.model.finding import SiteFinding
-from gaze.model.outcome import Goal, Job, Outcome
+from gaze.model.code import Breaks, Edit, Function, Part, Probe, Site
+from gaze.model.finding import PartFinding, SiteFinding
+from gaze.model.outcome import Goal, Job, Observation, Outcome
 from gaze.model.taxonomy import Evidence, Status, Verdict
 from gaze.score.inferred import InferredVerdicts
+
+_VARIES = "its value differs between clean runs, so its type or shape is all there is to check"
+
+
+class _Place(NamedTuple):
+    function: Function
+    effect: int
+    site: Site
+    part: Part
+
+
+class _Judged(NamedTuple):
+    finding: PartFinding
+    missed: Probe | None = None
 
 
 def prove_sites(
     language: Language, functions: Sequence[Function], runs: TestRuns
 ) -> list[list[list[SiteFinding]]]:
-    """By function, effect and site."""
+    """By function, effect, site and part."""
     suite = runs.suite(language)
-    unprobed = [function for function in functions if _needs_inference(function, suite)]
+    places = [place for function in functions for place in _places(function)]
+    unprobed = {id(p.function): p.function for p in places if not p.part.breaks and _runs(p, suite)}
     # The tests are read while the probes run.
-    reading = runs.pool.submit(language.infer, unprobed) if unprobed else None
-    jobs = [
-        Job(tuple(probe.edit for probe in site.probes), Goal.ASSERTION, function.name)
-        for function in functions
-        for effect in function.effects
-        for site in effect.sites
-        if site.probes
-    ]
-    results = runs.try_faults(language, "Breaking effects", jobs)
-    inferred = InferredVerdicts(reading.result()) if reading else None
-    pending = iter(results)
-
-    def finding(function: Function, effect: int, site: Site) -> SiteFinding:
-        if site.probes:
-            return _proved(function, site, next(pending), suite)
-        if not _is_run(function, site, suite):
-            return SiteFinding(Verdict.NOT_RUN, Evidence.PROVED)
-        tests = _tests_reaching(function, site, suite)
-        missed = SiteFinding(
-            Verdict.UNCHECKED, Evidence.INFERRED, site.no_probe_reason, reached_by=tests
+    reading = runs.pool.submit(language.infer, list(unprobed.values())) if unprobed else None
+    probed = [(place, place.part.breaks) for place in places if place.part.breaks]
+    jobs = [_job(place.function, breaks) for place, breaks in probed]
+    judged = {
+        id(place.part): _judged(place, breaks, outcomes, suite)
+        for (place, breaks), outcomes in zip(
+            probed, runs.try_faults(language, "Breaking effects", jobs), strict=True
         )
-        return (inferred and inferred.checked(function, effect, site.line)) or missed
-
+    }
+    found = {key: each.finding for key, each in judged.items()}
+    found |= _observed(language, probed, judged, runs)
+    inferred = InferredVerdicts(reading.result()) if reading else None
+    found |= {id(p.part): _unprobed(p, suite, inferred) for p in places if not p.part.breaks}
     return [
-        [
-            [finding(function, position, site) for site in effect.sites]
-            for position, effect in enumerate(function.effects)
-        ]
-        for function in functions
+        [[[found[id(part)] for part in site.parts] for site in each.sites] for each in f.effects]
+        for f in functions
     ]
 
 
-def _needs_inference(function: Function, suite: Suite) -> bool:
-    """Whether the tests run a site of it that no probe can break."""
-    sites = (site for effect in function.effects for site in effect.sites)
-    return any(not site.probes and _is_run(function, site, suite) for site in sites)
+def _places(function: Function) -> Iterator[_Place]:
+    for position, effect in enumerate(function.effects):
+        for site in effect.sites:
+            yield from (_Place(function, position, site, part) for part in site.parts)
 
 
-def _is_run(function: Function, site: Site, suite: Suite) -> bool:
-    return suite.is_reached(Edit(function.file, 0, 0, b"", site.line, site.last_line))
+def _job(function: Function, breaks: Breaks) -> Job:
+    edits = tuple(probe.edit for probe in (*breaks.near_misses, *breaks.blunt))
+    return Job(edits, Goal.ASSERTION, function.name, len(breaks.near_misses))
 
 
-def _tests_reaching(function: Function, site: Site, suite: Suite) -> tuple[str, ...]:
+def _runs(place: _Place, suite: Suite) -> bool:
+    site = place.site
+    return suite.is_reached(Edit(place.function.file, 0, 0, b"", site.line, site.last_line))
+
+
+def _tests_reaching(place: _Place, suite: Suite) -> tuple[str, ...]:
+    function, site = place.function, place.site
     return tuple(suite.tests_reaching(function.file, site.line, site.last_line, function.name))
 
 
-def _proved(function: Function, site: Site, outcomes: list[Outcome], suite: Suite) -> SiteFinding:
-    if failure := outcomes[-1].assertion_failure:
-        return SiteFinding(
-            Verdict.CHECKED,
+def _unprobed(place: _Place, suite: Suite, inferred: InferredVerdicts | None) -> PartFinding:
+    if not _runs(place, suite):
+        return PartFinding(Verdict.NOT_RUN, Evidence.PROVED)
+    found = inferred and inferred.credited(*place)
+    if found and found.verdict is Verdict.CHECKED:
+        return found
+    return structs.replace(
+        found or PartFinding(Verdict.UNCHECKED, Evidence.INFERRED),
+        reason=place.part.no_probe_reason,
+        reached_by=_tests_reaching(place, suite),
+    )
+
+
+def _judged(place: _Place, breaks: Breaks, outcomes: list[Outcome], suite: Suite) -> _Judged:
+    near = breaks.near_misses
+    probes = near if outcomes[0].assertion_failure else [near[0], *breaks.blunt]
+    tried = list(zip(probes, outcomes, strict=False))
+    missed = next((probe for probe, outcome in tried if not outcome.is_compared), None)
+    error = next((outcome for outcome in outcomes if outcome.status is Status.ERROR), None)
+    caught = [(probe, o.assertion_failure) for probe, o in tried if o.assertion_failure]
+    tests = _tests_reaching(place, suite) if missed else ()
+    # Whatever became of the blunt ones, a near miss that was not judged might be noticed.
+    if error and (not caught or any(o is error for probe, o in tried if probe is missed)):
+        reason = f"a probe could not be judged: {error.reason}"
+        return _Judged(PartFinding(Verdict.UNKNOWN, Evidence.PROVED, reason, reached_by=tests))
+    if caught:
+        probe, failure = caught[0]
+        finding = PartFinding(
+            Verdict.SHALLOW if missed else Verdict.CHECKED,
             Evidence.PROVED,
             checked_by=(failure.test,),
             assertion=failure.assertion,
             by_crash=failure.by_crash,
-            probe=site.probes[len(outcomes) - 1].description,
+            probe=probe.description,
+            reached_by=tests,
+            missed=missed.description if missed else None,
         )
-    verdict, reason = _uncaught(outcomes)
-    tests = _tests_reaching(function, site, suite)
-    return SiteFinding(verdict, Evidence.PROVED, reason, reached_by=tests)
-
-
-def _uncaught(outcomes: list[Outcome]) -> tuple[Verdict, str | None]:
+        return _Judged(finding, missed)
     statuses = {outcome.status for outcome in outcomes}
-    if Status.ERROR in statuses:
-        error = next(outcome for outcome in outcomes if outcome.status is Status.ERROR)
-        return Verdict.UNKNOWN, f"a probe could not be judged: {error.reason}"
-    if statuses & {Status.KILLED, Status.TIMEOUT}:
-        return Verdict.CRASH_ONLY, None
-    return (Verdict.UNCHECKED if Status.SURVIVED in statuses else Verdict.NOT_RUN), None
+    if statuses == {Status.NOT_COVERED}:
+        return _Judged(PartFinding(Verdict.NOT_RUN, Evidence.PROVED, reached_by=tests))
+    has_crashed = statuses & {Status.KILLED, Status.TIMEOUT}
+    verdict = Verdict.CRASH_ONLY if has_crashed else Verdict.UNCHECKED
+    finding = PartFinding(verdict, Evidence.PROVED, reached_by=tests, missed=near[0].description)
+    return _Judged(finding, near[0])
+
+
+def _observed(
+    language: Language,
+    probed: Sequence[tuple[_Place, Breaks]],
+    judged: dict[int, _Judged],
+    runs: TestRuns,
+) -> dict[int, PartFinding]:
+    """Look at the value of each gap, in the first test that gets as far as making it."""
+    waiting = [
+        (place, breaks.observer, list(dict.fromkeys((*finding.checked_by, *finding.reached_by))))
+        for place, breaks in probed
+        for finding, missed in [judged[id(place.part)]]
+        if breaks.observer and missed
+    ]
+    found = {}
+    while waiting := [each for each in waiting if each[2]]:
+        jobs = [
+            Job((observer,), Goal.OBSERVATION, place.function.name, test=tests.pop(0))
+            for place, observer, tests in waiting
+        ]
+        results = runs.try_faults(language, "Looking at the gaps", jobs)
+        for (place, _, tests), job, (outcome,) in zip(waiting, jobs, results, strict=True):
+            if outcome.observed and job.test:
+                key = id(place.part)
+                found[key] = _in_the_light_of(outcome.observed, job.test, judged[key])
+                tests.clear()
+    return found
+
+
+def _in_the_light_of(seen: Observation, test: str, judged: _Judged) -> PartFinding:
+    finding, missed = judged
+    if seen.varies and finding.verdict is Verdict.SHALLOW and test in finding.checked_by:
+        return structs.replace(
+            finding, verdict=Verdict.CHECKED, reason=_VARIES, reached_by=(), missed=None
+        )
+    return structs.replace(
+        finding,
+        reached_by=tuple(dict.fromkeys((test, *finding.reached_by))),
+        missed=missed.by_kind.get(seen.kind, missed.description) if missed else None,
+    )

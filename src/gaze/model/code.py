@@ -1,5 +1,7 @@
 """What a language finds in source code, before any test runs."""
 
+from collections.abc import Mapping
+
 from msgspec import Struct
 
 from gaze.model.errors import Diagnostic
@@ -22,10 +24,32 @@ class Edit(Struct, frozen=True):
 
 
 class Probe(Struct, frozen=True):
-    """An edit that breaks one site of one effect."""
+    """An edit that breaks one part of an effect."""
 
     edit: Edit
     description: str
+    """What becomes of the part, to follow its name: "one higher", "skipped"."""
+    by_kind: Mapping[str, str] = {}
+    """A closer description, for each kind of value that an observer may find there."""
+
+
+class Breaks(Struct, frozen=True):
+    """The ways to break one part."""
+
+    near_misses: list[Probe]
+    """Plausible wrong values. The part is checked if an assertion notices every one."""
+    blunt: list[Probe] = []
+    """To tell a shallow check from none."""
+    observer: Edit | None = None
+    """Changes nothing, but notes each value: see `engine/observation.py`."""
+
+
+class Part(Struct):
+    """One value that a function decides at a site."""
+
+    name: str
+    breaks: Breaks | None = None
+    no_probe_reason: str | None = None
 
 
 class Site(Struct):
@@ -35,9 +59,9 @@ class Site(Struct):
     column: int
     last_line: int
     """The end of the statement, or of its header if it has a body."""
-    probes: list[Probe]
-    """From gentle to blunt."""
-    no_probe_reason: str | None = None
+    parts: list[Part]
+    via: str | None = None
+    """The callee that has the effect, if this statement only calls it."""
 
 
 class Signal(Struct, frozen=True):

@@ -21,6 +21,10 @@ class Credit(Struct, frozen=True, cache_hash=True):
     """The lines of the sites that are credited."""
     confidence: int
     """From 1 to 100; lower the longer or looser the path to the assertion."""
+    is_shallow: bool = False
+    """The assertion would pass on a near miss, as `is not None` does."""
+    parts: frozenset[str] | None = None
+    """The names of the parts that are credited; None for all."""
 
 
 class Assertion(Struct, frozen=True):

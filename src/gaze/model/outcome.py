@@ -1,6 +1,6 @@
 """What the tests make of one edit: each test's trial, and the outcome that they add up to."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Sequence
 from enum import StrEnum
 
 from msgspec import Struct
@@ -19,8 +19,12 @@ class Goal(StrEnum):
     """At the first test that fails."""
     ASSERTION = "assertion"
     """At the first test that fails at an assertion."""
+    COMPARISON = "comparison"
+    """At the first test that fails at an assertion which did not crash."""
     EVERY = "every"
     """After every test that reaches the edit."""
+    OBSERVATION = "observation"
+    """As for `FAILURE`. The edit breaks nothing, and notes the values that pass through it."""
 
 
 class Ending(StrEnum):
@@ -32,6 +36,15 @@ class Ending(StrEnum):
     INVALID = "invalid"
     """The edit does not compile."""
     UNDECIDED = "undecided"
+
+
+class Observation(Struct, frozen=True):
+    """What is kept of the values that a test made at one place."""
+
+    kind: str
+    """Of one of them, in its language's own words, such as `number`."""
+    varies: bool
+    """They were not the same in two runs."""
 
 
 class Trial(Struct, frozen=True, omit_defaults=True):
@@ -52,6 +65,7 @@ class Trial(Struct, frozen=True, omit_defaults=True):
     """It failed again when it was run again."""
     needs: frozenset[Need] = frozenset()
     """What it depended on, besides what the test does with no edit."""
+    observed: Observation | None = None
 
     @property
     def has_failed(self) -> bool:
@@ -65,7 +79,11 @@ class Trial(Struct, frozen=True, omit_defaults=True):
         """Whether running more tests could add nothing."""
         if self.ending is not Ending.FAILED:
             return self.ending is not Ending.PASSED
-        is_enough = goal is Goal.FAILURE or (goal is Goal.ASSERTION and bool(self.assertion))
+        is_enough = {
+            Goal.ASSERTION: bool(self.assertion),
+            Goal.COMPARISON: bool(self.assertion) and not self.by_crash,
+            Goal.EVERY: False,
+        }.get(goal, True)
         # By hand the write would have worked, so another test must decide.
         return is_enough and not self.denied
 
@@ -75,9 +93,10 @@ class Outcome(Struct, frozen=True):
     failures: tuple[Trial, ...] = ()
     reason: str | None = None
     """Why it is an error or a timeout."""
+    observed: Observation | None = None
 
     @classmethod
-    def of(cls, trials: Iterable[Trial], is_reached: bool = True) -> "Outcome":
+    def of(cls, trials: Sequence[Trial], is_reached: bool = True) -> "Outcome":
         notable = [trial for trial in trials if trial.ending is not Ending.PASSED]
         failed = (trial for trial in notable if trial.has_failed)
         failures = tuple(sorted(failed, key=lambda each: (bool(each.denied), not each.is_repeated)))
@@ -89,11 +108,18 @@ class Outcome(Struct, frozen=True):
         if notable:
             status = Status.TIMEOUT if notable[-1].ending is Ending.HUNG else Status.ERROR
             return cls(status, reason=notable[-1].reason)
-        return cls(Status.SURVIVED if is_reached else Status.NOT_COVERED)
+        observed = next((trial.observed for trial in trials if trial.observed), None)
+        return cls(Status.SURVIVED if is_reached else Status.NOT_COVERED, observed=observed)
 
     @property
     def assertion_failure(self) -> Trial | None:
-        return next((each for each in self.failures if each.assertion and not each.denied), None)
+        """One that compared, if there is one."""
+        asserted = (each for each in self.failures if each.assertion and not each.denied)
+        return min(asserted, key=lambda each: each.by_crash, default=None)
+
+    @property
+    def is_compared(self) -> bool:
+        return bool((failure := self.assertion_failure) and not failure.by_crash)
 
 
 class Job(Struct, frozen=True):
@@ -103,3 +129,24 @@ class Job(Struct, frozen=True):
     goal: Goal
     function: str
     """The name of the function that the edits are in, which hints at the tests to try first."""
+    near_misses: int = 0
+    """So many of the first edits are tried until one slips through. The others are tried only if
+    no assertion notices the very first."""
+    test: str | None = None
+    """Run only this test."""
+
+    def goal_of(self, position: int) -> Goal:
+        return Goal.COMPARISON if position < self.near_misses else self.goal
+
+    def outcomes(self, judge: Callable[[int], Outcome]) -> list[Outcome]:
+        """Ask `judge` about those edits, by position, that decide the job."""
+        found: list[Outcome] = []
+        for position in range(self.near_misses):
+            found.append(judge(position))
+            if not found[-1].is_compared:
+                break
+        for position in range(self.near_misses, len(self.edits)):
+            if any(outcome.assertion_failure for outcome in found):
+                break
+            found.append(judge(position))
+        return found

@@ -33,7 +33,23 @@ class GateStatus(StrEnum):
     UNMEASURED = "unmeasured"
 
 
+class PartReport(Struct, frozen=True, kw_only=True):
+    name: str
+    verdict: Verdict | None
+    evidence: Evidence | None = None
+    reason: str | None = None
+    probe: str | None = None
+    missed: str | None = None
+    checked_by: tuple[str, ...] = ()
+    assertion: str | None = None
+    by_crash: bool = False
+    reached_by: tuple[str, ...] = ()
+
+
 class SiteReport(Struct, frozen=True, kw_only=True):
+    """From `evidence` to `reached_by` it repeats one part: a gap, if it has one."""
+
+    id: str = ""
     line: int
     verdict: Verdict | None
     evidence: Evidence | None = None
@@ -43,6 +59,8 @@ class SiteReport(Struct, frozen=True, kw_only=True):
     assertion: str | None = None
     by_crash: bool = False
     reached_by: tuple[str, ...] = ()
+    parts: tuple[PartReport, ...] = ()
+    """Empty in results of the first format."""
 
 
 class EffectReport(Struct, frozen=True, kw_only=True):
@@ -62,6 +80,8 @@ class EffectReport(Struct, frozen=True, kw_only=True):
     by_crash: bool
     test_to_extend: str | None
     hint: str
+    coverage: float | None = None
+    via: str | None = None
 
 
 class FunctionReport(Struct, frozen=True, kw_only=True):

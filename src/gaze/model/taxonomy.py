@@ -79,10 +79,13 @@ class Verdict(StrEnum):
     """What the tests make of a broken effect, best first."""
 
     CHECKED = "checked"
-    UNKNOWN = "unknown"
+    PARTIAL = "partial"
+    """Of a site or an effect: some of its parts are checked."""
+    SHALLOW = "shallow"
     CRASH_ONLY = "crash_only"
     UNCHECKED = "unchecked"
     NOT_RUN = "not_run"
+    UNKNOWN = "unknown"
 
 
 class Evidence(StrEnum):

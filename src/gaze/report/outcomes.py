@@ -72,6 +72,15 @@ _ALL = (
         Rule("crash-only", "warning", "Only a crash reveals this effect", _ADD_ASSERTION),
     ),
     Outcome(
+        Verdict.SHALLOW, "~", "shallow", "warn",
+        "an assertion notices when it is missing, but not when it is wrong",
+        Rule("shallow", "warning", "No test would notice a wrong value", "Assert the exact value."),
+    ),
+    Outcome(
+        Verdict.PARTIAL, "◐", "partial", "warn", "only some of its parts are checked",
+        Rule("partial", "warning", "Only part of this effect is checked", _ADD_ASSERTION),
+    ),
+    Outcome(
         Verdict.NOT_RUN, "○", "not run", "cold", "no test reaches it",
         Rule("not-run", "warning", "No test reaches this effect",
              "Write a test that asserts on it."),

@@ -7,7 +7,10 @@ from gaze.model.report import CheckReport, CoverageReason, EffectReport, Functio
 from gaze.model.taxonomy import Label, Verdict
 
 # Code that runs while no test looks comes first: line coverage does not reveal it.
-_MISSED = (Verdict.UNCHECKED, Verdict.CRASH_ONLY, Verdict.NOT_RUN)
+_MISSED = (
+    *(Verdict.UNCHECKED, Verdict.CRASH_ONLY, Verdict.SHALLOW, Verdict.PARTIAL),
+    *(Verdict.NOT_RUN, Verdict.UNKNOWN),
+)
 
 
 class Gap(NamedTuple):
@@ -33,8 +36,7 @@ def _gaps(function: FunctionReport) -> Iterator[Gap]:
         yield Gap(function, first, first.sites, tuple(others))
         return
     for effect in promises:
-        wanted = (Verdict.UNKNOWN,) if effect.verdict is Verdict.UNKNOWN else _MISSED
-        sites = [site for verdict in wanted for site in effect.sites if site.verdict is verdict]
+        sites = [site for verdict in _MISSED for site in effect.sites if site.verdict is verdict]
         if sites:
             yield Gap(function, effect, tuple(sites))
 
@@ -43,7 +45,7 @@ def _rank(gap: Gap) -> tuple[object, ...]:
     function, effect, site = gap.function, gap.effect, gap.sites[0]
     return (
         effect.verdict is Verdict.UNKNOWN,
-        effect.verdict is Verdict.CHECKED,
+        effect.verdict is Verdict.PARTIAL,
         -(function.gaze_crap or 0),
         site.verdict is Verdict.NOT_RUN,
         function.file,

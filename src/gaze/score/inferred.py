@@ -1,11 +1,13 @@
-"""From what the tests appear to check to the verdict of each site."""
+"""From what the tests appear to check to the verdict of each part."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from heapq import nsmallest
+from itertools import product
+from typing import NamedTuple
 
-from gaze.model.code import Function
-from gaze.model.finding import SiteFinding
+from gaze.model.code import Function, Part, Site
+from gaze.model.finding import PartFinding, SiteFinding
 from gaze.model.inference import Assertion, Credit, FunctionRef, Inference, TestCase
 from gaze.model.taxonomy import Evidence, Verdict
 from gaze.score.contract import reference
@@ -18,21 +20,30 @@ def place_of(assertion: Assertion) -> str:
     return f"{assertion.file}:{assertion.line}"
 
 
+class _Check(NamedTuple):
+    """The least is the surest."""
+
+    is_shallow: bool
+    doubt: int
+    test: str
+    assertion: str
+
+
 def _surest_checks(
     tests: Sequence[TestCase],
-) -> dict[tuple[FunctionRef, int, int], tuple[int, str, str]]:
-    """For each site, its best credit: the negated confidence, the test and the assertion."""
+) -> dict[tuple[FunctionRef, int, int, str | None], _Check]:
+    """By function, effect, line and part, where None stands for every part."""
     checks = [((t.id, place_of(each)), each.credits) for t in tests for each in t.assertions]
     # One assertion can have a thousand credits, but few credits are distinct.
     first: dict[Credit, tuple[str, str]] = {}
     for check, credits in sorted(checks, key=lambda each: each[0], reverse=True):
         first.update(dict.fromkeys(credits, check))
-    surest: dict[tuple[FunctionRef, int, int], tuple[int, str, str]] = {}
+    surest: dict[tuple[FunctionRef, int, int, str | None], _Check] = {}
     for credit, check in first.items():
-        found = -credit.confidence, *check
-        for line in credit.lines:
-            site = credit.function, credit.effect, line
-            surest[site] = min(found, surest.get(site, found))
+        found = _Check(credit.is_shallow, -credit.confidence, *check)
+        for line, part in product(credit.lines, [None] if credit.parts is None else credit.parts):
+            key = credit.function, credit.effect, line, part
+            surest[key] = min(found, surest.get(key, found))
     return surest
 
 
@@ -51,22 +62,32 @@ class InferredVerdicts:
                 if len(reaching := self._reaching[function]) < _TESTS_TO_EXTEND:
                     reaching.append(test)
 
-    def checked(self, function: Function, effect: int, line: int) -> SiteFinding | None:
-        """The finding of a site that an assertion is credited with."""
-        if surest := self._surest.get((reference(function), effect, line)):
-            _, test, place = surest
-            return SiteFinding(
-                Verdict.CHECKED, Evidence.INFERRED, checked_by=(test,), assertion=place
-            )
-        return None
+    def credited(
+        self, function: Function, effect: int, site: Site, part: Part
+    ) -> PartFinding | None:
+        """The finding of a part that an assertion is credited with."""
+        keys = ((reference(function), effect, site.line, name) for name in (None, part.name))
+        check = min(filter(None, map(self._surest.get, keys)), default=None)
+        if check is None:
+            return None
+        return PartFinding(
+            Verdict.SHALLOW if check.is_shallow else Verdict.CHECKED,
+            Evidence.INFERRED,
+            checked_by=(check.test,),
+            assertion=check.assertion,
+            reached_by=(check.test,) if check.is_shallow else (),
+        )
 
     def findings(self, function: Function) -> list[list[SiteFinding]]:
-        """By effect and site."""
+        """By effect, site and part."""
         tests = self._tests_to_extend(reference(function))
         verdict = Verdict.UNCHECKED if tests else Verdict.NOT_RUN
-        missed = SiteFinding(verdict, Evidence.INFERRED, reached_by=tests)
+        missed = PartFinding(verdict, Evidence.INFERRED, reached_by=tests)
         return [
-            [self.checked(function, position, site.line) or missed for site in effect.sites]
+            [
+                [self.credited(function, position, site, part) or missed for part in site.parts]
+                for site in effect.sites
+            ]
             for position, effect in enumerate(function.effects)
         ]
 

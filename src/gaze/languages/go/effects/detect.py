@@ -17,7 +17,6 @@ from gaze.model.code import Effect
 from gaze.model.taxonomy import EffectType
 
 _UNPARSED = "its function does not parse"
-_MOST_PROBES = 3
 _DEEPEST_CALL = 30
 
 
@@ -40,7 +39,7 @@ class Detector:
     def effects(
         self, function: Declared, directives: Directives, with_probes: bool
     ) -> list[Effect]:
-        effects = FunctionEffects(directives, with_probes, _MOST_PROBES)
+        effects = FunctionEffects(directives, with_probes)
         for node, step in steps(*function):
             for finding in self._findings(step, node):
                 line, last_line = step.lines

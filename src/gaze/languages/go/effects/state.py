@@ -5,7 +5,7 @@ from functools import partial
 
 from tree_sitter import Node
 
-from gaze.languages.findings import Finding, Probes
+from gaze.languages.findings import Finding, Parts
 from gaze.languages.go.effects.step import NUDGE, Step, is_one_line, spelled
 from gaze.languages.go.effects.values import Owner, Provenance
 from gaze.languages.go.signatures import items, part, unwrapped
@@ -17,7 +17,7 @@ _BY_PARAMETER = {"slice": EffectType.SLICE_MUTATION, "map": EffectType.MAP_MUTAT
 _WRAPPERS = ("expression_list", "literal_element", "keyed_element", "literal_value")
 
 
-def changed(place: Provenance, probes: Probes) -> Finding | None:
+def changed(place: Provenance, probes: Parts) -> Finding | None:
     if place.owner is None:
         return None
     # `s.head.next.prev` and `s.head` are one promise: that about the field.
@@ -55,7 +55,7 @@ def stored(step: Step, statement: Node) -> Iterator[Finding]:
             yield finding
 
 
-def _captured(step: Step, name: str, probes: Probes) -> Finding | None:
+def _captured(step: Step, name: str, probes: Parts) -> Finding | None:
     variable = step.values.variable(name)
     if name == "_" or not variable or variable.function == step.function:
         return None

@@ -23,7 +23,6 @@ _CALL_DETECTORS = (
 )
 _STORING = (ast.Assign, ast.AugAssign, ast.AnnAssign, ast.Delete, ast.For, ast.AsyncFor)
 _IN_FORMATTED_STRING = "it is inside a formatted string, where code cannot be edited safely"
-_MOST_PROBES = 4
 
 
 def _called(step: Step, call: ast.Call) -> Iterator[Finding]:
@@ -53,7 +52,7 @@ def detect_effects(
     *,
     with_probes: bool,
 ) -> list[Effect]:
-    effects = FunctionEffects(directives, with_probes, _MOST_PROBES)
+    effects = FunctionEffects(directives, with_probes)
     values = Values(scope, facts)
 
     def visit(statement: ast.stmt) -> None:

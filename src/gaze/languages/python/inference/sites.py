@@ -123,7 +123,7 @@ def unprobed_sites(functions: Sequence[Function]) -> set[tuple[EffectKey, int]]:
         for function in functions
         for index, effect in enumerate(function.effects)
         for site in effect.sites
-        if not site.probes and effect.type not in _UNOBSERVABLE
+        if not all(part.breaks for part in site.parts) and effect.type not in _UNOBSERVABLE
     }
 
 

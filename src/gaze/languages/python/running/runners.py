@@ -46,6 +46,9 @@ class PlainRunner:
         self.suspects: set[str] = set()
 
     def judge(self, order: Order) -> list[Trial]:
+        if order.goal is Goal.OBSERVATION:
+            skip = self._known.request.skip | order.done
+            return self._trials(self._run(Stage.BARE, order.edit, goal=order.goal, skip=skip))
         return self._whole_suite(Stage.BARE, order.edit, order.goal)
 
     def failing(self, tests: Collection[str]) -> set[str]:
@@ -283,7 +286,8 @@ class FastRunner(PlainRunner):
         if not self._is_repeatable(alone, Stage.WARM, edit, goal, tests=(position,)):
             return [undecided(self._name(failure))]
         failure.repeated = True
-        return self._trials(alone if goal is Goal.FAILURE or failure.assertion else reply)
+        trials = self._trials(alone)
+        return trials if _settles(trials, goal) else self._trials(reply)
 
     def _imported_afresh(self, order: Order, scope: Scope, tests: tuple[int, ...]) -> list[Trial]:
         stage, edit, goal = self._fresh_stage, order.edit, order.goal
@@ -319,8 +323,7 @@ class FastRunner(PlainRunner):
 
 def _decisive(reply: Reply) -> Failed | None:
     genuine = [failure for failure in reply.failures if not failure.denied]
-    asserted = (failure for failure in genuine if failure.assertion)
-    return next(asserted, genuine[0] if genuine else None)
+    return min(genuine, key=lambda each: (not each.assertion, each.by_crash), default=None)
 
 
 def _settles(trials: list[Trial], goal: Goal) -> bool:

@@ -89,3 +89,12 @@ def _locate_example(error: Any, crashed: bool, files: Files) -> Message:
     line = (error.test.lineno or 0) + error.example.lineno + 1
     file = files.relative(error.test.filename or "") or error.test.name
     return {"assertion": f"{file}:{line}", "by_crash": crashed}
+
+
+def meets(goal: str, failure: Message) -> bool:
+    """Whether no more tests need run. The goals are those of `gaze.model.outcome`."""
+    is_asserted = "assertion" in failure
+    is_compared = is_asserted and not failure.get("by_crash")
+    met = {"assertion": is_asserted, "comparison": is_compared, "every": False}
+    # By hand a denied write would have worked, so another test must decide.
+    return met.get(goal, True) and "denied" not in failure

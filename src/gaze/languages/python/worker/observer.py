@@ -41,9 +41,7 @@ def _report_failure(name: str, error: BaseException | None) -> bool:
     config = _config()
     failure = failures.describe(error, config["files"], config["assertions"])
     _report(kind="failure", name=name, position=0, message=failures.summary(error), **failure)
-    goal = config["goal"]
-    is_met = goal == "failure" or (goal == "assertion" and "assertion" in failure)
-    return bool(is_met and "denied" not in failure)
+    return failures.meets(config["goal"], failure)
 
 
 def _follow(method: str, note: Callable[..., None]) -> None:

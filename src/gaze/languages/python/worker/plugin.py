@@ -113,11 +113,11 @@ class Plugin:
             if failure is None:
                 continue
             trial.report(kind="failure", name=item.nodeid, position=position, **failure)
-            if "denied" in failure:
-                # By hand the write would have worked, so another test must decide.
+            if "denied" in failure or goal == "every":
                 continue
-            stops = goal == "failure" or (goal == "assertion" and "assertion" in failure)
-            if stops or (goal == "assertion" and decisive is None):
+            stops = failures.meets(goal, failure)
+            is_better = not decisive or ("assertion" in failure and "assertion" not in decisive[2])
+            if stops or is_better:
                 decisive = position, item, failure
             if stops:
                 break
