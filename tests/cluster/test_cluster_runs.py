@@ -1,9 +1,13 @@
 """Runs on a cluster give what a local run gives, and leave nothing on the workers."""
 
+import contextlib
 import signal
+import sqlite3
 
 import pytest
 from support import finish
+
+from gaze.engine.store import FILE
 
 SHOP = {
     "src/shop.py": """
@@ -107,8 +111,8 @@ def holder(cluster, workers, client):
 
 
 def stored(project):
-    file = project.root / ".gaze/cache/python-verdicts.jsonl"
-    return file.read_text().count('"status"') if file.exists() else 0
+    with contextlib.closing(sqlite3.connect(project.root / ".gaze/cache" / FILE)) as database:
+        return database.execute("SELECT count(*) FROM fault").fetchone()[0]
 
 
 def assert_cleaned(cluster, workers):
@@ -129,7 +133,7 @@ def test_two_clients_at_once_get_the_results_of_local_runs(cluster, workers, mak
     assert python.snapshot() == before
     assert_cleaned(cluster, workers)
 
-    cache = python.root / ".gaze/cache/python-verdicts.jsonl"
+    cache = python.root / ".gaze/cache" / FILE
     written = cache.stat().st_mtime_ns
     assert python.check().json == checked
     assert cache.stat().st_mtime_ns == written, "a local run reuses the cluster's verdicts"

@@ -1,10 +1,11 @@
 """A stored verdict is reused while nothing that it depended on has changed, and only then."""
 
+import random
 import signal
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import pytest
-from commands import MUTATE, eventually
+from commands import CHECK, MUTATE, eventually
 from scenarios import CHECKED, PAIR, SIMPLE, UNCHECKED, functions, pytest_options
 from support import Files, finish, write_files
 
@@ -28,6 +29,10 @@ def excused_by(excuse, top="", fixtures=""):
 
 def flipped(file, template, tests):
     return Change({file: template.format(True), **tests}, {file: template.format(False)})
+
+
+def reading(file):
+    return excused_by(f'"True" in open("{file}")')
 
 
 def with_doctest(example):
@@ -57,11 +62,18 @@ CHANGES = {
     ),
     "callee_of_the_edit_alone": flipped("shop.py", PRICE + LENIENT, excused_by("shop.lenient()")),
     "constant": flipped("shop.py", PRICE + "LENIENT = {}\n", excused_by("shop.LENIENT")),
-    "data_file": flipped(
-        "data/lenient.txt", "{}", excused_by('"True" in open("data/lenient.txt")')
-    ),
+    "data_file": flipped("data/lenient.txt", "{}", reading("data/lenient.txt")),
     "variable": Change(excused_by("LENIENT", f"LENIENT = {FROM_ENVIRONMENT}"), {}, {"STRICT": "1"}),
     "variable_of_the_edit_alone": Change(excused_by(FROM_ENVIRONMENT), {}, {"STRICT": "1"}),
+    "file_above_the_project": flipped("../lenient.txt", "{}", reading("../lenient.txt")),
+    "file_in_node_modules": flipped("node_modules/a", "{}", reading("node_modules/a")),
+    "variable_of_a_child": Change(
+        excused_by('os.system("test -z $STRICT") == 0'), {}, {"STRICT": "1"}
+    ),
+    "variable_found_by_its_prefix": Change(
+        excused_by('not any(name.startswith("STRI") for name in os.environ)'), {}, {"STRICT": "1"}
+    ),
+    "file_that_was_missing": Change(excused_by('not os.path.exists("strict")'), {"strict": ""}),
     "dependency": flipped(
         "../packages/rules.py", LENIENT, excused_by("rules.lenient()", "import rules")
     ),
@@ -71,20 +83,17 @@ CHANGES = {
 }
 
 
-def assert_cache_follows(command, project, make_change):
+def assert_cache_follows(project, make_change):
     """`make_change` returns the environment variables to add."""
     arguments = ("-j1", "--function=price")
     env = {"PYTHONPATH": str(project.root.parent / "packages")}
-    assert command.verdicts(command.run(project, *arguments, env=env)) == {"price": UNCHECKED}
+    assert MUTATE.verdicts(MUTATE.run(project, *arguments, env=env)) == {"price": UNCHECKED}
     env |= make_change()
-    cached = command.verdicts(command.run(project, *arguments, env=env))
-    cold = command.verdicts(command.run(project, *arguments, "--no-cache", env=env))
-    assert cold == {"price": CHECKED}
-    assert cached == cold
+    assert MUTATE.verdicts(MUTATE.run(project, *arguments, env=env)) == {"price": CHECKED}
 
 
 @pytest.mark.parametrize("name", CHANGES)
-def test_a_run_after_a_change_equals_a_cold_run(make_project, command, name):
+def test_a_run_after_a_change_equals_a_cold_run(make_project, name):
     change = CHANGES[name]
     project = make_project({"shop.py": PRICE, **change.before})
 
@@ -92,10 +101,10 @@ def test_a_run_after_a_change_equals_a_cold_run(make_project, command, name):
         project.write(change.after)
         return change.variables
 
-    assert_cache_follows(command, project, make_change)
+    assert_cache_follows(project, make_change)
 
 
-def test_a_run_after_an_upgrade_equals_a_cold_run(make_project, tmp_path, command):
+def test_a_run_after_an_upgrade_equals_a_cold_run(make_project, tmp_path):
     tests = excused_by('version("rules") == "1"', "from importlib.metadata import version")
     project = make_project({"shop.py": PRICE, **tests})
     old, new = (tmp_path / f"packages/rules-{version}.dist-info" for version in "12")
@@ -105,11 +114,11 @@ def test_a_run_after_an_upgrade_equals_a_cold_run(make_project, tmp_path, comman
         write_files(old.rename(new), {"METADATA": "Name: rules\nVersion: 2\n"})
         return {}
 
-    assert_cache_follows(command, project, upgrade)
+    assert_cache_follows(project, upgrade)
 
 
 LOGGING_TESTS = """
-    import time
+    import posix, time
     from pathlib import Path
     import shop
 
@@ -119,8 +128,11 @@ LOGGING_TESTS = """
         result = function(1)
         with open(SIGNALS / "log", "a") as log:
             print("clean" if result == 2 else function.__name__, file=log)
-        if (SIGNALS / "pause").exists():
-            if {{"asserted", "ignored"}} <= set((SIGNALS / "log").read_text().split()):
+        # Through posix, which Gaze does not watch: a signal is no input of the tests.
+        if result != 2 and posix.access(SIGNALS / "pause", 0):
+            (SIGNALS / function.__name__).touch()
+            time.sleep(0.35)  # Long enough for a batch of verdicts to fall due.
+            if all(posix.access(SIGNALS / name, 0) for name in ("asserted", "ignored")):
                 (SIGNALS / "pause").unlink()
                 time.sleep(100)
         return result
@@ -164,6 +176,89 @@ def test_only_what_a_change_could_affect_is_run_again(logged, command):
     assert command.found(SIMPLE, logged.report) == SIMPLE.verdicts
 
 
+def test_comments_and_other_tests_cost_only_what_they_could_change(logged):
+    logged.run(CHECK)
+    tests = (logged.project.root / "test_shop.py").read_text()
+    commented = {"shop.py": f"# Prices.\n{PAIR}", "test_shop.py": f"# Tests.\n\n{tests}"}
+    logged.project.write(commented)
+    assert logged.run(CHECK) == set()
+    line = commented["test_shop.py"].splitlines().index("    assert logged(shop.asserted) == 2")
+    assert logged.report.effect("asserted")["sites"][0]["assertion"] == f"test_shop.py:{line + 1}"
+
+    logged.project.write({"test_shop.py": f"{tests}    assert logged(shop.ignored) == 2\n"})
+    assert logged.run(CHECK) == {"clean", "ignored"}
+    assert logged.report.verdict("ignored") == CHECKED
+
+
+def test_another_checkout_reuses_the_cache(logged, tmp_path):
+    logged.run(CHECK)
+    moved = logged.project.root.rename(tmp_path / "elsewhere")
+    logged.project = replace(logged.project, root=moved)
+    assert logged.run(CHECK) == set()
+    assert CHECK.found(SIMPLE, logged.report) == SIMPLE.verdicts
+
+
+def test_a_suite_that_now_fails_is_not_answered_from_the_cache(make_project):
+    reader = "def test_file():\n    assert open('../answer').read() == 'yes'\n"
+    project = make_project({**SIMPLE.files, "test_file.py": reader, "../answer": "yes"})
+    project.check()
+    project.write({"../answer": "no"})
+    assert "test_file" in project.check(status=2).stderr
+
+
+SWITCHES = {
+    "shop.py": """
+        RATE = {0}
+        def base(n):
+            return n + {1}
+        def price(n):
+            # {2}
+            return base(n) * RATE if n > {3} else n - 0
+        def tax(n):
+            return n * {4}
+    """,
+    "conftest.py": """
+        import pytest
+        @pytest.fixture
+        def amount():
+            return {5}
+    """,
+    "test_shop.py": """
+        import os, shop
+        def test_price(amount):
+            assert shop.price(amount) in (amount, (amount + {1}) * {0}) or not {6}
+        def {7}_tax():
+            limit = int(open("limit.txt").read()) + int(os.environ["SLACK"])
+            assert abs(shop.tax(3) - 3 * {4}) <= 9 * limit
+        def test_base():
+            assert shop.base(2) == 2 + {1} or not {8}
+    """,
+    "limit.txt": "{9}",
+}
+
+
+def test_after_each_of_a_series_of_random_edits_the_cached_result_is_the_cold_one(make_project):
+    chance, state, seen = random.Random(12), [1, 1, 1, 0, 1, 1, 1, 1, 1, 0, 0], set()
+    project = make_project({})
+    for _ in range(10):
+        for switch in chance.sample(range(len(state)), 2):
+            state[switch] = 1 - state[switch]
+        values = [*state[:7], "test" if state[7] else "not_a_test", *state[8:]]
+        project.write({name: text.format(*values) for name, text in SWITCHES.items()})
+        env = {"SLACK": str(state[10])}
+        runs = [
+            project.start("mutate", "--format=json", "-j1", *extra, env=env)
+            for extra in ([], ["--no-cache"])
+        ]
+        cached, cold = (
+            tuple((each["id"], each["status"]) for each in finish(run).json["mutants"])
+            for run in runs
+        )
+        assert cached == cold, state
+        seen.add(cold)
+    assert len(seen) > 3
+
+
 def test_a_mutant_named_by_its_id_really_runs_again(logged):
     logged.run(MUTATE)
     survivor = next(m for m in logged.report.json["mutants"] if m["status"] == "survived")
@@ -173,7 +268,7 @@ def test_a_mutant_named_by_its_id_really_runs_again(logged):
     ]
 
 
-@pytest.mark.parametrize("name", ["SIGINT", "SIGKILL"])
+@pytest.mark.parametrize(("command", "name"), [(CHECK, "SIGINT"), (MUTATE, "SIGKILL")])
 def test_an_interrupted_run_resumes(logged, command, name):
     logged.pause.touch()
     process = command.start(logged.project, *logged.arguments)
@@ -187,7 +282,8 @@ def test_an_interrupted_run_resumes(logged, command, name):
     assert command.found(SIMPLE, logged.report) == SIMPLE.verdicts
 
 
-def test_a_corrupt_cache_is_harmless(make_project, command):
+def test_a_corrupt_cache_is_harmless(make_project):
+    command = CHECK
     project = make_project(SIMPLE.files)
     command.run(project)
     for damaged in (lambda content: content[: len(content) // 2], lambda content: content[::-1]):

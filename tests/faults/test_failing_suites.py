@@ -2,6 +2,7 @@
 
 import pytest
 import scenarios
+from commands import MUTATE, statuses
 
 
 @pytest.mark.parametrize("runner", ["fast", "plain"])
@@ -43,3 +44,40 @@ def test_a_test_that_starts_failing_midway_gets_no_credit(make_project, command,
     assert "test_wears_out" in result.stderr + result.stdout
     if result.status == 0:
         assert "checked" not in " ".join(command.verdicts(result).values()).split()
+
+
+def test_a_test_that_fails_now_and_then_is_named_and_catches_nothing(make_project, tmp_path):
+    (tmp_path / "runs").touch()
+    tests = f"""
+        import os, shop
+
+        def test_unsteady():
+            shop.ignored(1)
+            with open({str(tmp_path / "runs")!r}, "ab") as runs:
+                runs.write(b".")
+                assert runs.tell() % 4
+
+        def test_steady():
+            assert shop.asserted(1) == 2
+    """
+    ignored = scenarios.PAIR.replace("n + 1", "n + 1 + 2 + 3 - 5")
+    project = make_project({"shop.py": ignored, "test_shop.py": tests})
+    report = MUTATE.run(project, "-j1", "--allow-write", tmp_path / "runs")
+    assert statuses(report)["asserted"] == {"killed"}
+    assert statuses(report)["ignored"] <= {"survived", "error"}
+    (named,) = [each for each in report.json["diagnostics"] if each["code"] == "unsteady-test"]
+    assert "test_shop.py::test_unsteady" in named["message"]
+
+
+def test_random_numbers_are_the_same_in_every_run(make_project):
+    tests = """
+        import random, shop
+
+        def test_sometimes():
+            for function in (shop.a, shop.b, shop.c, shop.d, shop.e, shop.f):
+                assert random.random() < 0.5 or function(1) == 2
+    """
+    project = make_project({"shop.py": scenarios.functions("a b c d e f"), "test_shop.py": tests})
+    first, second = (statuses(MUTATE.run(project, "--no-cache", j)) for j in ("-j1", "-j2"))
+    assert first == second
+    assert set().union(*first.values()) == {"killed", "not_covered"}

@@ -51,7 +51,7 @@ class Worker:
         self.pool = pool
         self.number = number
         self.workspace = workspace
-        self.observed = workspace.folder / "observed"
+        self.observed = workspace.folder / "observed-values"
         self._journal = Journal(pool.ledger.journal(number))
 
     def sandbox(self, also_writable: tuple[Path, ...] = (), watched: bool = True) -> Sandbox:

@@ -31,22 +31,22 @@ def run_trials(
     is_reusable = pool.is_watched and not suite.servers
     evidence = Evidence(pool.store, language, suite, is_reusable) if pool.store.is_kept else None
     pool.store.forget_catches(suite.unsteady)
-    docket = _Docket(suite, jobs, evidence)
-    tasks = docket.recalled(rerun)
+    open_jobs = _OpenJobs(suite, jobs, evidence)
+    tasks = open_jobs.recalled(rerun)
     progress.advance(len(jobs) - len(tasks))
     for round_ in range(_MOST_ROUNDS):
         if not tasks:
-            return docket.outcomes, [*suite.diagnostics, *docket.diagnostics()]
+            return open_jobs.outcomes, [*suite.diagnostics, *open_jobs.diagnostics()]
         arrivals = (
             executor.run(language, suite, tasks) if executor else run_locally(pool, suite, tasks)
         )
         for results in arrivals:
             pool.store.forget_catches(results.unsteady)
-            docket.enter(results)
+            open_jobs.enter(results)
             progress.advance(0 if round_ else len(results.trials))
-        tasks = docket.reopened()
+        tasks = open_jobs.reopened()
     raise GazeError(
-        f"more and more tests fail now and then with no edit, such as {min(docket.unsteady)}; "
+        f"more and more tests fail now and then with no edit, such as {min(open_jobs.unsteady)}; "
         "mend them, or whatever they share"
     )
 
@@ -55,7 +55,7 @@ class _OpenError(Exception):
     """The stored trials do not decide an edit."""
 
 
-class _Docket:
+class _OpenJobs:
     """Which jobs are decided, and what is left to do of the others."""
 
     def __init__(self, suite: Suite, jobs: Sequence[Job], evidence: Evidence | None) -> None:

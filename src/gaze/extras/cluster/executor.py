@@ -17,10 +17,10 @@ from distributed import Client
 from gaze.engine.confirmation import Results, Task
 from gaze.engine.pool import WorkerPool
 from gaze.engine.suite import Suite
-from gaze.extras.cluster.crew import Crew, Round
-from gaze.extras.cluster.likeness import likeness_of
+from gaze.extras.cluster.dispatcher import Dispatcher, Round
+from gaze.extras.cluster.environment import environment_of
 from gaze.extras.cluster.messages import pack
-from gaze.extras.cluster.parcel import wrap
+from gaze.extras.cluster.packed_project import wrap
 from gaze.model.errors import Diagnostic, GazeError
 
 T = TypeVar("T")
@@ -51,7 +51,7 @@ class ClusterExecutor:
             stack.callback(thread.join)
             stack.callback(self._loop.call_soon_threadsafe, self._loop.stop)
             stack.callback(lambda: self._start(self._close()).result())
-            self._crew = self._start(self._connect()).result()
+            self._dispatcher = self._start(self._connect()).result()
             self._stack = stack.pop_all()
         return self
 
@@ -61,7 +61,7 @@ class ClusterExecutor:
     def _start(self, coroutine: Coroutine[None, None, T]) -> Future[T]:
         return asyncio.run_coroutine_threadsafe(coroutine, self._loop)
 
-    async def _connect(self) -> Crew:
+    async def _connect(self) -> Dispatcher:
         patience = parse_timedelta(dask.config.get("distributed.comm.timeouts.connect"))
         try:
             self._client = Client(  # type: ignore[no-untyped-call]
@@ -74,7 +74,7 @@ class ClusterExecutor:
                 f"cannot reach a Dask scheduler at {self._address} ({str(cause) or 'no answer'}); "
                 "check the address, that `dask scheduler` runs there, and Dask's TLS settings"
             ) from error
-        return Crew(self._client, patience)
+        return Dispatcher(self._client, patience)
 
     async def _close(self) -> None:
         if self._client is not None:
@@ -88,17 +88,17 @@ class ClusterExecutor:
 
     def run(self, language: str, suite: Suite, tasks: Sequence[Task]) -> Iterator[Results]:
         if not self._has_sent_project:
-            self._loop.call_soon_threadsafe(self._crew.share, pack(wrap(self._pool)))
+            self._loop.call_soon_threadsafe(self._dispatcher.share, pack(wrap(self._pool)))
             self._has_sent_project = True
         results: queue.SimpleQueue[Results | None] = queue.SimpleQueue()
-        work = Round(language, likeness_of(self._pool, suite), tasks, results.put)
-        running = self._start(self._crew.run(work, self._pool.most_jobs))
+        work = Round(language, environment_of(self._pool, suite), tasks, results.put)
+        running = self._start(self._dispatcher.run(work, self._pool.most_jobs))
         running.add_done_callback(lambda _: results.put(None))
         yield from iter(results.get, None)
         running.result()
         self._pool.diagnostics += (
             Diagnostic("worker-refused", f"The worker {address} was not used: {reason}")
-            for address, reason in self._crew.refusals.items()
+            for address, reason in self._dispatcher.refusals.items()
         )
 
 

@@ -15,9 +15,9 @@ from gaze.engine.confirmation import ConfirmingWorker, Results, Task
 from gaze.engine.pool import WorkerPool, own_code
 from gaze.engine.scratch import scratch_folder
 from gaze.engine.suite import Suite
-from gaze.extras.cluster.likeness import Likeness, likeness_of
+from gaze.extras.cluster.environment import Environment, environment_of
 from gaze.extras.cluster.messages import pack, unpack
-from gaze.extras.cluster.parcel import Parcel, unwrap
+from gaze.extras.cluster.packed_project import PackedProject, unwrap
 from gaze.languages.detection import languages_of
 from gaze.model.code import Edit
 from gaze.model.errors import GazeError
@@ -33,15 +33,15 @@ class Host:
         self._unpacking = threading.Lock()
         self._is_ending = False
 
-    def load(self, jobs: int, parcel: Parcel) -> None:
+    def load(self, jobs: int, packed: PackedProject) -> None:
         with self._unpacking:
             if self._is_ending:
                 return
             folder = self._cleanups.enter_context(scratch_folder())
-            project = unwrap(parcel, folder / "sent", jobs)
-            self._pool = self._cleanups.enter_context(WorkerPool(project, Path(parcel.checkout)))
+            project = unwrap(packed, folder / "sent", jobs)
+            self._pool = self._cleanups.enter_context(WorkerPool(project, Path(packed.checkout)))
 
-    def run_clean(self, language: str, seconds: float) -> Likeness:
+    def run_clean(self, language: str, seconds: float) -> Environment:
         found = {each.name: each for each in languages_of(self._pool.project)}
         if language not in found:
             raise GazeError(f"it finds no {language} sources to measure")
@@ -50,7 +50,7 @@ class Host:
             raise GazeError(f"with no edit made, its tests did not end in {seconds:.0f} s")
         self._suites[language] = running.result()
         self._pool.admit_servers(self._suites[language].servers)
-        return likeness_of(self._pool, self._suites[language])
+        return environment_of(self._pool, self._suites[language])
 
     def expect(self, language: str, edits: Sequence[Edit]) -> None:
         self._suites[language].expect(edits)

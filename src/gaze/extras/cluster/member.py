@@ -9,7 +9,7 @@ from distributed import Client, KilledWorker
 from distributed.client import FutureCancelledError
 
 from gaze.engine.pool import own_code
-from gaze.extras.cluster.likeness import Likeness, differences
+from gaze.extras.cluster.environment import Environment, differences
 from gaze.extras.cluster.messages import pack, unpack
 
 
@@ -35,14 +35,14 @@ class Member:
         # The host lives for as long as the worker holds this task's result.
         self._lease = self._submit("lease", pkgutil.resolve_name, "gaze.extras.cluster.relay:relay")
 
-    async def enrol(self, parcel: object, language: str, ours: Likeness, seconds: float) -> None:
+    async def enrol(self, packed: object, language: str, ours: Environment, seconds: float) -> None:
         """Send the project, and have its tests run clean within `seconds`, unless that is done."""
         if not self._is_loaded:
             await self._result(self._lease)
             version = (await self._relay("start")).decode()
             if version != own_code():
                 raise Refused(f"Gaze is {version} there and {own_code()} here")
-            await self.ask("load", self.threads, attachment=parcel)
+            await self.ask("load", self.threads, attachment=packed)
             self._is_loaded = True
         if language not in self._languages:
             if found := differences(ours, await self.ask("run_clean", language, seconds)):

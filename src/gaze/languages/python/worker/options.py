@@ -1,4 +1,4 @@
-"""MachineLock off the options of pytest and its plugins that would hide or blur a verdict."""
+"""Turns off the options of pytest and its plugins that would hide or blur a verdict."""
 
 import sys
 from typing import Any

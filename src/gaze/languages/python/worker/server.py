@@ -3,6 +3,7 @@
 import contextlib
 import ctypes
 import os
+import random
 import select
 import signal
 import sys
@@ -19,6 +20,15 @@ Prepare = Callable[[Message], "Message | None"]
 """Gets ready for a request. It returns the reply if there is no need to fork."""
 TakeNeeds = Callable[[], "list[int | str]"]
 """What has been depended on since the last call."""
+
+
+def fork() -> int:
+    """Python reseeds `random` in a child, which would undo a conftest's seed, or ours."""
+    state = random.getstate()
+    pid = os.fork()
+    if not pid:
+        random.setstate(state)
+    return pid
 
 
 class Trial:
@@ -74,16 +84,11 @@ class Server:
                     os.ftruncate(self._log, 0)
                 self._take_needs()
                 reading, writing = os.pipe()
-                # Python reseeds `random` in a fork, which would undo a conftest's seed.
-                random = sys.modules.get("random")
-                seeded = random and random.getstate()
-                pid = os.fork()
+                pid = fork()
                 if not pid:
                     os.setpgid(0, 0)
                     os.close(reading)
                     os.close(self._gaze.descriptor)
-                    if random:
-                        random.setstate(seeded)
                     return Trial(request, Channel(writing), self._take_needs)
                 os.close(writing)
                 reply = self._watch(pid, Channel(reading), request)

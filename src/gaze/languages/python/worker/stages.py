@@ -23,7 +23,7 @@ from .loops import LoopWatch
 from .marks import Marks
 from .recording import Recorder
 from .seeds import Seeds
-from .server import Prepare, Server, Trial
+from .server import Prepare, Server, Trial, fork
 from .swap import Swapper, Swaps
 from .waits import Waits
 
@@ -62,6 +62,8 @@ class Worker:
     def before_pytest(self) -> None:
         if self.config["is_seeded"]:
             self._seeds = Seeds()
+        if self.config["is_stored"]:
+            self._inputs.follow_lookups()
         if self.is_bare:
             self._begin_fresh(self._serve(self._channels[0], self._prepare_fresh))
 
@@ -71,7 +73,7 @@ class Worker:
         warm, early = self._channels
         self._open_before = set(hazards.descriptors())
         self._compiler.take_over_imports()
-        pid = os.fork()
+        pid = fork()
         if not pid:
             os.close(early.descriptor)
             self._result["is_plugin"] = any(map(self.files.source, module_files()))
@@ -84,8 +86,6 @@ class Worker:
     def _start_recording(self) -> None:
         self._recorder = Recorder(self.files, self._inheritance, self.config["trace_path"])
         self._recorder.tracer.start()
-        if self.config["is_stored"]:
-            self._inputs.follow_lookups()
 
     def _begin_fresh(self, trial: Trial) -> None:
         self.trial = trial
@@ -96,6 +96,7 @@ class Worker:
         self._start_watching(trial)
 
     def _start_watching(self, trial: Trial) -> None:
+        os.register_at_fork(before=self._inputs.note_process)
         if trial.request["edit"] and not self.is_bare:
             self._loops = LoopWatch(on_endless=lambda: trial.finish(ending="loop"))
             if trial.request["skip_waits"]:
@@ -180,12 +181,11 @@ class Worker:
             if self.config["is_stored"]:
                 self._inputs.follow_tests()
         else:
-            self._recorder, self._inputs.is_following_files = None, False
+            self._recorder = None
         return self.trial
 
     def _serve_warm(self, tests: list[tuple[str, str | None]]) -> Trial:
         self._import_needs = self._take_needs()
-        self._inputs.is_following_files = False
         obstacle = hazards.obstacle_to_forking(self._open_before)
         # Kept, because freeing it in each child would copy every page that it is on.
         swapper = self._swapper = Swapper(self.files, self._compiler.marked)

@@ -22,7 +22,7 @@ _OF_THE_MACHINE = re.compile(
 )
 
 
-class Likeness(Struct):
+class Environment(Struct):
     traits: dict[str, str]
     variables: dict[str, str]
     """Digests, because a value may be a secret."""
@@ -32,7 +32,7 @@ class Likeness(Struct):
     seconds: float
 
 
-def likeness_of(pool: WorkerPool, suite: Suite) -> Likeness:
+def environment_of(pool: WorkerPool, suite: Suite) -> Environment:
     profile, project = suite.profile(), pool.project
     traits = {"confinement": "on" if pool.confined else "off", **profile.traits}
     for path, entry in pool.contents.entries.items():
@@ -45,7 +45,7 @@ def likeness_of(pool: WorkerPool, suite: Suite) -> Likeness:
         if ran and file in pool.contents.entries
     }
     variables = _variables(pool, profile.variables)
-    return Likeness(traits, variables, Counter(profile.tests), lines, profile.seconds)
+    return Environment(traits, variables, Counter(profile.tests), lines, profile.seconds)
 
 
 def _variables(pool: WorkerPool, read: Iterable[str]) -> dict[str, str]:
@@ -60,14 +60,14 @@ def _variables(pool: WorkerPool, read: Iterable[str]) -> dict[str, str]:
     }
 
 
-def differences(here: Likeness, there: Likeness) -> str:
+def differences(here: Environment, there: Environment) -> str:
     """In words; empty if there are none. Causes come before their effects on the clean run."""
     found = [*_in_environment(here, there), *_in_clean_run(here, there)]
     more = f"; and {len(found) - _MOST_NAMED} more" if len(found) > _MOST_NAMED else ""
     return "; ".join(found[:_MOST_NAMED]) + more
 
 
-def _in_environment(here: Likeness, there: Likeness) -> Iterator[str]:
+def _in_environment(here: Environment, there: Environment) -> Iterator[str]:
     for name in sorted(here.traits.keys() | there.traits.keys()):
         ours, theirs = (side.traits.get(name) or "absent" for side in (here, there))
         if ours != theirs:
@@ -77,7 +77,7 @@ def _in_environment(here: Likeness, there: Likeness) -> Iterator[str]:
             yield f"${name}, which the tests read, is not the same there"
 
 
-def _in_clean_run(here: Likeness, there: Likeness) -> Iterator[str]:
+def _in_clean_run(here: Environment, there: Environment) -> Iterator[str]:
     for side, one, other in (("here", here, there), ("there", there, here)):
         yield from (f"{test} runs only {side}" for test in sorted(one.tests - other.tests))
         for file, ran in sorted(one.lines.items()):

@@ -8,7 +8,7 @@ from typing import Any
 
 from gaze.engine.confirmation import Results, Task
 from gaze.engine.schedule import batches_of
-from gaze.extras.cluster.likeness import Likeness
+from gaze.extras.cluster.environment import Environment
 from gaze.extras.cluster.member import Lost, Member, Refused
 from gaze.extras.cluster.messages import pack
 from gaze.model.errors import GazeError
@@ -26,7 +26,7 @@ class Round:
     def __init__(
         self,
         language: str,
-        ours: Likeness,
+        ours: Environment,
         tasks: Sequence[Task],
         deliver: Callable[[Results], None],
     ) -> None:
@@ -42,7 +42,7 @@ class Round:
         self.losses_in_a_row = 0
 
 
-class Crew:
+class Dispatcher:
     def __init__(self, client: Any, patience: float) -> None:
         """`patience` is how many seconds to wait for the scheduler, or for any worker."""
         self.refusals: dict[str, str] = {}
@@ -50,12 +50,12 @@ class Crew:
         self._patience = patience
         self._members: dict[str, Member] = {}
         self._tasks: dict[Member, asyncio.Task[None]] = {}
-        self._parcel: Any = None
+        self._project: Any = None
         self._most_members = 0
         self._has_lost = False
 
-    def share(self, parcel: bytes) -> None:
-        self._parcel = self._shared("project", parcel)
+    def share(self, packed: bytes) -> None:
+        self._project = self._shared("project", packed)
 
     def _shared(self, name: str, content: bytes) -> Any:
         """Sent once, and passed from worker to worker. Unlike scattered data, it outlives them."""
@@ -167,7 +167,7 @@ class Crew:
     async def _serve(self, member: Member, work: Round, edits: Any) -> None:
         """Ends when it has finished the round's last batch."""
         seconds = _CLEAN_SECONDS + _SLOWDOWN * work.ours.seconds
-        await member.enrol(self._parcel, work.language, work.ours, seconds)
+        await member.enrol(self._project, work.language, work.ours, seconds)
         await member.ask("expect", work.language, attachment=edits)
         work.serving.add(member)
         # Each thread has a second batch queued, so that it never waits for the network.

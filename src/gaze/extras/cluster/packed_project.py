@@ -17,7 +17,7 @@ from gaze.model.settings import Settings
 _LARGEST_BYTES = 1 << 30
 
 
-class Parcel(Struct):
+class PackedProject(Struct):
     checkout: str
     place: str
     """The project's folder among `entries`."""
@@ -28,7 +28,7 @@ class Parcel(Struct):
     targets: tuple[str, ...]
 
 
-def wrap(pool: WorkerPool) -> Parcel:
+def wrap(pool: WorkerPool) -> PackedProject:
     project, entries = pool.project, pool.copy.entries
     size = sum(entry.size for entry in entries.values())
     if size > _LARGEST_BYTES:
@@ -42,7 +42,7 @@ def wrap(pool: WorkerPool) -> Parcel:
         if stat.S_ISREG(entry.mode)
     }
     files = tuple(file for file in project.files if file in pool.contents.entries)
-    return Parcel(
+    return PackedProject(
         str(project.root), pool.place, entries, contents, _settings(project), files, project.targets
     )
 
@@ -63,24 +63,24 @@ def _settings(project: Project) -> Settings:
     return Settings(paths=structs.replace(paths, sources=tuple(sources)), run=run)
 
 
-def unwrap(parcel: Parcel, folder: Path, jobs: int) -> Project:
+def unwrap(packed: PackedProject, folder: Path, jobs: int) -> Project:
     """Make the project in `folder`, which must not exist."""
     folder.mkdir()
     # Nothing is made but in a folder that was made here, so no link is ever followed.
     folders = {""}
-    for path, entry in parcel.entries.items():
+    for path, entry in packed.entries.items():
         parent, _, name = path.rpartition("/")
         if parent not in folders or name in ("", ".", "..") or path.startswith("/"):
             raise GazeError(f"the project that was sent has a path outside its folder: {path}")
-        _make(folder / path, entry, parcel.contents.get(path, b""))
+        _make(folder / path, entry, packed.contents.get(path, b""))
         if stat.S_ISDIR(entry.mode) and not entry.link:
             folders.add(path)
-    if parcel.place not in folders:
-        raise GazeError(f"the project that was sent has its root outside it: {parcel.place}")
-    run = parcel.settings.run
+    if packed.place not in folders:
+        raise GazeError(f"the project that was sent has its root outside it: {packed.place}")
+    run = packed.settings.run
     run = structs.replace(run, jobs=jobs, python=_interpreter(run.python), scheduler=None)
-    settings = structs.replace(parcel.settings, run=run)
-    return Project(folder / parcel.place, settings, parcel.files, parcel.targets)
+    settings = structs.replace(packed.settings, run=run)
+    return Project(folder / packed.place, settings, packed.files, packed.targets)
 
 
 def _make(path: Path, entry: Entry, content: bytes) -> None:
