@@ -1,8 +1,8 @@
 """Builders of findings, for tests of what comes after measuring."""
 
-from gaze.model.code import Classification, Effect, Function, Signal, Site
+from gaze.model.code import Classification, Effect, Function, Part, Signal, Site
 from gaze.model.errors import Diagnostic
-from gaze.model.finding import FunctionFinding, SiteFinding
+from gaze.model.finding import FunctionFinding, PartFinding, SiteFinding
 from gaze.model.report import CheckReport
 from gaze.model.settings import Gates, Settings
 from gaze.model.taxonomy import EffectType, Evidence, Label, Verdict
@@ -10,41 +10,58 @@ from gaze.score.assemble import build_report
 
 Measured = tuple[Effect, list[SiteFinding]]
 
-CHECKED = SiteFinding(
+CHECKED = PartFinding(
     Verdict.CHECKED,
     Evidence.PROVED,
     checked_by=("tests/test_shop.py::test_total",),
     assertion="tests/test_shop.py:9",
-    probe="the store is skipped",
+    probe="one higher",
 )
-UNKNOWN = SiteFinding(Verdict.UNKNOWN, Evidence.INFERRED, reason="no probe can break a lock")
-CRASH_ONLY = SiteFinding(
-    Verdict.CRASH_ONLY, Evidence.PROVED, reached_by=("tests/test_shop.py::test_pay",)
+UNKNOWN = PartFinding(Verdict.UNKNOWN, Evidence.INFERRED, reason="no probe can break a lock")
+CRASH_ONLY = PartFinding(
+    Verdict.CRASH_ONLY,
+    Evidence.PROVED,
+    reached_by=("tests/test_shop.py::test_pay",),
+    missed="one higher",
+    crashed="tests/test_shop.py::test_pay",
 )
-UNCHECKED = SiteFinding(
+SHALLOW = PartFinding(
+    Verdict.SHALLOW,
+    Evidence.PROVED,
+    checked_by=("tests/test_shop.py::test_add",),
+    assertion="tests/test_shop.py:4",
+    probe="skipped",
+    reached_by=("tests/test_shop.py::test_add",),
+    missed="one lower",
+)
+UNCHECKED = PartFinding(
     Verdict.UNCHECKED,
     Evidence.PROVED,
     reached_by=("tests/test_shop.py::test_add", "tests/test_shop.py::test_pay"),
+    missed="one higher",
 )
-NOT_RUN = SiteFinding(Verdict.NOT_RUN, Evidence.PROVED)
-BEST_FIRST = [CHECKED, UNKNOWN, CRASH_ONLY, UNCHECKED, NOT_RUN]
+NOT_RUN = PartFinding(Verdict.NOT_RUN, Evidence.PROVED)
+BEST_FIRST = [CHECKED, SHALLOW, CRASH_ONLY, UNCHECKED, NOT_RUN, UNKNOWN]
 
 
 def effect(
-    *sites: SiteFinding,
+    *sites: PartFinding | dict[str, PartFinding],
     target: str = "self.items",
     label: Label = Label.CONTRACTUAL,
     line: int = 13,
+    via: str | None = None,
 ) -> Measured:
+    """A site is the finding of its only part, or those of its parts by name."""
+    parts = [site if isinstance(site, dict) else {target: site} for site in sites]
     signals = (Signal("visibility", 8, "the function is public"),)
     return Effect(
         EffectType.RECEIVER_MUTATION,
         target,
         f"changes {target}",
         f"assert on {target} after the call",
-        [Site(line + offset, 0, line + offset, []) for offset in range(len(sites))],
+        [Site(at, 0, at, list(map(Part, names)), via) for at, names in enumerate(parts, line)],
         Classification(label, 83, signals),
-    ), list(sites)
+    ), [list(each.values()) for each in parts]
 
 
 def function(

@@ -30,6 +30,15 @@ def test_stored_results_are_read_whole_and_known_to_be_current(shop, command):
     assert holds(result.json, stored["report"])
 
 
+def test_a_stored_check_which_has_no_parts_shows_its_gaps_in_every_format(shop):
+    shop.write({".gaze/results/check.json": (STORED / "check.json").read_bytes()})
+    names = "text", "html", "markdown", "sarif", "github", "junit"
+    result = shop.gaze("view", "-v", *(f"--write={name}=out/{name}" for name in names))
+    assert (result.status, result.stderr) == (0, "")
+    for name in names:
+        assert "assert on the returned value" in (shop.root / "out" / name).read_text()
+
+
 def test_the_baseline_still_catches_a_lost_check(shop):
     content = (STORED / "baseline.json").read_bytes()
     assert json.loads(content)["baseline_version"] == 1

@@ -136,7 +136,7 @@ def test_json_is_alone_on_stdout_and_stderr_says_why_the_run_failed():
 
 def test_a_piped_report_is_plain_and_survives_an_ascii_stream():
     result = gaze(FAILING, "check", env={"PYTHONIOENCODING": "ascii"})
-    assert r"gr\xf6\xdfe changes self.items" in result.stdout
+    assert r"gr\xf6\xdfe  (contract" in result.stdout
     assert "\x1b" not in result.stdout
     assert result.returncode == 1
 

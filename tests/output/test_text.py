@@ -1,6 +1,16 @@
 import click
 import pytest
-from findings import CHECKED, NOT_RUN, UNCHECKED, UNKNOWN, effect, function, report
+from findings import (
+    CHECKED,
+    CRASH_ONLY,
+    NOT_RUN,
+    SHALLOW,
+    UNCHECKED,
+    UNKNOWN,
+    effect,
+    function,
+    report,
+)
 from msgspec.structs import replace
 
 from gaze.model.errors import Diagnostic
@@ -27,11 +37,13 @@ def test_the_figures_and_a_gap_read_as_in_the_manual():
     )
     assert (
         """
-  1. src/shop.py:13  Cart.add changes self.items  (GazeCRAP 16.0)
-     unchecked:  it runs, but no test notices when it is broken
-     elsewhere:  not run at line 14
-     extend:     tests/test_shop.py::test_add
-     lacks:      assert on self.items after the call
+  Cart.add  (contract 50.0%, GazeCRAP 16.0)
+    1. src/shop.py:13  changes self.items
+       unchecked:  it runs, but no test notices when it is broken
+       missed:     `self.items` one higher (line 13)
+       not run:    line 14
+       extend:     tests/test_shop.py::test_add
+       lacks:      assert on self.items after the call
 """
         in shown
     )
@@ -41,9 +53,47 @@ def test_the_figures_and_a_gap_read_as_in_the_manual():
     assert shown.endswith("Gate FAILED: contract coverage 50% is below the minimum of 80%\n")
 
 
-def test_a_large_project_fits_a_screen_and_says_how_to_see_the_rest():
+def test_a_gap_says_what_slipped_through_and_a_function_is_named_once():
+    record = {"number": CHECKED, "tax": SHALLOW, "item 2": UNCHECKED, "lock": UNKNOWN}
+    cart = function(effect(record, via="Cart._put"), effect(CRASH_ONLY, target="n", line=20))
+    assert text(report(cart)).endswith(
+        """Gaps, riskiest first (2)
+  Cart.add  (contract 12.5%, GazeCRAP 14.7)
+    1. src/shop.py:20  changes n
+       crash only: breaking it crashes a test, but fails no assertion
+       missed:     `n` one higher
+       crashes:    tests/test_shop.py::test_pay
+       extend:     tests/test_shop.py::test_pay
+       lacks:      assert on n after the call
+    2. src/shop.py:13  changes self.items
+       partial:    1 of its 4 parts is checked
+       missed:     `tax` one lower
+       missed:     item 2 one higher
+       unknown:    line 13 (`lock`): no probe can break a lock
+       too weak:   tests/test_shop.py:4
+       via:        Cart._put
+       extend:     tests/test_shop.py::test_add
+       lacks:      assert on self.items after the call
+"""
+    )
+
+
+def test_one_function_does_not_crowd_the_others_out_of_a_short_list():
+    wide = function(*(effect(UNCHECKED, target=f"f{n}") for n in range(9)), name="wide")
+    shown = text(report(wide, function(effect(UNCHECKED), name="small", complexity=1)))
+    assert "(5 of 10)" in shown
+    assert "  small  (contract" in shown
+
+
+def test_a_function_that_no_test_runs_is_called_untested():
+    shown = text(report(function(effect(NOT_RUN), complexity=1, lines=(0, 2))), verbose=True)
+    assert "GazeCRAP 2.0, untested" in shown
+    assert "not run:    no test runs this function" in shown
+
+
+def test_a_large_project_is_cut_short_and_says_how_to_see_the_rest():
     lines = text(MANY).splitlines()
-    assert len(lines) <= 40
+    assert len(lines) <= 50
     assert max(map(len, lines)) <= 80
     assert lines[-1].startswith("35 more gaps: --top N")
 

@@ -14,16 +14,29 @@ def only_effect(finding):
 
 
 @pytest.mark.parametrize("sites", list(product(BEST_FIRST, repeat=2)))
-def test_an_effect_takes_the_best_verdict_of_its_sites(sites):
+def test_an_effect_is_partial_or_takes_the_best_verdict_of_its_parts(sites):
+    is_partial = CHECKED in sites and sites != (CHECKED, CHECKED)
+    expected = Verdict.PARTIAL if is_partial else min(sites, key=BEST_FIRST.index).verdict
     result = only_effect(function(effect(*sites)))
-    assert result.verdict is min(sites, key=BEST_FIRST.index).verdict
+    assert (result.verdict, result.coverage) == (expected, 50 * sites.count(CHECKED))
     assert [site.verdict for site in result.sites] == [site.verdict for site in sites]
+    (site,) = only_effect(function(effect(dict(zip("ab", sites, strict=True))))).sites
+    assert site.verdict is expected
 
 
-def test_an_effect_is_marked_as_a_crash_only_if_no_site_has_better_proof():
-    crash = replace(CHECKED, by_crash=True)
-    assert only_effect(function(effect(crash, UNCHECKED))).by_crash
-    assert not only_effect(function(effect(crash, CHECKED))).by_crash
+def test_each_effect_earns_the_share_of_its_parts_and_weighs_the_same():
+    record = effect({"number": CHECKED, "total": UNCHECKED, "tax": UNCHECKED}, NOT_RUN)
+    result = report(function(record, effect(CHECKED, target="self.total")))
+    assert result.summary.contract_coverage == (25 + 100) / 2
+
+
+@pytest.mark.parametrize(
+    ("complexity", "lines", "expected"),
+    [(1, (0, 1), None), (3, (0, 4), None), (4, (0, 4), Quadrant.DANGEROUS), (1, (1, 4), "Q1_Safe")],
+)
+def test_a_function_that_no_test_runs_is_not_safe(complexity, lines, expected):
+    result = report(function(effect(NOT_RUN), complexity=complexity, lines=lines))
+    assert result.functions[0].quadrant == expected
 
 
 def test_the_test_to_extend_reaches_a_site_that_is_not_checked():
@@ -45,11 +58,11 @@ def test_an_id_survives_a_move_and_tells_effects_apart():
 def test_only_checked_contractual_effects_count_and_unknown_stands_beside():
     result = report(function(*map(effect, BEST_FIRST), effect(CHECKED, label=Label.INCIDENTAL)))
     row = result.functions[0]
-    assert (row.line_coverage, row.contract_coverage) == (70, 20)
-    assert (row.crap, row.gaze_crap, row.quadrant) == (4.43, 12.19, Quadrant.SAFE)
+    assert (row.line_coverage, row.contract_coverage) == (70, 16.67)
+    assert (row.crap, row.gaze_crap, row.quadrant) == (4.43, 13.26, Quadrant.SAFE)
     assert result.summary.unknown == 1
-    assert result.summary.verdict_counts == dict.fromkeys(Verdict, 1)
-    assert result.summary.label_counts == {"contractual": 5, "incidental": 1, "ambiguous": 0}
+    assert result.summary.verdict_counts == dict.fromkeys(Verdict, 1) | {Verdict.PARTIAL: 0}
+    assert result.summary.label_counts == {"contractual": 6, "incidental": 1, "ambiguous": 0}
 
 
 @pytest.mark.parametrize(

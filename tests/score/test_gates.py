@@ -5,8 +5,7 @@ from hypothesis import strategies as st
 
 from gaze.model.errors import Diagnostic
 from gaze.model.over_specification import OverSpecification
-from gaze.model.settings import Gates
-from gaze.score.gates import gates_without_zero, over_specified_share_gate
+from gaze.score.gates import over_specified_share_gate
 
 SOUND = function(effect(CHECKED))
 RISKY = function(effect(NOT_RUN), name="risky", lines=(0, 5))
@@ -99,13 +98,3 @@ def test_the_share_of_fragile_assertions(count, diagnostics, expected):
     fragile = OverSpecification(count=count, mapped_assertions=4, reason="too costly")
     gate = over_specified_share_gate(fragile, 25, diagnostics)
     assert (gate.status, gate.message) == expected
-
-
-def test_zero_turns_a_gate_off_with_a_notice_where_scripts_expect_that():
-    given = Gates(max_crapload=0, max_gaze_crapload=2, min_contract_coverage=80)
-    names = ["max_crapload", "max_gaze_crapload"]
-    gates, (note,) = gates_without_zero(given, names, "gaze crap", "gaze check")
-    assert gates == Gates(max_gaze_crapload=2)
-    assert note.message == (
-        "a limit of 0 turns --max-crapload off in gaze crap; gaze check applies it"
-    )

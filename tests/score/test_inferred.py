@@ -35,16 +35,17 @@ def fragile_count(*tests):
 
 def test_only_the_credited_site_is_checked_and_by_the_surest_test():
     surer = Credit(KEY, 0, (13,), 90)
-    first, second = inferred(case("a", PROMISE), case("b", surer)).findings(ADD)[0]
+    (first,), (second,) = inferred(case("a", PROMISE), case("b", surer)).findings(ADD)[0]
     assert (first.verdict, first.checked_by, second.verdict) == ("checked", ("b",), "unchecked")
 
 
 def test_a_skipped_test_neither_checks_nor_reaches():
-    assert inferred(case("a", PROMISE, skipped=True)).findings(ADD)[0][0].verdict == "not_run"
+    assert inferred(case("a", PROMISE, skipped=True)).findings(ADD)[0][0][0].verdict == "not_run"
 
 
 def test_a_test_that_calls_the_function_itself_is_the_one_to_extend():
-    assert inferred(case("a", direct=False), case("b")).findings(ADD)[0][0].reached_by == ("b", "a")
+    (part,) = inferred(case("a", direct=False), case("b")).findings(ADD)[0][0]
+    assert part.reached_by == ("b", "a")
 
 
 def test_an_assertion_is_fragile_only_if_all_it_checks_in_any_test_is_incidental():

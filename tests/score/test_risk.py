@@ -59,7 +59,7 @@ def test_only_nothing_is_0_percent_and_only_everything_100(value, shown):
     ],
 )
 def test_a_score_at_its_threshold_is_high(scores, expected):
-    assert quadrant(*scores, Scoring()) is expected
+    assert quadrant(*scores, Scoring(), tested=True) is expected
 
 
 @pytest.mark.parametrize(

@@ -75,10 +75,10 @@ def selected(screen):
 
 
 def test_gaps_come_first_and_each_effect_shows_its_verdict_in_words():
-    first, second, last, top = screens(listed(CHECK), "j", "G k", "g up")
-    assert first[3:7] == [
+    first, second, last, top = screens(listed(CHECK), "j", "G k", "g up", size=(80, 40))
+    assert first[4:8] == [
         "> unchecked contractual queue changes self.items",
-        "checked 1/2 contractual pay changes self.items",
+        "partial 1/2 contractual pay changes self.items",
         "checked contractual total changes self.items",
         "no effects wait",
     ]
@@ -86,7 +86,7 @@ def test_gaps_come_first_and_each_effect_shows_its_verdict_in_words():
     assert "extend tests/test_shop.py::test_add" in first
     assert "label contractual, confidence 83" in first
     assert "line 14 not run: no test reaches it" in second
-    assert "probe the store is skipped" in last
+    assert "probe one higher" in last
     assert "caught by tests/test_shop.py::test_total" in last
     assert last[-1].startswith("3/4 ")
     assert top == first
@@ -109,9 +109,9 @@ def test_a_status_in_the_filter_is_matched_whole_and_words_anywhere():
     def found(query):
         return [row.function for row in listing.matching(query)]
 
-    assert found("checked") == ["pay", "total"]
+    assert found("checked") == ["total"]
     assert found("no_effects Unchecked") == found("unchecked no effects") == ["queue", "wait"]
-    assert found("checked PAY shop.py:14") == ["pay"]
+    assert found("partial PAY shop.py:14") == ["pay"]
     assert found("test_add") == ["queue"]
     assert found("(.*") == []
 

@@ -121,7 +121,8 @@ def _judged(place: _Place, breaks: Breaks, outcomes: list[Outcome], suite: Suite
     has_crashed = statuses & {Status.KILLED, Status.TIMEOUT}
     verdict = Verdict.CRASH_ONLY if has_crashed else Verdict.UNCHECKED
     finding = PartFinding(verdict, Evidence.PROVED, reached_by=tests, missed=near[0].description)
-    return _Judged(finding, near[0])
+    crashes = (o.failures[0].test for o in outcomes if o.status is Status.KILLED)
+    return _Judged(structs.replace(finding, crashed=next(crashes, None)), near[0])
 
 
 def _observed(

@@ -22,6 +22,8 @@ class PartFinding(Struct, frozen=True):
     """The few best tests to extend, best first."""
     missed: str | None = None
     """The description of the near miss that no assertion noticed."""
+    crashed: str | None = None
+    """Of a `crash_only` part, a test that crashed."""
 
 
 SiteFinding = list[PartFinding]

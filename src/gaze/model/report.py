@@ -40,6 +40,7 @@ class PartReport(Struct, frozen=True, kw_only=True):
     reason: str | None = None
     probe: str | None = None
     missed: str | None = None
+    crashed: str | None = None
     checked_by: tuple[str, ...] = ()
     assertion: str | None = None
     by_crash: bool = False

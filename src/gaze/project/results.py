@@ -99,6 +99,9 @@ def _require_sound(report: Report) -> None:
             raise ValueError(f"no file can be named {file[:60]!r}")
     if isinstance(report, CheckReport):
         summary = report.summary
+        # Gaze 0.1 did not have these verdicts.
+        for verdict in (Verdict.PARTIAL, Verdict.SHALLOW):
+            summary.verdict_counts.setdefault(verdict, 0)
         sizes = len(summary.label_counts), len(summary.verdict_counts), len(summary.quadrant_counts)
         if sizes != (len(Label), len(Verdict), len(Quadrant)):
             raise ValueError("its summary lacks a count")

@@ -48,6 +48,7 @@ _REGRESSION = Rule("regression", "error", "Riskier than the baseline allows", _A
 NOT_MEASURED = Outcome("not_measured", "·", "not measured", meaning="it was not measured")
 NO_EFFECTS = Outcome("no_effects", "·", "no effects")
 NO_QUADRANT = Outcome("no_quadrant", "·", "no quadrant")
+UNTESTED = Outcome("untested", "○", "untested", "cold", "its scores are low, but no test runs it")
 HIGH_RISK = Outcome(
     "high_risk", "▲", "high risk", "warn", "",
     Rule("high-risk", "note", "CRAP or GazeCRAP is high",
@@ -73,7 +74,7 @@ _ALL = (
     ),
     Outcome(
         Verdict.SHALLOW, "~", "shallow", "warn",
-        "an assertion notices when it is missing, but not when it is wrong",
+        "no assertion tells a wrong value from the right one",
         Rule("shallow", "warning", "No test would notice a wrong value", "Assert the exact value."),
     ),
     Outcome(
@@ -93,7 +94,7 @@ _ALL = (
         todo_label="look for",
     ),
     NOT_MEASURED,
-    Outcome(Verdict.CHECKED, "✓", "checked", "good", "an assertion fails when it is broken"),
+    Outcome(Verdict.CHECKED, "✓", "checked", "good", "an assertion fails when it is wrong"),
 
     Outcome(
         Status.SURVIVED, "✗", "survived", "bad", "fails no test",
@@ -124,6 +125,7 @@ _ALL = (
     Outcome(
         Quadrant.COMPLEX_BUT_TESTED, "■", "complex but tested (Q2)", "info", "CRAP is high"
     ),
+    UNTESTED,
     Outcome(Quadrant.SAFE, "●", "safe (Q1)", "good", "neither score is high"),
     NO_QUADRANT,
 
@@ -143,3 +145,7 @@ _ALL = (
 )  # fmt: skip
 OUTCOMES = {outcome.key: outcome for outcome in _ALL}
 WORST_FIRST = {key: position for position, key in enumerate(OUTCOMES)}
+
+
+def outcome_of(verdict: Verdict | None) -> Outcome:
+    return OUTCOMES[verdict] if verdict else NOT_MEASURED

@@ -80,7 +80,7 @@ def _report_function(finding: FunctionFinding, scoring: Scoring) -> FunctionRepo
         contract_coverage_reason=contract.coverage_reason(effects, tested=tested),
         crap=crap,
         gaze_crap=gaze_crap,
-        quadrant=risk.quadrant(crap, gaze_crap, scoring),
+        quadrant=risk.quadrant(crap, gaze_crap, scoring, tested=tested),
         fix_strategy=risk.fix_strategy(
             function.complexity, crap, gaze_crap, scoring, tested=tested
         ),

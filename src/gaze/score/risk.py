@@ -18,13 +18,18 @@ def is_high(score: float | None, threshold: float) -> bool:
     return score is not None and score >= threshold
 
 
-def quadrant(crap: float | None, gaze_crap: float | None, scoring: Scoring) -> Quadrant | None:
+def quadrant(
+    crap: float | None, gaze_crap: float | None, scoring: Scoring, *, tested: bool
+) -> Quadrant | None:
+    """A function that no test runs is neither safe nor tested, however low its scores."""
     if crap is None or gaze_crap is None:
         return None
-    underspecified = is_high(gaze_crap, scoring.gaze_crap_threshold)
-    if is_high(crap, scoring.crap_threshold):
-        return Quadrant.DANGEROUS if underspecified else Quadrant.COMPLEX_BUT_TESTED
-    return Quadrant.SIMPLE_BUT_UNDERSPECIFIED if underspecified else Quadrant.SAFE
+    is_complex = is_high(crap, scoring.crap_threshold)
+    if is_high(gaze_crap, scoring.gaze_crap_threshold):
+        return Quadrant.DANGEROUS if is_complex else Quadrant.SIMPLE_BUT_UNDERSPECIFIED
+    if not tested:
+        return None
+    return Quadrant.COMPLEX_BUT_TESTED if is_complex else Quadrant.SAFE
 
 
 def fix_strategy(

@@ -9,9 +9,10 @@ from gaze.measure.health import Findings
 from gaze.model.mutation_report import MutationReport, MutationSummary
 from gaze.model.quality import Quality
 from gaze.model.report import CheckReport, FunctionReport, GateResult, Summary
-from gaze.model.taxonomy import EffectType, Evidence, Label, Quadrant, Status, Strategy, Verdict
+from gaze.model.taxonomy import EffectType, Evidence, Label, Quadrant, Status, Strategy
 from gaze.report import words
 from gaze.report.outcomes import OUTCOMES
+from gaze.report.rows.gaps import slip
 from gaze.score.actions import recommended_actions
 from gaze.score.gaps import Gap, ranked_gaps
 from gaze.score.gates import why_code_was_left_out
@@ -174,7 +175,7 @@ def _steps(report: CheckReport, gaps: list[Gap]) -> tuple[Step, ...]:
     """One to a function: those that count towards a load, then those with the riskiest gaps."""
     first: dict[tuple[str, str], Gap] = {}
     for gap in gaps:
-        if gap.effect.verdict is not Verdict.UNKNOWN:
+        if not gap.is_undecided:
             first.setdefault((gap.function.file, gap.function.name), gap)
     steps = []
     for function in recommended_actions(report.functions):
@@ -203,21 +204,20 @@ def _risk_step(
 
 
 def _gap_step(gap: Gap) -> Step:
-    is_reached = gap.sites[0].verdict in (Verdict.UNCHECKED, Verdict.CRASH_ONLY)
     return Step(
         function=gap.function.name,
         file=gap.function.file,
         line=gap.function.line,
-        strategy=Strategy.ADD_ASSERTIONS if is_reached else Strategy.ADD_TESTS,
+        strategy=Strategy.ADD_ASSERTIONS if gap.is_run else Strategy.ADD_TESTS,
         reason=_missed(gap),
         hint=gap.effect.hint,
     )
 
 
 def _missed(gap: Gap) -> str:
-    site = gap.sites[0]
-    verdict = OUTCOMES[site.verdict or Verdict.UNKNOWN].name
-    return f"{verdict} at line {site.line}: {gap.effect.description}"
+    site, part = gap.misses[0]
+    missed = f"{OUTCOMES[gap.verdict].name} at line {site.line}: {gap.effect.description}"
+    return f"{missed}; missed: {change}" if (change := slip(gap.effect, part)) else missed
 
 
 def _mutation(report: MutationReport) -> MutationDigest:

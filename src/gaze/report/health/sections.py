@@ -69,10 +69,12 @@ def _worst(check: CheckDigest) -> Section:
 def _quadrants(check: CheckDigest) -> Section:
     counts = check.summary.quadrant_counts
     if not any(counts.values()):
-        return Section("Quadrants", ["No function has both a CRAP and a GazeCRAP score."])
+        return Section("Quadrants", ["No tested function has both a CRAP and a GazeCRAP score."])
     rows = [(OUTCOMES[each].name, counts[each], OUTCOMES[each].meaning) for each in Quadrant]
     unplaced = check.summary.functions - sum(counts.values())
-    rows += [("none", unplaced, "it lacks one of the scores")] if unplaced else []
+    rows += (
+        [("none", unplaced, "it lacks one of the scores, or no test runs it")] if unplaced else []
+    )
     return Section("Quadrants", [], ["quadrant", ">functions", "meaning"], rows)
 
 

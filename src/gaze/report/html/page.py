@@ -6,7 +6,7 @@ draw only when the reader asks for them: that is what keeps a large report quick
 
 from base64 import b64encode
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from hashlib import sha256
 from importlib.resources import files
 
@@ -19,7 +19,7 @@ from gaze.report.html.plot import plot
 from gaze.report.html.source import annotated_files
 from gaze.report.outcomes import OUTCOMES
 from gaze.report.request import Request
-from gaze.report.rows.sheet import Row, Sheet
+from gaze.report.rows.sheet import Sheet
 from gaze.report.rows.table import Table
 from gaze.report.terminal import printable, printable_lines
 
@@ -41,7 +41,7 @@ def render_html(sheet: Sheet, sources: Mapping[str, str]) -> str:
         sheet=sheet,
         report=sheet.report,
         tables=sheet.tables,
-        first_gaps=_first_of_each_function(sheet.gaps)[:_GAPS_IN_THE_OVERVIEW],
+        first_gaps=sheet.leading_gaps(_GAPS_IN_THE_OVERVIEW),
         files=annotated,
         stale=[file for file in annotated if file not in sources],
         style=style,
@@ -49,13 +49,6 @@ def render_html(sheet: Sheet, sources: Mapping[str, str]) -> str:
         policy=_policy(style, script),
     )
     return page.encode("ascii", "xmlcharrefreplace").decode()
-
-
-def _first_of_each_function(rows: Sequence[Row]) -> list[Row]:
-    first: dict[tuple[str, str], Row] = {}
-    for row in rows:
-        first.setdefault((row.file, row.function), row)
-    return list(first.values())
 
 
 def _table_data(table: Table) -> object:

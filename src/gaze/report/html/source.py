@@ -32,6 +32,7 @@ def _note(row: Row, site: Row) -> tuple[object, ...]:
     details = [
         *facts("because", site.explanation),
         *(site.evidence if site is not row else ()),
+        *(fact for part in site.parts for fact in part.evidence),
         *facts("to check it", row.todo if is_open else None),
         *(fact for fact in row.advice if is_open and fact.text not in site.reached_by),
         *row.evidence,

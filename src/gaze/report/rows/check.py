@@ -10,12 +10,13 @@ from gaze.model.report import CheckReport, FunctionReport, GateResult, Summary
 from gaze.model.taxonomy import Label, Verdict
 from gaze.report import words
 from gaze.report.outcomes import HIGH_RISK, NO_QUADRANT, OUTCOMES, OVER_SPECIFIED, WORST_FIRST
-from gaze.report.rows.effects import function_rows, gap_row
+from gaze.report.rows.effects import function_rows, standing
+from gaze.report.rows.gaps import gap_row
 from gaze.report.rows.sheet import Fact, Figure, FunctionRows, Row, Section, Sheet, by_file
 from gaze.report.rows.table import Column, Table
 from gaze.score.contract import contract_share
 from gaze.score.figures import Share
-from gaze.score.gaps import Gap, ranked_gaps
+from gaze.score.gaps import ranked_gaps
 
 
 class CheckSheet(Sheet):
@@ -42,14 +43,12 @@ class CheckSheet(Sheet):
 
     @cached_property
     def functions(self) -> list[FunctionRows]:
-        missed = {id(site) for gap in self._ranked for site in gap.sites}
-        missed |= {id(site) for gap in self._ranked for each in gap.others for site in each.sites}
-        return [function_rows(each, self.summary, missed) for each in self.report.functions]
+        gaps = {gap.id: gap for gap in self.gaps}
+        return [function_rows(each, self.summary, gaps) for each in self.report.functions]
 
     @cached_property
     def rows(self) -> list[Row]:
-        effects = (effect for gap in self._ranked for effect in (gap.effect, *gap.others))
-        ranks = {effect.id: rank for rank, effect in enumerate(effects)}
+        ranks = {gap.id: rank for rank, gap in enumerate(self.gaps)}
         rows = (row for function in self.functions for row in function.rows)
         return sorted(rows, key=lambda row: ranks.get(row.id, len(ranks)))
 
@@ -122,8 +121,8 @@ class CheckSheet(Sheet):
             self._ranked,
             Column("Rank", "rank", lambda _: next(ranks)),
             Column("Function", "link", lambda gap: gap.function.name),
-            Column("Effect", "text", _effects_of),
-            Column("Verdict", "badge", lambda gap: gap.sites[0].verdict or Verdict.UNKNOWN),
+            Column("Effect", "text", lambda gap: gap.effect.description),
+            Column("Verdict", "badge", lambda gap: gap.verdict),
             Column(
                 "GazeCRAP",
                 "score",
@@ -137,7 +136,7 @@ class CheckSheet(Sheet):
         return Table(
             functions,
             Column("Function", "link", lambda f: f.name),
-            Column("Quadrant", "badge", lambda f: f.quadrant or NO_QUADRANT.key),
+            Column("Quadrant", "badge", lambda f: standing(f) or NO_QUADRANT.key),
             Column("GazeCRAP", "score", lambda f: f.gaze_crap, self.summary.gaze_crap_threshold),
             Column("CRAP", "score", lambda f: f.crap, self.summary.crap_threshold),
             Column("Complexity", "count", lambda f: f.complexity),
@@ -170,11 +169,6 @@ class CheckSheet(Sheet):
             Column("Why", "text", why_changed),
             place=lambda delta: (delta.file, self._first_lines.get((delta.file, delta.name))),
         )
-
-
-def _effects_of(gap: Gap) -> str:
-    more = f", and {words.count(len(gap.others), 'more effect')}" if gap.others else ""
-    return gap.effect.description + more
 
 
 def _contract_coverage(functions: Sequence[FunctionReport]) -> float | None:
@@ -218,7 +212,9 @@ def _checked(summary: Summary) -> str:
         return words.REASONS[summary.contract_coverage_reason]
     counts = summary.verdict_counts
     checked, measured = counts[Verdict.CHECKED], sum(counts.values())
-    note = f"{checked} of {measured} contractual effects checked, {summary.unknown} unknown"
+    note = f"{checked} of {measured} contractual effects checked"
+    note += f", {partly} partly" if (partly := counts.get(Verdict.PARTIAL)) else ""
+    note += f", {summary.unknown} unknown"
     skipped = summary.label_counts[Label.CONTRACTUAL] - measured
     return f"{note}, {skipped} more not measured" if skipped else note
 

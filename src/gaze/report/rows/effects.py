@@ -1,44 +1,30 @@
-"""The rows of a function's effects, their sites and its gaps."""
+"""The rows of a function's effects, their sites and their parts."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Mapping, Sequence
+
+from msgspec.structs import replace
 
 from gaze.model.code import Signal
-from gaze.model.report import EffectReport, FunctionReport, SiteReport, Summary
-from gaze.model.taxonomy import Evidence, Label, Verdict
+from gaze.model.report import (
+    CoverageReason,
+    EffectReport,
+    FunctionReport,
+    PartReport,
+    SiteReport,
+    Summary,
+)
+from gaze.model.taxonomy import Label, Verdict
 from gaze.report import words
-from gaze.report.outcomes import NOT_MEASURED, OUTCOMES, Outcome
+from gaze.report.outcomes import OUTCOMES, UNTESTED, outcome_of
+from gaze.report.rows.gaps import explanation, part_name, share_checked, slip
 from gaze.report.rows.sheet import Fact, FunctionRows, Row, facts
-from gaze.score.gaps import Gap
-
-_NAMED_OTHERS = 3
-
-
-def gap_row(gap: Gap, summary: Summary) -> Row:
-    function, effect, site = gap.function, gap.effect, gap.sites[0]
-    wrong = _untested(gap.others) if gap.others else _explanation(site)
-    return Row(
-        id=effect.id,
-        file=function.file,
-        line=site.line,
-        function=function.name,
-        outcome=OUTCOMES[site.verdict or Verdict.UNKNOWN],
-        description=effect.description,
-        aside=f"GazeCRAP {words.score(function.gaze_crap, summary.gaze_crap_threshold)}",
-        is_gap=True,
-        explanation=wrong,
-        sentence=f"{function.name} {effect.description}: {wrong}.",
-        advice=[
-            *facts("elsewhere", _verdicts_by_line([s for s in effect.sites if s is not site])),
-            *facts("extend", *site.reached_by[:1], is_code=True),
-        ],
-        todo=effect.hint,
-    )
+from gaze.score.gaps import parts_of
 
 
 def function_rows(
-    function: FunctionReport, summary: Summary, missed: Container[int]
+    function: FunctionReport, summary: Summary, gaps: Mapping[str, Row]
 ) -> FunctionRows:
-    """`missed` holds the `id()` of each site that is in a gap."""
+    """`gaps` are by the id of their effect."""
     contract = words.percent(function.contract_coverage)
     if function.contract_coverage_reason:
         contract += f" ({words.REASONS[function.contract_coverage_reason]})"
@@ -47,9 +33,15 @@ def function_rows(
         Fact("function", f"complexity {function.complexity}, lines {lines}, contract {contract}"),
         Fact("risk", ", ".join(_risk(function, summary))),
     ]
-    rows = [_effect_row(function, effect, missed) for effect in function.effects]
+    rows = [_effect_row(function, effect, gaps.get(effect.id)) for effect in function.effects]
     place = function.language, function.file, function.line, function.name
-    return FunctionRows(*place, rows, figures, function.quadrant)
+    return FunctionRows(*place, rows, figures, standing(function))
+
+
+def standing(function: FunctionReport) -> str | None:
+    """The key of its badge: its quadrant, or that it has none because nothing tests it."""
+    is_untested = function.contract_coverage_reason is CoverageReason.NO_TEST_COVERAGE
+    return function.quadrant or (UNTESTED.key if is_untested else None)
 
 
 def label_facts(label: Label, confidence: int, signals: Sequence[Signal]) -> list[Fact]:
@@ -61,86 +53,88 @@ def _risk(function: FunctionReport, summary: Summary) -> list[str]:
     return [
         f"CRAP {words.score(function.crap, summary.crap_threshold)}",
         f"GazeCRAP {words.score(function.gaze_crap, summary.gaze_crap_threshold)}",
-        *([OUTCOMES[function.quadrant].name] if function.quadrant else []),
+        *([OUTCOMES[badge].name] if (badge := standing(function)) else []),
         *([words.STRATEGIES[function.fix_strategy]] if function.fix_strategy else []),
     ]
 
 
-def _effect_row(function: FunctionReport, effect: EffectReport, missed: Container[int]) -> Row:
+def _effect_row(function: FunctionReport, effect: EffectReport, gap: Row | None) -> Row:
     sites = [
-        Row(
-            id=f"{effect.id}-{number}",
-            file=function.file,
-            line=site.line,
-            function=function.name,
-            outcome=_outcome(site.verdict),
-            is_gap=id(site) in missed,
-            explanation=_explanation(site),
-            caught_by=site.checked_by,
-            reached_by=site.reached_by,
-            evidence=_proof(site),
-        )
-        for number, site in enumerate(effect.sites)
+        _site_row(function, effect, site, f"{effect.id}-{number}", in_gap=bool(gap))
+        for number, site in enumerate(effect.sites, 1)
     ]
-    first = min(sites, key=lambda site: not site.is_gap, default=None)
     is_settled = all(site.verdict in (None, Verdict.CHECKED) for site in effect.sites)
     extend = [effect.test_to_extend] if effect.test_to_extend else []
-    return Row(
+    outcome = outcome_of(effect.verdict)
+    row = gap or Row(
         id=effect.id,
         file=function.file,
-        line=first.line if first else function.line,
+        line=sites[0].line if sites else function.line,
         function=function.name,
-        outcome=_outcome(effect.verdict),
+        outcome=outcome,
+        description=effect.description,
+        sentence=f"{function.name} {effect.description}: {outcome.meaning}.",
+        advice=[*facts("via", effect.via, is_code=True), *facts("extend", *extend, is_code=True)],
+        todo="" if is_settled else effect.hint,
+    )
+    return replace(
+        row,
         kind=effect.type,
         label=effect.label,
-        description=effect.description,
-        is_gap=any(site.is_gap for site in sites),
-        sentence=f"{function.name} {effect.description}: {_outcome(effect.verdict).meaning}.",
         caught_by=effect.checked_by,
         reached_by=extend,
         evidence=[
             *label_facts(effect.label, effect.confidence, effect.signals),
             Fact("type", f"{effect.type}, {effect.tier}, {effect.id}"),
         ],
-        advice=facts("extend", *extend, is_code=True),
-        todo="" if is_settled else effect.hint,
         sites=sites,
     )
 
 
-def _outcome(verdict: Verdict | None) -> Outcome:
-    return OUTCOMES[verdict] if verdict else NOT_MEASURED
+def _site_row(
+    function: FunctionReport, effect: EffectReport, site: SiteReport, identity: str, *, in_gap: bool
+) -> Row:
+    parts = parts_of(effect, site)
+    rows = [
+        Row(
+            id=identity,
+            file=function.file,
+            line=site.line,
+            function=function.name,
+            outcome=outcome_of(part.verdict),
+            description=part_name(effect, part),
+            is_gap=in_gap and part.verdict is not Verdict.CHECKED,
+            explanation=explanation(part),
+            caught_by=part.checked_by,
+            reached_by=part.reached_by,
+            evidence=_proof(effect, part),
+        )
+        for part in parts
+    ]
+    if len(rows) == 1:
+        return rows[0]
+    is_partial = site.verdict is Verdict.PARTIAL
+    return replace(
+        rows[0],
+        outcome=outcome_of(site.verdict),
+        description="",
+        is_gap=any(row.is_gap for row in rows),
+        explanation=share_checked(list(parts)) if is_partial else explanation(site),
+        caught_by=site.checked_by,
+        reached_by=site.reached_by,
+        evidence=(),
+        parts=rows,
+    )
 
 
-def _explanation(site: SiteReport) -> str:
-    meaning = _outcome(site.verdict).meaning
-    if site.by_crash:
-        meaning = "breaking it crashes a test inside an assertion"
-    if site.evidence is not Evidence.INFERRED or site.verdict is Verdict.UNKNOWN:
-        return site.reason or meaning
-    return f"{meaning} (inferred: {site.reason})" if site.reason else f"{meaning} (inferred)"
-
-
-def _proof(site: SiteReport) -> list[Fact]:
-    reached_by = () if site.verdict is Verdict.CHECKED else site.reached_by
+def _proof(effect: EffectReport, part: PartReport) -> list[Fact]:
+    is_shallow = part.verdict is Verdict.SHALLOW
+    reached_by = () if part.verdict is Verdict.CHECKED else part.reached_by
     return [
-        *facts("probe", site.probe),
-        *facts("caught by", *site.checked_by, is_code=True),
-        *facts("assertion", site.assertion, is_code=True),
+        *facts("missed", slip(effect, part)),
+        *facts("noticed" if is_shallow else "probe", part.probe),
+        *facts("caught by", *part.checked_by, is_code=True),
+        *facts("too weak" if is_shallow else "assertion", part.assertion, is_code=True),
+        *facts("crashes", part.crashed, is_code=True),
         *facts("reached by", *reached_by, is_code=True),
     ]
-
-
-def _untested(others: Sequence[EffectReport]) -> str:
-    named = [effect.description for effect in others[:_NAMED_OTHERS]]
-    if len(others) > _NAMED_OTHERS:
-        named.append(f"has {words.count(len(others) - _NAMED_OTHERS, 'more effect')}")
-    return f"no test runs this function, which also {'; '.join(named)}"
-
-
-def _verdicts_by_line(sites: Sequence[SiteReport]) -> str:
-    return "; ".join(
-        f"{OUTCOMES[verdict].name} at {words.line_numbers(lines)}"
-        for verdict in Verdict
-        if (lines := [site.line for site in sites if site.verdict is verdict])
-    )

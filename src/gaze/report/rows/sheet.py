@@ -1,6 +1,7 @@
 """What the outputs draw. Its strings are the user's own: each output escapes them."""
 
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 from operator import attrgetter
@@ -16,6 +17,7 @@ from gaze.report.outcomes import Outcome, Rule
 from gaze.report.rows.table import Table
 
 _CHANGED_LINES_IN_A_MESSAGE = 6
+_LEADING_GAPS_OF_A_FUNCTION = 2
 
 
 class Fact(NamedTuple):
@@ -33,7 +35,7 @@ def facts(label: str, *texts: str | None, is_code: bool = False) -> list[Fact]:
 
 
 class Row(Struct, frozen=True, kw_only=True):
-    """An effect, one of its sites, a gap, a mutant or another finding, on its line."""
+    """An effect, a site, a part, a gap, a mutant or another finding, on its line."""
 
     id: str = ""
     """Outlives edits that only move it."""
@@ -49,7 +51,7 @@ class Row(Struct, frozen=True, kw_only=True):
     aside: str = ""
     """A few words to show beside the description."""
     is_gap: bool = False
-    """It is in `Sheet.gaps`, or one of those stands for it."""
+    """It is in `Sheet.gaps`, or belongs to one of those."""
     explanation: str = ""
     """Why it has its outcome, which for a gap is what is wrong."""
     sentence: str = ""
@@ -63,6 +65,8 @@ class Row(Struct, frozen=True, kw_only=True):
     todo: str = ""
     diff: str = ""
     sites: Sequence["Row"] = ()
+    parts: Sequence["Row"] = ()
+    """Of a site that has several."""
 
     @property
     def place(self) -> str:
@@ -89,7 +93,10 @@ class Row(Struct, frozen=True, kw_only=True):
         yield from self.advice
         for site in sorted(self.sites, key=lambda each: each.outcome.tone == "good"):
             yield Fact(f"line {site.line}", f"{site.outcome.name}: {site.explanation}")
-            yield from (fact._replace(label=f"  {fact.label}") for fact in site.evidence)
+            for each in (site, *site.parts):
+                if each is not site:
+                    yield Fact("  part", f"{each.description}: {each.outcome.name}")
+                yield from (fact._replace(label=f"  {fact.label}") for fact in each.evidence)
         yield from self.evidence
 
     def diff_lines(self) -> list[tuple[str, str]]:
@@ -188,6 +195,15 @@ class Sheet(ABC):
     @abstractmethod
     def tables(self) -> Mapping[str, Table]:
         """By a plural noun. The first holds the gaps."""
+
+    def leading_gaps(self, limit: int | None) -> list[Row]:
+        """So many of the gaps, in their order. One function does not crowd out the others."""
+        seen: Counter[tuple[str, str]] = Counter()
+        choice = []
+        for rank, gap in enumerate(self.gaps):
+            seen[gap.file, gap.function] += 1
+            choice.append((seen[gap.file, gap.function] > _LEADING_GAPS_OF_A_FUNCTION, rank))
+        return [self.gaps[rank] for rank in sorted(rank for _, rank in sorted(choice)[:limit])]
 
     @property
     def findings(self) -> list[tuple[Rule, Row]]:

@@ -1,13 +1,16 @@
 """The text report of `gaze check`, and the parts that `crap` and `quality` share with it."""
 
+from itertools import count, groupby
+from operator import attrgetter
+
 from click import style
 
 from gaze.model.over_specification import NOT_MEASURED
-from gaze.model.report import Summary
 from gaze.model.taxonomy import Quadrant
 from gaze.report import words
-from gaze.report.outcomes import OUTCOMES
+from gaze.report.outcomes import OUTCOMES, UNTESTED
 from gaze.report.rows.check import CheckSheet
+from gaze.report.rows.effects import standing
 from gaze.report.rows.sheet import Fact, Row
 from gaze.report.terminal import printable, wrap
 from gaze.report.text.comparison import comparison_lines
@@ -34,7 +37,7 @@ def render_check(sheet: CheckSheet, *, top: int, verbose: bool = False, width: i
     sections = [function_detail(function, width) for function in sheet.functions] if verbose else []
     sections += [
         totals(sheet),
-        quadrants(sheet.summary),
+        quadrants(sheet),
         _risky_functions(sheet, few),
         gap_list(sheet, top or None, width),
         fragile_assertions(sheet, few, width),
@@ -53,7 +56,8 @@ def totals(sheet: CheckSheet) -> list[str]:
     return [f"{title} ({tally})" if tally else title, *figure_lines(sheet.figures)]
 
 
-def quadrants(summary: Summary) -> list[str]:
+def quadrants(sheet: CheckSheet) -> list[str]:
+    summary = sheet.summary
     if not any(summary.quadrant_counts.values()):
         return []
     digits = len(str(max(summary.quadrant_counts.values())))
@@ -66,11 +70,17 @@ def quadrants(summary: Summary) -> list[str]:
 
     crap, gaze_crap = f"{summary.crap_threshold:g}", f"{summary.gaze_crap_threshold:g}"
     low, high = f"  CRAP <  {crap}  ", f"  CRAP >= {crap}  "
+    untested = sum(standing(function) == UNTESTED.key for function in sheet.report.functions)
     heading = bold("Quadrants".ljust(len(low)))
     return [
         heading + f"GazeCRAP < {gaze_crap}".ljust(column) + f"GazeCRAP >= {gaze_crap}",
         low + cell(Quadrant.SAFE, column) + cell(Quadrant.SIMPLE_BUT_UNDERSPECIFIED),
         high + cell(Quadrant.COMPLEX_BUT_TESTED, column) + cell(Quadrant.DANGEROUS),
+        *(
+            [f"  In none: {words.count(untested, 'function')} that no test runs"]
+            if untested
+            else []
+        ),
     ]
 
 
@@ -89,10 +99,13 @@ def gap_list(sheet: CheckSheet, limit: int | None, width: int) -> list[str]:
     title, gaps = sheet.sections["gaps"]
     if not gaps:
         return [] if sheet.score.percent is None else [style(sheet.no_gaps, fg="green")]
-    shown = gaps[:limit]
+    shown = sheet.leading_gaps(limit)
     lines = [f"{bold(title)} ({words.extent(len(gaps), limit)})"]
-    for rank, gap in enumerate(shown, start=1):
-        lines += _gap(gap, f"  {rank:>{len(str(len(shown)))}}. ", width)
+    ranks = count(1)
+    for (_, function, aside), held in groupby(shown, attrgetter("file", "function", "aside")):
+        lines.append(f"  {bold(function)}  {style(f'({aside})', dim=True)}")
+        for gap in held:
+            lines += _gap(gap, f"    {next(ranks):>{len(str(len(shown)))}}. ", width)
     if len(shown) < len(gaps):
         more = words.count(len(gaps) - len(shown), "more gap")
         lines.append(f"{more}: --top N shows N, --top 0 all, and -v every effect.")
@@ -100,12 +113,11 @@ def gap_list(sheet: CheckSheet, limit: int | None, width: int) -> list[str]:
 
 
 def _gap(gap: Row, lead: str, width: int) -> list[str]:
-    outcome, aside = gap.outcome, f"({gap.aside})"
-    lines = [f"{lead}{place(gap.place)}  {bold(gap.function)}"]
-    if len(printable(f"{lead}{gap.place}  {gap.function} {gap.description}  {aside}")) <= width:
-        lines[0] += f" {printable(gap.description)}  {style(aside, dim=True)}"
+    outcome, lines = gap.outcome, [f"{lead}{place(gap.place)}"]
+    if len(printable(f"{lead}{gap.place}  {gap.description}")) <= width:
+        lines[0] += f"  {printable(gap.description)}"
     else:
-        lines += wrap(f"{gap.description}  {aside}", width, " " * len(lead))
+        lines += wrap(gap.description, width, " " * len(lead))
     facts = [Fact(outcome.name, gap.explanation), *gap.advice, Fact(outcome.todo_label, gap.todo)]
     first, *rest = fact_lines(facts, len(lead), width)
     return [*lines, first.replace(outcome.name, outcome_name(outcome), 1), *rest]

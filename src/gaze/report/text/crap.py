@@ -25,7 +25,7 @@ def render_crap(risk: Risk, *, width: int = 80) -> str:
         [
             [bold("CRAP scores"), *table_lines(sheet.function_table(ranked), *_COLUMNS)],
             totals(sheet),
-            quadrants(sheet.summary),
+            quadrants(sheet),
             # A short table is its own list of the worst.
             [bold("Worst functions"), *worst] if ranked[2 * _WORST :] else [],
             _actions(sheet),

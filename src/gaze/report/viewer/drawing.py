@@ -56,8 +56,9 @@ def _place(row: Row, width: int) -> str:
 
 
 def _status(row: Row) -> str:
-    checked = sum(site.outcome.tone == "good" for site in row.sites)
-    tally = f" {checked}/{len(row.sites)}" if 0 < checked < len(row.sites) else ""
+    parts = [part for site in row.sites for part in site.parts or [site]]
+    checked = sum(part.outcome.tone == "good" for part in parts)
+    tally = f" {checked}/{len(parts)}" if 0 < checked < len(parts) else ""
     return row.outcome.name + tally
 
 
