@@ -41,6 +41,13 @@ UNCHECKED = PartFinding(
     missed="one higher",
 )
 NOT_RUN = PartFinding(Verdict.NOT_RUN, Evidence.PROVED)
+FIX = """\
+--- a/tests/test_shop.py
++++ b/tests/test_shop.py
+@@ -4 +4,2 @@
+     assert cart.items
++    assert cart.tag == '<img src=x>'
+"""
 BEST_FIRST = [CHECKED, SHALLOW, CRASH_ONLY, UNCHECKED, NOT_RUN, UNKNOWN]
 
 

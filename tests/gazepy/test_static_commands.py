@@ -35,7 +35,7 @@ def test_quality_reads_only_the_tests_that_are_named(shop):
     result = shop.gaze("quality", ".", "--format=json", "--tests=../tests/test_cart.py", cwd="src")
     (report,) = result.json["quality_reports"]
     assert report["test_location"] == f"{shop.root.resolve()}/tests/test_cart.py:3"
-    assert report["contract_coverage"]["percentage"] == 100
+    assert report["contract_coverage"]["percentage"] == 50  # One return of two.
     assert report["assertions"][0]["kind"] == "stdlib_equality"
 
 

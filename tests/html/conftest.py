@@ -42,7 +42,10 @@ def visit(tab, tmp_path):
 
     for event, listener in listeners.items():
         tab.on(event, listener)
+    size = tab.viewport_size
     yield visit
+    tab.evaluate("localStorage.clear()")
+    tab.set_viewport_size(size)
     for event, listener in listeners.items():
         tab.remove_listener(event, listener)
     assert (set(requested), errors) == (set(opened), [])

@@ -1,5 +1,7 @@
 """The pages of real runs, in a browser."""
 
+import os
+import re
 import shutil
 
 import pytest
@@ -61,6 +63,10 @@ def page_of(project, *arguments, status=0):
     return result.stdout
 
 
+def timeless(html):
+    return re.sub("<time .*?</time>", "", html)
+
+
 def line(page, number):
     return page.locator(f'[data-line="{number}"]')
 
@@ -119,19 +125,23 @@ def test_a_saved_report_gives_the_same_page_and_never_the_wrong_source(
     visit, shop, checked, make_project
 ):
     saved = shop.scratch / "check.json"
-    assert page_of(shop, "view", saved) == checked
+    os.utime(saved, (0, 86_400))
+    viewed = page_of(shop, "view", saved)
+    assert timeless(viewed) == timeless(checked)
+    expect(visit(viewed).locator("h1")).to_contain_text(shop.root.name)
+    expect(visit(viewed).locator("h1 time")).to_have_text("1970-01-02 00:00 UTC")
     edited = make_project({"shop.py": SHOP.replace("10", "20")})
     page = visit(page_of(edited, "view", saved))
     expect(page.locator("#stale summary")).to_contain_text("2 files changed or absent")
     page.locator("#ranked").get_by_role("link", name="label").click()
-    expect(page.locator("#view-source .notice")).to_be_visible()
+    expect(page.locator("#changed")).to_be_visible()
     expect(line(page, 8).locator("summary")).to_contain_text("unchecked")
     assert set(page.locator(".line > code").all_text_contents()) == {""}
 
 
 def test_stored_mutants_stand_on_their_lines_with_diff_and_killer(visit, shop):
     html = page_of(shop, "mutate", "-j1", "shop.py")
-    assert page_of(shop, "view") == html
+    assert timeless(page_of(shop, "view")) == timeless(html)
     page = visit(html)
     page.locator(".legend a", has_text="survived").click()
     page.locator("#view-mutants tbody a").first.click()

@@ -2,7 +2,7 @@
 
 import asyncio
 
-from findings import CHECKED, NOT_RUN, UNCHECKED, effect, function, report
+from findings import CHECKED, FIX, NOT_RUN, SHALLOW, UNCHECKED, effect, function, report
 from msgspec import convert, to_builtins
 
 from gaze.model.code import Analysis
@@ -90,6 +90,20 @@ def test_gaps_come_first_and_each_effect_shows_its_verdict_in_words():
     assert "caught by tests/test_shop.py::test_total" in last
     assert last[-1].startswith("3/4 ")
     assert top == first
+
+
+def test_a_gap_shows_its_parts_and_its_proved_fix():
+    result = report(function(effect({"number": CHECKED, "tax": SHALLOW})))
+    listing = list_sheet(sheet_of(result, {result.functions[0].effects[0].id: FIX}))
+    _, opened = screens(listing, "enter", size=(80, 40))
+    assert "missed `tax` one lower" in opened
+    assert "part `number`: checked" in opened
+    start = opened.index("proved fix") + 1
+    assert opened[start : start + 3] == [
+        "tests/test_shop.py:4",
+        "assert cart.items",
+        "+ assert cart.tag == '<img src=x>'",
+    ]
 
 
 def test_the_filter_takes_every_key_as_text_until_enter_and_escape_clears_it():

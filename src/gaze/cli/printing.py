@@ -32,13 +32,16 @@ def print_report(
     verbose: bool,
     root: Path | None = None,
     changed: Collection[str] = (),
+    stored_in: Path | None = None,
 ) -> None:
     """Print the report, write the files of `--write`, and add to the job's summary.
 
     `root` is the project's, by default that of the working directory. `changed` names the files
-    that differ from what was measured.
+    that differ from what was measured, and `stored_in` the file of a report that is not fresh.
     """
     request = Request(sheet_of(report), lambda: root or open_project().root, changed, top, verbose)
+    if stored_in:
+        request.measured_at = stored_in.stat().st_mtime
     failures = _write_files(request)
     request.width = terminal.report_width()
     printed = request.render(output_format)

@@ -35,5 +35,13 @@ def command(
     if has_terminal() and not given_options(ctx):
         browse_report(report, changed)
     top = 0 if verbose else top
-    print_report(report, output_format, top=top, verbose=verbose, root=root, changed=changed)
+    print_report(
+        report,
+        output_format,
+        top=top,
+        verbose=verbose,
+        root=root,
+        changed=changed,
+        stored_in=result.path,
+    )
     print_staleness(changed)

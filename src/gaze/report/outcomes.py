@@ -47,7 +47,7 @@ _REGRESSION = Rule("regression", "error", "Riskier than the baseline allows", _A
 
 NOT_MEASURED = Outcome("not_measured", "·", "not measured", meaning="it was not measured")
 NO_EFFECTS = Outcome("no_effects", "·", "no effects")
-NO_QUADRANT = Outcome("no_quadrant", "·", "no quadrant")
+NO_QUADRANT = Outcome("no_quadrant", "·", "no quadrant", meaning="it lacks one of the two scores")
 UNTESTED = Outcome("untested", "○", "untested", "cold", "its scores are low, but no test runs it")
 HIGH_RISK = Outcome(
     "high_risk", "▲", "high risk", "warn", "",

@@ -1,7 +1,8 @@
 """One report, with all that a format may need besides its rows."""
 
 import os
-from collections.abc import Callable, Collection
+import time
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from importlib import import_module
@@ -14,8 +15,10 @@ from gaze.report.rows.check import CheckSheet
 from gaze.report.rows.mutation import MutationSheet
 
 
-def sheet_of(report: Report) -> CheckSheet | MutationSheet:
-    return MutationSheet(report) if isinstance(report, MutationReport) else CheckSheet(report)
+def sheet_of(report: Report, fixes: Mapping[str, str] | None = None) -> CheckSheet | MutationSheet:
+    if isinstance(report, MutationReport):
+        return MutationSheet(report)
+    return CheckSheet(report, fixes)
 
 
 @dataclass
@@ -29,6 +32,7 @@ class Request:
     verbose: bool = False
     width: int = 80
     notes: list[Diagnostic] = field(default_factory=list)
+    measured_at: float = field(default_factory=time.time)
 
     def render(self, name: str) -> str:
         rendered: str = import_module(f"gaze.report.{FORMATS[name].module}").render(self)
@@ -37,6 +41,11 @@ class Request:
     @cached_property
     def _root(self) -> Path:
         return self.find_root()
+
+    @property
+    def project_name(self) -> str:
+        """Empty for a saved report that is opened beside other code."""
+        return self._root.name if self.sources or not self.sheet.functions else ""
 
     @cached_property
     def path_prefix(self) -> str:

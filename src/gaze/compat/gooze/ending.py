@@ -19,10 +19,13 @@ def conclude(
     *,
     root: Path | None = None,
     changed: Collection[str] = (),
+    stored_in: Path | None = None,
 ) -> ExitStatus:
     """Apply Gooze's thresholds, in place of any in `.gaze.yaml`, and print."""
     report = build_mutation_report(report.mutants, report.diagnostics, settings.gates, report.scope)
     log_report(log, report)
     form, verbose = settings.report.format, settings.log.verbose
-    print_report(report, form, top=0, verbose=verbose, root=root, changed=changed)
+    print_report(
+        report, form, top=0, verbose=verbose, root=root, changed=changed, stored_in=stored_in
+    )
     return report.exit_status

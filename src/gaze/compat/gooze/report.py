@@ -49,7 +49,7 @@ def view(ctx: click.Context) -> None:
             # The stored gates are not the ones that apply now.
             browse_report(structs.replace(report, gates=()), changed)
         print_staleness(changed)
-        ctx.exit(conclude(report, settings, log, changed=changed))
+        ctx.exit(conclude(report, settings, log, changed=changed, stored_in=stored.path))
 
 
 @command.command("merge")

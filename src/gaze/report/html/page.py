@@ -7,6 +7,7 @@ draw only when the reader asks for them: that is what keeps a large report quick
 from base64 import b64encode
 from collections import Counter
 from collections.abc import Mapping
+from datetime import UTC, datetime
 from hashlib import sha256
 from importlib.resources import files
 
@@ -16,7 +17,8 @@ from markupsafe import Markup
 from gaze.report import words
 from gaze.report.html.address import address
 from gaze.report.html.plot import plot
-from gaze.report.html.source import annotated_files
+from gaze.report.html.source import annotated_files, fix_lines
+from gaze.report.html.terms import SHORT_TERMS, TERMS, explained_badges
 from gaze.report.outcomes import OUTCOMES
 from gaze.report.request import Request
 from gaze.report.rows.sheet import Sheet
@@ -25,28 +27,49 @@ from gaze.report.terminal import printable, printable_lines
 
 _GAPS_IN_THE_OVERVIEW = 6
 _STYLES = ("base.css", "overview.css", "table.css", "source.css")
-_SCRIPTS = ("elements.js", "plot.js", "table.js", "syntax.js", "source.js", "main.js")
+_SCRIPTS = ("elements.js", "place.js", "plot.js", "table.js", "syntax.js", "source.js", "main.js")
 
 
 def render(request: Request) -> str:
-    return render_html(request.sheet, request.sources)
+    return render_html(request.sheet, request.sources, request.project_name, request.measured_at)
 
 
-def render_html(sheet: Sheet, sources: Mapping[str, str]) -> str:
-    """The page, in ASCII. `sources` has the text of each file that still matches the report."""
+def render_html(sheet: Sheet, sources: Mapping[str, str], project: str, measured_at: float) -> str:
+    """`sources` has the text of each file that still matches the report."""
     annotated = annotated_files(sheet.functions, sources)
-    style, script = _assets(_STYLES), _assets(_SCRIPTS)
-    template = _environment().get_template("page.html")
-    page = template.render(
+    return fill(
+        "page.html",
+        project,
+        measured_at,
+        script=_assets(_SCRIPTS),
         sheet=sheet,
         report=sheet.report,
         tables=sheet.tables,
         first_gaps=sheet.leading_gaps(_GAPS_IN_THE_OVERVIEW),
         files=annotated,
         stale=[file for file in annotated if file not in sources],
-        style=style,
-        script=script,
-        policy=_policy(style, script),
+        terms=TERMS[sheet.command],
+        tips=TERMS[sheet.command] | SHORT_TERMS,
+        explained_badges=explained_badges(sheet.command),
+    )
+
+
+def fill(
+    template: str, project: str, measured_at: float, script: str = "", **values: object
+) -> str:
+    """A page in our style, in ASCII."""
+    style = _assets(_STYLES)
+    page = (
+        _environment()
+        .get_template(template)
+        .render(
+            project=project,
+            time=datetime.fromtimestamp(measured_at, UTC),
+            style=style,
+            script=script,
+            policy=_policy(style, script),
+            **values,
+        )
     )
     return page.encode("ascii", "xmlcharrefreplace").decode()
 
@@ -71,13 +94,16 @@ def _environment() -> Environment:
         lstrip_blocks=True,
     )
     environment.globals.update(outcomes=OUTCOMES, address=address, words=words)
-    environment.globals["badges"] = {k: (o.symbol, o.name, o.tone) for k, o in OUTCOMES.items()}
+    environment.globals["badges"] = {
+        k: (o.symbol, o.name, o.tone, o.meaning) for k, o in OUTCOMES.items()
+    }
     environment.filters.update(
         spelled_out=_spelled_out,
         lines=printable_lines,
         badge_counts=_badge_counts,
         data=_table_data,
         plot=plot,
+        fix_lines=fix_lines,
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
     return environment

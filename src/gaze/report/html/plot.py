@@ -5,8 +5,10 @@ from itertools import count
 from math import log, sqrt
 from typing import NamedTuple
 
+from gaze.model.taxonomy import Quadrant
 from gaze.report import words
 from gaze.report.html.address import address
+from gaze.report.outcomes import UNTESTED
 from gaze.report.rows.table import Table
 
 WIDTH, HEIGHT = 520, 340
@@ -47,6 +49,7 @@ class Axis(NamedTuple):
 
 
 class Mark(NamedTuple):
+    rank: int
     x: float
     y: float
     radius: float
@@ -78,10 +81,12 @@ def plot(functions: Table) -> Plot | None:
     cells = defaultdict(list)
     for row, crap, gaze_crap, quadrant in scored:
         x, y = across.offset(crap), round(HEIGHT - up.offset(gaze_crap), 1)
-        cells[x // _CELL, y // _CELL, quadrant].append((row, x, y))
+        # Untested functions lie among the safe ones, where one mark would cover another.
+        region = Quadrant.SAFE if quadrant == UNTESTED.key else quadrant
+        cells[x // _CELL, y // _CELL, region].append((row, x, y, quadrant))
     marks = []
-    for (_, _, quadrant), members in cells.items():
-        row, x, y = members[0]
+    for rank, members in enumerate(cells.values()):
+        row, x, y, quadrant = min(members, key=lambda member: member[3] != UNTESTED.key)
         first, others = functions.rows[row], len(members) - 1
         label = f"{first.cells[0]}: CRAP {first.cells[x_at]}, GazeCRAP {first.cells[y_at]}"
         link = address("source", file=first.file, line=first.line)
@@ -89,7 +94,7 @@ def plot(functions: Table) -> Plot | None:
             label += f", and {words.count(others, 'more function')}"
             link = address("functions", rows=" ".join(str(member[0]) for member in members))
         radius = round(min(_SMALLEST + sqrt(others), _LARGEST), 1)
-        marks.append(Mark(x, y, radius, quadrant, label, link))
+        marks.append(Mark(rank, x, y, radius, quadrant, label, link))
     return Plot(across, up, marks, len(functions.rows) - len(scored))
 
 

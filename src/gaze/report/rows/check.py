@@ -1,7 +1,7 @@
 """The sheet of a check."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import count
 
@@ -11,7 +11,7 @@ from gaze.model.taxonomy import Label, Verdict
 from gaze.report import words
 from gaze.report.outcomes import HIGH_RISK, NO_QUADRANT, OUTCOMES, OVER_SPECIFIED, WORST_FIRST
 from gaze.report.rows.effects import function_rows, standing
-from gaze.report.rows.gaps import gap_row
+from gaze.report.rows.gaps import gap_row, slip
 from gaze.report.rows.sheet import Fact, Figure, FunctionRows, Row, Section, Sheet, by_file
 from gaze.report.rows.table import Column, Table
 from gaze.score.contract import contract_share
@@ -23,7 +23,9 @@ class CheckSheet(Sheet):
     command, title, tally_noun = "check", "contract coverage", "contractual effect"
     report: CheckReport
 
-    def __init__(self, report: CheckReport) -> None:
+    def __init__(self, report: CheckReport, fixes: Mapping[str, str] | None = None) -> None:
+        """`fixes` are diffs of the tests, by the id of the effect whose gap each one closes."""
+        self._fixes = fixes or {}
         self.report, self.summary = report, report.summary
         self.figures = check_figures(report.summary, report.gates)
         self.score = self.figures[1]
@@ -39,7 +41,9 @@ class CheckSheet(Sheet):
 
     @cached_property
     def gaps(self) -> list[Row]:
-        return [gap_row(gap, self.summary) for gap in self._ranked]
+        return [
+            gap_row(gap, self.summary, self._fixes.get(gap.effect.id, "")) for gap in self._ranked
+        ]
 
     @cached_property
     def functions(self) -> list[FunctionRows]:
@@ -122,6 +126,7 @@ class CheckSheet(Sheet):
             Column("Rank", "rank", lambda _: next(ranks)),
             Column("Function", "link", lambda gap: gap.function.name),
             Column("Effect", "text", lambda gap: gap.effect.description),
+            Column("Missed", "quoting", lambda gap: slip(gap.effect, gap.misses[0].part) or ""),
             Column("Verdict", "badge", lambda gap: gap.verdict),
             Column(
                 "GazeCRAP",

@@ -16,7 +16,7 @@ _MOST_WEAK_ASSERTIONS = 2
 _CODE = re.compile(r"^[^\s`]+(?=( #\d+)?$)")
 
 
-def gap_row(gap: Gap, summary: Summary) -> Row:
+def gap_row(gap: Gap, summary: Summary, fix: str) -> Row:
     function, effect = gap.function, gap.effect
     wrong = _what_is_wrong(gap)
     gaze_crap = words.score(function.gaze_crap, summary.gaze_crap_threshold)
@@ -33,6 +33,7 @@ def gap_row(gap: Gap, summary: Summary) -> Row:
         sentence=f"{function.name} {effect.description}: {wrong}.",
         advice=list(_advice(gap)),
         todo=effect.hint,
+        fix=fix,
     )
 
 

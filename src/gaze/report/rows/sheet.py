@@ -1,5 +1,6 @@
 """What the outputs draw. Its strings are the user's own: each output escapes them."""
 
+import re
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -18,6 +19,7 @@ from gaze.report.rows.table import Table
 
 _CHANGED_LINES_IN_A_MESSAGE = 6
 _LEADING_GAPS_OF_A_FUNCTION = 2
+_HUNK = re.compile(r"@@ -\S+ \+(\d+)(?:,(\d+))? @@")
 
 
 class Fact(NamedTuple):
@@ -64,6 +66,8 @@ class Row(Struct, frozen=True, kw_only=True):
     """Shown wherever the row is."""
     todo: str = ""
     diff: str = ""
+    fix: str = ""
+    """A diff of the tests that is proved to close it."""
     sites: Sequence["Row"] = ()
     parts: Sequence["Row"] = ()
     """Of a site that has several."""
@@ -105,6 +109,22 @@ class Row(Struct, frozen=True, kw_only=True):
             (line[:1], line[1:].removeprefix("\ufeff").removesuffix("\r").expandtabs(4))
             for line in self.diff.removesuffix("\n").split("\n")[2:]
         ]
+
+    def fix_lines(self) -> list[tuple[str, str]]:
+        """As `diff_lines`. A line with no sign gives the file and line of each change."""
+        lines, file, remaining = [], "", 0
+        for line in self.fix.removesuffix("\n").split("\n"):
+            if line.startswith("\\"):
+                continue
+            if remaining:
+                remaining -= not line.startswith("-")
+                lines.append((line[:1], line[1:].removesuffix("\r").expandtabs(4)))
+            elif line.startswith("+++ "):
+                file = line[4:].removeprefix("b/").partition("\t")[0]
+            elif hunk := _HUNK.match(line):
+                remaining = int(hunk[2] or 1)
+                lines.append(("", f"{file}:{hunk[1]}"))
+        return lines
 
     def changed_lines(self, most_of_each_sign: int | None = None) -> list[tuple[str, str]]:
         """Without the context, and without the indentation that they share."""

@@ -13,7 +13,7 @@ from gaze.report.terminal import printable
 _LABEL_WIDTH = len("  reached by ")
 _WIDEST_KIND = 16
 _ROOM_FOR_PLACES = 100
-_DIFF_STYLES = {"-": "red", "+": "green", "@": "dim", "\\": "dim"}
+_DIFF_STYLES = {"-": "red", "+": "green", "@": "dim", "\\": "dim", "": "cyan"}
 
 
 def plain(text: str, style: str = "") -> Text:
@@ -71,4 +71,5 @@ def draw_details(row: Row, figures: Sequence[Fact]) -> RenderableType:
     for label, text, _ in (*lead, *row.details(), *figures):
         table.add_row(plain(label, "bold"), plain(text))
     diff = (plain(sign + code, _DIFF_STYLES.get(sign, "")) for sign, code in row.diff_lines())
-    return Group(title, table, *diff)
+    fix = [plain(sign + code, _DIFF_STYLES.get(sign, "")) for sign, code in row.fix_lines()]
+    return Group(title, *([plain("proved fix", "bold"), *fix] if fix else ()), table, *diff)

@@ -1,4 +1,5 @@
 const BADGES = JSON.parse(document.getElementById("badges").textContent);
+const TERMS = JSON.parse(document.getElementById("tips").textContent);
 const BADGE_ORDER = Object.keys(BADGES);
 
 // Strings become text nodes, so nothing from the report is ever read as markup.
@@ -12,16 +13,17 @@ function span(className, ...children) {
   return element("span", { className }, ...children);
 }
 
-// A mutant's description, with what it has in backticks set as code.
+// A description, with what it has in backticks set as code.
 function quoting(text) {
-  const parts = text.split(/(?<= )`(.+?)`(?= |$)/);
+  const parts = text.split(/(?<=^|[ (])`(.+?)`(?=[ ,)]|$)/);
   return parts.map((part, index) => (index % 2 ? span("quoted", part) : part));
 }
 
 function badge(key, { text, quiet } = {}) {
-  const [symbol, label, tone] = BADGES[key];
+  const [symbol, label, tone, title] = BADGES[key];
   const mark = element("span", { ariaHidden: "true" }, symbol);
-  return span(`badge ${quiet ? "plain" : tone}`, mark, ` ${text ?? label}`);
+  const className = `badge ${quiet ? "plain" : tone}`;
+  return element("span", { className, title }, mark, ` ${text ?? label}`);
 }
 
 function worstFirst(one, other) {
@@ -36,6 +38,11 @@ function address(view, parameters) {
 // Keeps the view's state in its address, for the Back button and for the view's tab.
 function remember(view, parameters) {
   const here = address(view, parameters);
-  document.querySelector(`nav [data-view="${view}"]`).href = here;
-  if (location.hash !== here) history.replaceState(null, "", here);
+  // The rows of one mark of the plot are no choice that the tab should keep.
+  document.querySelector(`nav [data-view="${view}"]`).href = address(view, { ...parameters, rows: "" });
+  if (location.hash !== here) history.replaceState(history.state, "", here);
+}
+
+function plural(number, noun) {
+  return `${number || "No"} ${noun}${number === 1 ? "" : "s"}`;
 }

@@ -15,13 +15,16 @@ function route() {
     sectionOf(tab.dataset.view).hidden = tab.dataset.view !== shown;
   }
   const section = sectionOf(shown);
+  const place = history.state;
   if (location.hash) section.focus({ preventScroll: true });
   scrollTo(0, 0);
-  if (shown === "overview") return;
-  if (!views.has(shown)) {
-    views.set(shown, shown === "source" ? new SourceView(section) : new TableView(section, shown));
+  if (section.querySelector("script")) {
+    if (!views.has(shown)) {
+      views.set(shown, shown === "source" ? new SourceView(section) : new TableView(section, shown));
+    }
+    views.get(shown).show(Object.fromEntries(new URLSearchParams(query)), place?.drawn);
   }
-  views.get(shown).show(Object.fromEntries(new URLSearchParams(query)));
+  if (place) returnToPlace(section, place);
 }
 
 function shortcut(event) {
@@ -36,13 +39,24 @@ function shortcut(event) {
   event.preventDefault();
 }
 
+// A sandboxed frame, as some CI services show a page in, has no storage.
+function withStorage(use) {
+  try {
+    return use(localStorage);
+  } catch {
+    return null;
+  }
+}
+
 function enableTheme(button) {
   const system = matchMedia("(prefers-color-scheme: dark)");
   const { style } = document.documentElement;
   const isDark = () => (style.colorScheme ? style.colorScheme === "dark" : system.matches);
   const update = () => (button.ariaPressed = String(isDark()));
+  style.colorScheme = withStorage((storage) => storage.getItem("gaze-theme")) ?? "";
   button.addEventListener("click", () => {
     style.colorScheme = isDark() ? "light" : "dark";
+    withStorage((storage) => storage.setItem("gaze-theme", style.colorScheme));
     update();
   });
   system.addEventListener("change", update);
@@ -55,5 +69,10 @@ for (const each of document.querySelectorAll(".quoting")) {
   each.replaceChildren(...quoting(each.textContent));
 }
 addEventListener("keydown", shortcut);
+addEventListener("scrollend", () => keepPlace(sectionOf(shown)));
+addEventListener("click", ({ target }) => {
+  const link = target.closest("a");
+  if (link) keepPlace(sectionOf(shown), link);
+});
 addEventListener("hashchange", route);
 route();

@@ -9,30 +9,47 @@ class SourceView {
     this.listing = section.querySelector(".listing");
     this.blocks = section.querySelectorAll("script");
     this.select.addEventListener("change", () => {
+      keepPlace(section);
+      history.pushState(null, "", address("source", { file: this.select.value }));
       this.show({ file: this.select.value });
     });
     section.querySelector("#previous").addEventListener("click", () => this.step(-1));
     section.querySelector("#next").addEventListener("click", () => this.step(1));
     // Whichever line the reader last used is the one to step from.
-    this.listing.addEventListener("focusin", ({ target }) => {
-      this.line = Number(target.closest("[data-line]")?.dataset.line ?? this.line);
-      this.drawStatus();
-    });
+    for (const type of ["focusin", "click"]) {
+      this.listing.addEventListener(type, ({ target }) => {
+        const row = target.closest("[data-line]");
+        if (row) this.choose(Number(row.dataset.line));
+      });
+    }
   }
 
   show({ file, line }) {
-    const index = Math.max(0, [...this.select.options].findIndex(({ value }) => value === file));
+    const files = [...this.select.options].map(({ value }) => value);
+    const index = files.indexOf(file ?? files[0]);
+    const unknown = this.section.querySelector("#unknown");
+    unknown.querySelector("code").textContent = file;
+    unknown.hidden = index >= 0;
+    this.listing.hidden = index < 0;
+    if (index < 0) return this.unload();
     if (index !== this.index) this.load(index);
     this.goTo(Number(line) || 0);
   }
 
+  unload() {
+    this.index = this.select.selectedIndex = -1;
+    this.missed = [];
+    this.section.querySelector("#changed").hidden = true;
+    this.drawStatus();
+  }
+
   load(index) {
-    const [lines, language, headings, notes] = JSON.parse(this.blocks[index].textContent);
+    const [lines, language, headings, notes, gaps] = JSON.parse(this.blocks[index].textContent);
     this.index = this.select.selectedIndex = index;
     this.tokens = lines && tokenize(lines, language);
     this.headings = Map.groupBy(headings, ([line]) => line);
-    const named = notes.map(([line, key, title, tag, weight, fields, diff]) => {
-      return { line, key, title, tag, weight, missed: weight === MISSED, fields, diff };
+    const named = notes.map(([line, key, title, tag, weight, fields, parts, diff, fix]) => {
+      return { line, key, title, tag, weight, missed: weight === MISSED, fields, parts, diff, fix };
     });
     named.sort((a, b) => a.line - b.line || b.weight - a.weight || worstFirst(a.key, b.key));
     this.notes = Map.groupBy(named, (note) => note.line);
@@ -41,17 +58,15 @@ class SourceView {
     const every = new Set([...numbers, ...this.headings.keys(), ...this.notes.keys()]);
     this.numbers = [...every].sort((a, b) => a - b);
     this.part = null;
-    this.section.querySelector(".notice").hidden = Boolean(lines);
+    this.gaps = gaps;
+    this.section.querySelector("#changed").hidden = Boolean(lines);
   }
 
   goTo(line) {
     const part = Math.floor(Math.max(0, this.numbers.indexOf(line)) / LINES_AT_A_TIME);
     if (part !== this.part) this.drawPart(part);
-    this.line = line;
-    this.listing.querySelector(".current")?.classList.remove("current");
-    const row = this.listing.querySelector(`[data-line="${line}"]`);
+    const row = this.choose(line);
     if (row) {
-      row.classList.add("current");
       const toggle = row.querySelector("button");
       if (toggle?.ariaExpanded === "false") toggle.click();
       if (!toggle) row.tabIndex = -1;
@@ -60,8 +75,16 @@ class SourceView {
     } else {
       scrollTo(0, 0);
     }
+  }
+
+  choose(line) {
+    const row = this.listing.querySelector(`[data-line="${line}"]`);
+    this.line = line;
+    this.listing.querySelector(".current")?.classList.remove("current");
+    row?.classList.add("current");
     this.drawStatus();
     remember("source", { file: this.select.value, line });
+    return row;
   }
 
   step(direction) {
@@ -76,9 +99,9 @@ class SourceView {
   drawStatus() {
     const total = this.missed.length;
     const position = this.missed.indexOf(this.line) + 1;
-    const lines = `${total || "No"} ${total === 1 ? "line" : "lines"} to look at`;
+    const lines = total ? `${plural(this.gaps, "gap")} on ${plural(total, "line")}` : "No gaps";
     const status = position ? `${lines}; at ${position} of ${total}` : lines;
-    this.section.querySelector("[role=status]").textContent = status;
+    this.section.querySelector("[role=status]").textContent = this.index < 0 ? "" : status;
     for (const button of this.section.querySelectorAll(".toolbar button")) button.disabled = !total;
   }
 
@@ -148,13 +171,29 @@ function drawToggle(row, notes, number) {
   return toggle;
 }
 
-function drawNote({ key, title, tag, weight, fields, diff }, open) {
-  const parts = [badge(key, { quiet: weight === ASIDE }), " ", ...quoting(title), " "];
-  const summary = element("summary", {}, ...parts, tag && span("muted", tag));
+function drawNote({ key, title, tag, weight, fields, parts, diff, fix }, open) {
+  const quiet = weight === ASIDE;
+  const summary = element("summary", {}, badge(key, { quiet }), " ", ...quoting(title), " ");
+  if (tag) summary.append(span("muted", tag));
+  const change = diff.length && element("pre", {}, ...diffLines(diff));
+  const items = parts.map(([key, name, facts]) =>
+    element("li", {}, badge(key, { quiet }), " ", ...quoting(name), drawFields(facts)),
+  );
+  const list = items.length && element("ul", { className: "parts" }, ...items);
+  return element("details", { open }, summary, change, list, drawFix(fix), drawFields(fields));
+}
+
+function drawFields(fields) {
   const terms = fields.flatMap(([label, text, isCode], index) => [
     label !== fields[index - 1]?.[0] && element("dt", {}, label),
-    element("dd", {}, isCode ? element("code", {}, text) : text),
+    element("dd", {}, ...(isCode ? [element("code", {}, text)] : label === "Missed" ? quoting(text) : [text])),
   ]);
-  const change = diff.length && element("pre", {}, ...diffLines(diff));
-  return element("details", { open }, summary, change, element("dl", {}, ...terms));
+  return terms.length && element("dl", {}, ...terms);
+}
+
+// A whole diff, with its file and its context, as `templates/parts.html` draws it too.
+function drawFix(lines) {
+  const drawn = lines.map(([tag, text]) => element(tag, {}, text));
+  const caption = element("figcaption", {}, "Proved fix");
+  return lines.length && element("figure", { className: "fix" }, caption, element("pre", {}, ...drawn));
 }

@@ -31,10 +31,11 @@ class TableView {
     this.drawFacets();
   }
 
-  show(parameters) {
+  show(parameters, drawn = 0) {
     this.state = {};
     this.input.value = parameters.filter ?? "";
     this.change(parameters);
+    while (this.body.rows.length < drawn && !this.more.hidden) this.drawMore();
   }
 
   change(parameters) {
@@ -78,17 +79,18 @@ class TableView {
         const descending = again ? this.state.order === "ascending" : LARGEST_FIRST.has(kind);
         this.change({ sort: title, order: descending ? "descending" : "ascending" });
       };
-      const button = element("button", { onclick }, title);
+      const button = element("button", { onclick, title: TERMS[title] ?? "" }, title);
       return element("th", { scope: "col", className: kind }, button);
     });
     this.section.querySelector("thead").append(element("tr", {}, ...this.headings));
   }
 
   drawFacets() {
-    const keys = this.facet < 0 ? [] : new Set(this.rows.map((row) => row.cells[this.facet]));
-    this.facets = [...keys].sort(worstFirst).map((value) => {
+    const groups = Map.groupBy(this.facet < 0 ? [] : this.rows, (row) => row.cells[this.facet]);
+    this.facets = [...groups.keys()].sort(worstFirst).map((value) => {
       const onclick = () => this.change({ only: this.state.only === value ? "" : value });
-      return element("button", { value, onclick }, badge(value));
+      const text = `${BADGES[value][1]} ${groups.get(value).length}`;
+      return element("button", { value, onclick }, badge(value, { text }));
     });
     const onclick = () => {
       this.change({ rows: "" });
@@ -102,9 +104,11 @@ class TableView {
   drawMore() {
     const drawn = this.body.rows.length;
     const added = this.matches.slice(drawn, drawn + (drawn ? MORE_ROWS : FIRST_ROWS)).map((row) => {
-      const cells = this.columns.map((column, index) =>
-        element("td", { className: column.kind }, ...cell(column, row.cells[index], row)),
-      );
+      const cells = this.columns.map((column, index) => {
+        const made = element("td", { className: column.kind }, ...cell(column, row.cells[index], row));
+        made.dataset.title = column.title;
+        return made;
+      });
       return element("tr", {}, ...cells);
     });
     this.body.append(...added);
