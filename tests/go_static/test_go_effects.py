@@ -15,6 +15,12 @@ def sites(go):
     return [(f, effect, site) for f in functions for effect in f.effects for site in effect.sites]
 
 
+def edits(site):
+    for breaks in (part.breaks for part in site.parts if part.breaks):
+        yield from (probe.edit for probe in (*breaks.near_misses, *breaks.blunt))
+        yield from filter(None, [breaks.observer])
+
+
 def go_command(root, *arguments):
     result = subprocess.run(["go", *arguments], cwd=root, capture_output=True, text=True)
     assert result.returncode == 0, result.stderr
@@ -30,7 +36,37 @@ def test_effects_are_found_where_the_fixture_says_and_nowhere_else(go_project):
     }
     found = sites(go_project({"shop.go": SHOP}))
     assert {(site.line, f"{effect.type} {effect.target}") for _, effect, site in found} == expected
-    assert all(bool(site.probes) != bool(site.no_probe_reason) for _, _, site in found)
+    parts = [part for _, _, site in found for part in site.parts]
+    assert all(bool(part.breaks) != bool(part.no_probe_reason) for part in parts)
+
+
+def test_the_parts_of_a_result_are_the_fields_that_the_function_fills_in(go_project):
+    code = """
+        package shop
+        type Line struct{ Name string; Cents int }
+        type Bill struct{ First Line; Tax int; Lines []Line; seen map[int]bool }
+        func Nested() any { return &Bill{First: Line{"a", 1}, seen: make(map[int]bool)} }
+        func Stepwise(n int) (b Bill) {
+            b.Tax = 1
+            b.Tax += n
+            if n > 1 { b.First.Cents = n }
+            if n > 2 { b.First.Name = "elsewhere"; return Bill{} }
+            return
+        }
+        func Amended() Bill { b := Stepwise(1); b.Tax = 2; return b }
+        func Keyed() map[string]int { m := map[string]int{"a": 1}; m["b"] = 2; return m }
+        func Counted(k string) map[string]int { m := map[string]int{"a": 1}; m[k]++; return m }
+        func Listed() (all []Line) { for { all = append(all, Line{Cents: 1}) }; return all }
+    """
+    found = sites(go_project({"a.go": code}))
+    assert {f.name: [part.name for part in site.parts] for f, _, site in found} == {
+        "Nested": ["First.Name", "First.Cents"],
+        "Stepwise": ["Tax", "First.Cents"],
+        "Amended": ["result 0", "Tax"],
+        "Keyed": ['["a"]', '["b"]'],
+        "Counted": ["result 0", '["a"]'],
+        "Listed": ["result 0", "[].Cents"],
+    }
 
 
 def test_generic_and_embedded_types_are_followed(go_project):
@@ -53,8 +89,8 @@ def test_generic_and_embedded_types_are_followed(go_project):
 def test_every_probe_compiles_and_keeps_its_lines(go_project, tmp_path):
     copies = []
     for function, _, site in sites(go_project({"shop.go": SHOP})):
-        for probe in site.probes:
-            lines = probe.edit.apply(SHOP).decode().splitlines()
+        for edit in edits(site):
+            lines = edit.apply(SHOP).decode().splitlines()
             assert len(lines) == len(SHOP.splitlines())
             edited = "\n".join(lines[function.line - 1 : function.end_line])
             copies.append(edited.replace(f" {function.short_name}(", f" copy{len(copies)}(", 1))
@@ -72,7 +108,7 @@ def test_the_runtime_alters_a_copy_and_keeps_its_type(go_project, tmp_path):
         type point struct{ x int; name string }
         func main() {
             list, record, table := []int{1, 2}, &point{1, "a"}, map[string]bool{"k": true}
-            for how := 0; how < 3; how++ {
+            for how := gazeProbeHigher; how <= gazeProbeEmpty; how++ {
                 l, r, t := list, record, table
                 gazeProbeAlter(&l, how); gazeProbeAlter(&r, how); gazeProbeAlter(&t, how)
                 fmt.Println(l, r, t)
@@ -88,9 +124,9 @@ def test_the_runtime_alters_a_copy_and_keeps_its_type(go_project, tmp_path):
     """
     go_project({"main.go": main, "probe.go": "package main\n" + RUNTIME})
     assert go_command(tmp_path, "run", ".").splitlines() == [
-        "[2 2] &{2 a} map[k:false]",
+        "[1 3] &{2 b} map[k:false]",
+        "[1] &{0 b} map[]",
         "[] <nil> map[]",
-        "[2 3] &{2 gaze} map[k:false ~:false]",
         "[1 2] &{1 a} map[k:true] <nil> gaze probe",
         "2",
     ]

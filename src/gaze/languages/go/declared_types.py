@@ -6,7 +6,7 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from gaze.languages.go.outline import Declared, File, Members
-from gaze.languages.go.signatures import items, names, parameters, part, unwrapped
+from gaze.languages.go.signatures import items, names, part, unwrapped
 from gaze.languages.go.source import text
 
 _LONGEST_CHAIN = 12
@@ -46,6 +46,27 @@ class Type(NamedTuple):
             return f"{package}.{text(part(node, 'name'))}"
         return text(node) if node.type == "type_identifier" else ""
 
+    @property
+    def basis(self) -> str:
+        """What it is declared to be in the end, as written: `int`, `[]byte`, `time.Duration`."""
+        node, _, wrapper = self._underlying()
+        return "" if wrapper else text(node)
+
+    def pointee(self) -> "Type":
+        """What it points to, or else itself."""
+        return (self.element() if self.kind == "pointer" else None) or self
+
+    def field_names(self) -> list[str]:
+        return [name for name, _, _ in self._members()]
+
+    def required_method(self, name: str) -> Declared | None:
+        """As an interface of the project declares it."""
+        node, file, wrapper = self._underlying()
+        for each in items(node) if node.type == "interface_type" and not wrapper else ():
+            if each.type == "method_elem" and text(part(each, "name")) == name:
+                return Declared(each, file)
+        return None
+
     def element(self) -> "Type | None":
         """What it points to or holds."""
         node, file, wrapper = self._underlying()
@@ -71,9 +92,9 @@ class Type(NamedTuple):
                 return found
         return None
 
-    def results(self) -> "list[Type]":
+    def signature(self) -> Declared | None:
         node, file, _ = self._underlying()
-        return [Type(each.type, file) for each in parameters(node, "result")]
+        return Declared(node, file) if self.kind == "function" else None
 
     def with_embedded(self) -> "list[tuple[Type, bool]]":
         """Itself and the types that it embeds, nearest first, each with whether by pointer."""
@@ -85,8 +106,7 @@ class Type(NamedTuple):
         return found
 
     def _members(self) -> "Iterator[tuple[str, Type, bool]]":
-        struct = (self.element() if self.kind == "pointer" else None) or self
-        node, file, _ = struct._underlying()
+        node, file, _ = self.pointee()._underlying()
         if node.type != "struct_type":
             return
         for field in (each for listed in items(node) for each in items(listed)):

@@ -3,7 +3,7 @@
 from gaze.languages.findings import CallRule
 from gaze.model.taxonomy import EffectType as Type
 
-_ONLY_RACES = "without it a test can only race, hang or crash, which proves no assertion"
+ONLY_RACES = "without it a test can only race, hang or crash, which proves no assertion"
 _LOGGING = "Print Printf Println Output"
 _LEVELS = "Debug Info Warn Error DebugContext InfoContext WarnContext ErrorContext Log LogAttrs"
 _SQL = "database/sql.DB database/sql.Tx database/sql.Conn database/sql.Stmt"
@@ -22,7 +22,7 @@ RULES = {
     ),
     Type.HTTP_RESPONSE_WRITE: CallRule(
         "writes the response {}",
-        "pass an httptest.ResponseRecorder, and assert on it",
+        "serve it to an httptest.ResponseRecorder, and assert on the recorder's Body",
         has_payload=True,
     ),
     Type.STDOUT_WRITE: CallRule(
@@ -39,7 +39,7 @@ RULES = {
     ),
     Type.FILE_SYSTEM_WRITE: CallRule(
         "writes a file with {}",
-        "read the file back from t.TempDir()",
+        "read the file back from t.TempDir(), and compare its content",
         [
             *_calls("os", "WriteFile Create CreateTemp Mkdir MkdirAll MkdirTemp CopyFS"),
             *_calls("os", "Rename Truncate Link Symlink OpenFile"),
@@ -57,7 +57,9 @@ RULES = {
         _calls("os os.File", "Chmod Chown Lchown Chtimes"),
     ),
     Type.DATABASE_WRITE: CallRule(
-        "writes to a database with {}", "query the rows back", _calls(_SQL, "Exec ExecContext")
+        "writes to a database with {}",
+        "query the rows back, and compare each column",
+        _calls(_SQL, "Exec ExecContext"),
     ),
     Type.DATABASE_TRANSACTION: CallRule(
         "controls a transaction with {}",
@@ -68,11 +70,14 @@ RULES = {
         "logs with {}",
         "log to a buffer, if the log is a promise",
         [*_calls("log log.Logger", _LOGGING), *_calls("log/slog log/slog.Logger", _LEVELS)],
+        has_payload=True,
     ),
     Type.CONTEXT_CANCELLATION: CallRule(
         "cancels a context with {}", "assert on the context's Err()"
     ),
-    Type.CALLBACK_INVOCATION: CallRule("calls {}", "pass a function that records its calls"),
+    Type.CALLBACK_INVOCATION: CallRule(
+        "calls {}", "pass a function that records its calls, and compare their arguments"
+    ),
     Type.ENV_VAR_MUTATION: CallRule(
         "changes the environment with {}",
         "assert on os.Getenv",
@@ -96,13 +101,12 @@ RULES = {
         "locks {}",
         "test it concurrently, with -race",
         _calls("sync.Mutex sync.RWMutex sync.Locker", "Lock Unlock RLock RUnlock TryLock"),
-        no_probe_reason=_ONLY_RACES,
+        no_probe_reason=ONLY_RACES,
     ),
     Type.WAIT_GROUP_OP: CallRule(
         "uses the wait group {}",
         "assert on the work done",
         _calls("sync.WaitGroup", "Add Done Wait Go"),
-        no_probe_reason=_ONLY_RACES,
     ),
     Type.TIME_DEPENDENCY: CallRule(
         "depends on the clock through {}",
@@ -153,10 +157,17 @@ MADE_TYPES = {
 # These write to their first argument.
 WRITING_FUNCTIONS = {
     *("fmt.Fprint", "fmt.Fprintf", "fmt.Fprintln", "io.WriteString", "io.Copy", "io.CopyN"),
-    *("io.CopyBuffer", "encoding/binary.Write", "net/http.Error", "net/http.Redirect"),
-    *("net/http.NotFound", "net/http.SetCookie", "net/http.ServeFile", "net/http.ServeContent"),
+    *("io.CopyBuffer", "encoding/binary.Write", "net/http.ServeFile", "net/http.ServeContent"),
 }
-WRITING_METHODS = {"Write", "WriteString", "WriteByte", "WriteRune", "WriteHeader", "WriteAt"}
+WRITING_METHODS = {"Write", "WriteString", "WriteByte", "WriteRune", "WriteAt"}
+
+# Those that write data, not text for people: the positions of the arguments that hold it.
+DATA = {
+    **dict.fromkeys(("WriteFile", "Setenv", "Chmod"), slice(1, 2)),
+    **dict.fromkeys(("Exit", "Encode"), slice(0, 1)),
+    "Exec": slice(1, None),
+    "ExecContext": slice(2, None),
+}
 
 # The position of the argument that each changes.
 CHANGING_FUNCTIONS = {
@@ -171,4 +182,14 @@ CHANGING_FUNCTIONS = {
 CHANGING_VERBS = {
     *("add", "append", "clear", "del", "delete", "insert", "move", "pop", "purge", "push", "put"),
     *("remove", "reset", "set", "store", "truncate", "update"),
+}
+# And for those of a collaborator, which do something even where they return a result.
+COMMANDING_VERBS = CHANGING_VERBS | {
+    *("cancel", "charge", "commit", "create", "deliver", "dispatch", "emit", "enqueue", "exec"),
+    *("execute", "notify", "post", "publish", "record", "refund", "register", "revoke", "save"),
+    *("schedule", "send", "serve", "submit", "transfer", "upload", "upsert", "write"),
+}
+LOGGING_VERBS = {
+    *("debug", "error", "info", "log", "print", "trace", "warn", "warning"),
+    *("debugf", "errorf", "infof", "logf", "printf", "println", "tracef", "warnf", "warningf"),
 }

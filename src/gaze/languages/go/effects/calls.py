@@ -1,39 +1,42 @@
 """Calls that reach beyond the function: output, the system, callbacks and others' state."""
 
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Iterator
 
 from tree_sitter import Node
 
 from gaze.languages.findings import RESULT_IS_USED, Finding
 from gaze.languages.go.effects import call_tables as tables
+from gaze.languages.go.effects.arguments import handed_over, skipped, written_text
+from gaze.languages.go.effects.callees import Summary, through
+from gaze.languages.go.effects.collaborators import commanded, is_collaborator
 from gaze.languages.go.effects.concurrency import closed
+from gaze.languages.go.effects.responses import is_response, responded
 from gaze.languages.go.effects.results import panicked
 from gaze.languages.go.effects.state import changed
 from gaze.languages.go.effects.step import Step, spelled
 from gaze.languages.go.effects.values import Owner, Provenance
-from gaze.languages.go.outline import Declared
-from gaze.languages.go.signatures import arguments, parameters, part, unwrapped
+from gaze.languages.go.signatures import arguments, part, unwrapped
 from gaze.languages.go.source import text
-from gaze.model.code import Probe
 from gaze.model.taxonomy import EffectType as Type
 from gaze.score.vocabulary import words
 
 _STANDARD_STREAMS = {"os.Stdout": Type.STDOUT_WRITE, "os.Stderr": Type.STDERR_WRITE}
 _NAMED_BY_OBJECT = {Type.MUTEX_OP, Type.WAIT_GROUP_OP, Type.SYNC_POOL_OP, Type.ATOMIC_OP}
-_RESPONSE = "net/http.ResponseWriter"
 
 
-def called(
-    step: Step, call: Node, changes_receiver: Callable[[Declared], bool]
-) -> Iterator[Finding]:
+def called(step: Step, call: Node, summary: Summary) -> Iterator[Finding]:
     function = unwrapped(part(call, "function"))
-    if name := step.values.imported(function):
+    if responses := list(responded(step, call, function)):
+        yield from responses
+        return
+    if declared := step.values.callee(function):
+        finding = through(step, call, declared, summary)
+    elif name := step.values.imported(function):
         finding = _imported_call(step, call, name)
     else:
         finding = _called_back(step, call, function)
         if not finding and function.type == "selector_expression":
-            finding = _method_call(step, call, function, changes_receiver)
+            finding = _method_call(step, call, function)
     if finding:
         yield finding
 
@@ -51,7 +54,7 @@ def _imported_call(step: Step, call: Node, name: str) -> Finding | None:
     position = tables.CHANGING_FUNCTIONS.get(name, len(given))
     if position < len(given):
         is_exact = step.is_discarded(call) or name.endswith("Unmarshal")
-        probes = partial(step.skip_call, call) if is_exact else RESULT_IS_USED
+        probes = skipped(step, call) if is_exact else RESULT_IS_USED
         return changed(step.values.of(given[position]), probes)
     kind = tables.CALLS.get(name)
     if name == "os.OpenFile" and [*map(step.values.imported, given[1:2])] == ["os.O_RDONLY"]:
@@ -67,25 +70,18 @@ def _called_back(step: Step, call: Node, function: Node) -> Finding | None:
         value.type and value.type.name.startswith("context.Cancel")
     ):
         return _finding(step, call, Type.CONTEXT_CANCELLATION, spelled(function))
-    if value.kind == "function" and value.owner in (Owner.RECEIVER, Owner.PARAMETER):
-        return _finding(step, call, Type.CALLBACK_INVOCATION, value.path)
+    # Whatever its type is called, a variable or a field that is called holds a function.
+    is_function = value.type is not None or function.type == "identifier"
+    if is_function and value.owner in (Owner.RECEIVER, Owner.PARAMETER):
+        kind = Type.CALLBACK_INVOCATION
+        return tables.RULES[kind].finding(kind, value.path, handed_over(step, call))
     return None
 
 
-def _method_call(
-    step: Step, call: Node, function: Node, changes_receiver: Callable[[Declared], bool]
-) -> Finding | None:
+def _method_call(step: Step, call: Node, function: Node) -> Finding | None:
+    """Of a method whose code is not in the project, or is behind an interface."""
     operand, method = part(function, "operand"), text(part(function, "field"))
     receiver = step.values.of(operand)
-    declared = receiver.type.method(method) if receiver.type else None
-    if declared:
-        # What a method does to its own receiver through another is that other's effect.
-        is_own = receiver.owner is Owner.RECEIVER and "." not in receiver.path
-        is_reached = receiver.is_shared or receiver.kind not in ("struct", "array")
-        if is_own or not (receiver.owner and is_reached and changes_receiver(declared)):
-            return None
-        results = [text(each.type) for each in parameters(declared.node, "result")]
-        return _changed_by(step, call, receiver, results == ["error"])
     for type_name in _type_names(receiver):
         if kind := tables.CALLS.get(f"{type_name}.{method}"):
             if kind is Type.ATOMIC_OP:
@@ -95,15 +91,21 @@ def _method_call(
     verb = next(iter(words(method)), "")
     if verb == "set" and any(name.startswith("reflect.") for name in _type_names(receiver)):
         return _finding(step, call, Type.REFLECTION_MUTATION, receiver.path or spelled(operand))
-    if receiver.maker == f"{_RESPONSE}.Header" and verb in tables.CHANGING_VERBS:
-        return _finding(step, call, Type.HTTP_RESPONSE_WRITE, spelled(operand))
     if method in tables.WRITING_METHODS or (method == "Encode" and "Encoder" in receiver.maker):
         return _written(step, call, operand)
+    if is_collaborator(receiver):
+        if (
+            verb in tables.LOGGING_VERBS
+            and step.is_discarded(call)
+            and "log" in text(operand).lower()
+        ):
+            return _finding(step, call, Type.LOG_WRITE, spelled(function))
+        return commanded(step, call, receiver)
     # `t.Add(d)` makes a new time: an unknown method changes something only if that is all it does.
     if verb in tables.CHANGING_VERBS and step.is_discarded(call):
-        return _changed_by(step, call, receiver, True)
+        return _changed_by(step, call, receiver)
     if receiver.owner and any(name.startswith("container/") for name in _type_names(receiver)):
-        return _changed_by(step, call, receiver, False) if verb in tables.CHANGING_VERBS else None
+        return _changed_by(step, call, receiver) if verb in tables.CHANGING_VERBS else None
     return None
 
 
@@ -112,9 +114,8 @@ def _type_names(value: Provenance) -> list[str]:
     return [tables.MADE_TYPES.get(value.maker, value.maker), *(each.name for each, _ in embedded)]
 
 
-def _changed_by(step: Step, call: Node, receiver: Provenance, can_skip: bool) -> Finding | None:
-    is_exact = can_skip or step.is_discarded(call)
-    return changed(receiver, partial(step.skip_call, call) if is_exact else RESULT_IS_USED)
+def _changed_by(step: Step, call: Node, receiver: Provenance) -> Finding | None:
+    return changed(receiver, handed_over(step, call) if step.is_discarded(call) else RESULT_IS_USED)
 
 
 def _atomic(step: Step, call: Node, place: Provenance) -> Finding | None:
@@ -132,7 +133,7 @@ def _written(step: Step, call: Node, destination: Node) -> Finding | None:
     stream = _STANDARD_STREAMS.get(writer.maker) or _STANDARD_STREAMS.get(writer.path)
     if stream:
         return _finding(step, call, stream, target)
-    if _RESPONSE in types or (writer.root and writer.root.name == _RESPONSE):
+    if is_response(writer):
         return _finding(step, call, Type.HTTP_RESPONSE_WRITE, target)
     if "os.File" in types:
         return _finding(step, call, Type.FILE_SYSTEM_WRITE, target)
@@ -145,16 +146,17 @@ def _written(step: Step, call: Node, destination: Node) -> Finding | None:
 
 
 def _finding(step: Step, call: Node, kind: Type, target: str) -> Finding:
-    rule = tables.RULES[kind]
-
-    def probes() -> list[Probe]:
-        # Builtins such as println are not values.
-        is_value = part(call, "function").type == "selector_expression"
-        has_data = rule.has_payload or target.endswith("WriteFile")
-        garbled = step.intercept(call, "gazeProbeGarble", "writes other data") if has_data else []
-        return [*(garbled if is_value else []), *step.skip_call(call)]
-
-    is_used = kind is Type.ATOMIC_OP and not step.is_discarded(call)
+    name = text(part(call, "function")).rpartition(".")[2]
+    rule, probes = tables.RULES[kind], skipped(step, call)
+    if name in tables.DATA:
+        probes = handed_over(step, call, tables.DATA[name])
+    elif rule.has_payload and not name.startswith(("Copy", "Serve")):
+        probes = written_text(step, call)
+    elif kind is Type.ATOMIC_OP:
+        probes = handed_over(step, call, slice(-1, None))
+        probes = probes if step.is_discarded(call) else RESULT_IS_USED
+    elif kind is Type.WAIT_GROUP_OP and name != "Wait":
+        probes = tables.ONLY_RACES
     if kind in _STANDARD_STREAMS.values():
         target = "stdout" if kind is Type.STDOUT_WRITE else "stderr"
-    return rule.finding(kind, target, RESULT_IS_USED if is_used else probes)
+    return rule.finding(kind, target, probes)

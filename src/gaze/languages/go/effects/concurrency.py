@@ -5,10 +5,13 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from gaze.languages.findings import Finding
-from gaze.languages.go.effects.step import NUDGE, Step, is_listed, spelled
+from gaze.languages.go.effects.arguments import or_skipped
+from gaze.languages.go.effects.near_misses import Value
+from gaze.languages.go.effects.records import parts
+from gaze.languages.go.effects.step import Step, is_listed, is_typed, spelled
 from gaze.languages.go.signatures import arguments, part
 from gaze.languages.go.source import descendants, text
-from gaze.model.code import Probe
+from gaze.model.code import Breaks, Edit, Probe
 from gaze.model.taxonomy import EffectType
 
 _HANDING_ON = ("return_statement", "assignment_statement", "literal_element", "argument_list")
@@ -17,17 +20,33 @@ _HANDING_ON = ("return_statement", "assignment_statement", "literal_element", "a
 def sent(step: Step, statement: Node) -> Iterator[Finding]:
     channel, value = part(statement, "channel"), part(statement, "value")
 
-    def probes() -> list[Probe]:
-        found = []
-        element = step.values.of(channel).element().type
-        if element and step.can_write(element) and text(element.node) != "struct{}":
-            altered = step.altered(value, element, NUDGE)
-            found.append(step.replace(value, altered, "sends a slightly different value"))
-        return [*found, step.skip("does not send")] if is_listed(statement) else found
+    element = step.values.of(channel).element().type
+    written = element if element and step.can_write(element) else None
+
+    def alter(how: str) -> Edit | None:
+        if written:
+            return step.altered(value, written, how)
+        if not (is_listed(statement) and is_typed(step, value)):
+            return None
+        send = step.around(statement, value, "gazeProbeValue")
+        copy = f"gazeProbeValue := {step.code(value)}; gazeProbeAlter(&gazeProbeValue, {how})"
+        return step.rewrite(f"{copy}; {send}")
+
+    def lost() -> list[Probe]:
+        if is_listed(statement):
+            return [step.skip("not sent")]
+        if not written:
+            return []
+        elsewhere = f"make(chan {step.code(written.node)}, 1)"
+        used = f"func() chan {step.code(written.node)} {{ _ = {step.code(channel)}; return "
+        return [Probe(step.replace(channel, f"{used}{elsewhere} }}()"), "not sent")]
 
     if _escapes(step, channel):
         name = _name(step, channel)
         hint = f"receive from {name}, with a timeout, and assert on the value"
+        is_signal = text(value) == "struct{}{}" or bool(element and element.basis == "struct{}")
+        found = {} if is_signal else parts(step, spelled(value), Value(value, element), alter)
+        probes = or_skipped(found, lost, must_happen=False)
         yield Finding(EffectType.CHANNEL_SEND, name, f"sends on {name}", hint, probes)
 
 
@@ -42,7 +61,7 @@ def closed(step: Step, call: Node) -> Finding | None:
         name,
         f"closes {name}",
         hint,
-        lambda: [step.skip("leaves the channel open")],
+        lambda: Breaks([step.skip("left open")]),
     )
 
 
@@ -53,7 +72,7 @@ def spawned(step: Step, statement: Node) -> Iterator[Finding]:
         "func literal" if function.type == "func_literal" else spelled(function),
         "starts a goroutine",
         "wait for the goroutine, and assert on what it did",
-        lambda: [step.skip("does not start the goroutine")],
+        lambda: Breaks([step.skip("not started")]),
     )
 
 

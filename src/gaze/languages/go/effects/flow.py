@@ -6,8 +6,10 @@ from functools import partial
 from tree_sitter import Node
 
 from gaze.languages.go.declared_types import Type
+from gaze.languages.go.effects.closures import closure_name
 from gaze.languages.go.effects.step import Step
 from gaze.languages.go.effects.values import Owner, Provenance, Values, Variable
+from gaze.languages.go.effects.variation import Variation
 from gaze.languages.go.outline import File
 from gaze.languages.go.signatures import items, names, parameters, part
 from gaze.languages.go.source import text
@@ -22,13 +24,13 @@ _BINDINGS = {
 _STATEMENTS = ("_statement", "_declaration")
 
 
-def steps(function: Node, file: File) -> Iterator[tuple[Node, Step]]:
+def steps(function: Node, file: File, variation: Variation) -> Iterator[tuple[Node, Step]]:
     """Every node of the body. Not recursive, since `else if` chains nest without limit."""
     values = Values(file)
     values.scopes.append({})
-    _bind_signature(values, function, is_outermost=True)
+    _bind_signature(values, function, has_callers=True)
     body = part(function, "body")
-    start = Step(values, function, function, body)
+    start = Step(values, variation, function, function, body)
     pending: list[tuple[Node, Step] | Callable[[], object]] = [
         (each, start) for each in reversed(body.named_children)
     ]
@@ -39,7 +41,7 @@ def steps(function: Node, file: File) -> Iterator[tuple[Node, Step]]:
             continue
         node, step = task
         if node.type.endswith(_STATEMENTS):
-            step = Step(values, function, step.function, node)
+            step = step.at(node)
         yield node, step
         if node.type in _BINDINGS:
             pending.append(partial(_bind, values, node, step.function))
@@ -47,19 +49,20 @@ def steps(function: Node, file: File) -> Iterator[tuple[Node, Step]]:
             values.scopes.append({})
             pending.append(values.scopes.pop)
         if node.type == "func_literal":
-            step = Step(values, function, node, step.statement)
-            _bind_signature(values, node, is_outermost=False)
+            name = closure_name(step, node)
+            step = Step(values, variation, function, node, step.statement, name)
+            _bind_signature(values, node, has_callers=name is not None)
         elif node.type in _CASES and node.parent:
             _bind_switched(values, node, node.parent, step.function)
         pending += [(each, step) for each in reversed(node.named_children)]
 
 
-def _bind_signature(values: Values, function: Node, *, is_outermost: bool) -> None:
+def _bind_signature(values: Values, function: Node, *, has_callers: bool) -> None:
     owners = {"receiver": Owner.RECEIVER, "parameters": Owner.PARAMETER, "result": None}
     for field, owner in owners.items():
         for name, written, is_variadic in parameters(function, field):
             declared = Type(written, values.file, "slice" if is_variadic else "")
-            value = Provenance(declared, owner if is_outermost else None, name, root=declared)
+            value = Provenance(declared, owner if has_callers else None, name, root=declared)
             values.scopes[-1][name] = Variable(value, function, field == "result")
 
 

@@ -1,16 +1,19 @@
 """Changes to memory that outlives the call."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 
 from tree_sitter import Node
 
 from gaze.languages.findings import Finding, Parts
-from gaze.languages.go.effects.step import NUDGE, Step, is_one_line, spelled
+from gaze.languages.go.effects.assignments import conditions, is_empty_container
+from gaze.languages.go.effects.near_misses import ZERO, Value
+from gaze.languages.go.effects.records import BreaksByPart, parts
+from gaze.languages.go.effects.step import Step, has_work, is_one_line, spelled
 from gaze.languages.go.effects.values import Owner, Provenance
 from gaze.languages.go.signatures import items, part, unwrapped
-from gaze.languages.go.source import descendants, text
-from gaze.model.code import Probe
+from gaze.languages.go.source import text
+from gaze.model.code import Breaks, Probe
 from gaze.model.taxonomy import EffectType
 
 _BY_PARAMETER = {"slice": EffectType.SLICE_MUTATION, "map": EffectType.MAP_MUTATION}
@@ -39,23 +42,22 @@ def changed(place: Provenance, probes: Parts) -> Finding | None:
 def stored(step: Step, statement: Node) -> Iterator[Finding]:
     is_assignment = statement.type == "assignment_statement"
     for target in items(part(statement, "left") if is_assignment else statement):
-        probes = partial(_probes, step, target)
         place = step.values.of(target)
+        if _is_lazy_start(step, target):
+            continue
         if step.values.variable(text(target)):
-            finding = _captured(step, text(target), probes)
+            finding = _captured(step, text(target))
         elif unwrapped(target).type == "unary_expression" and place.maker == "unsafe.Pointer":
             hint = "assert on the memory that the pointer reaches"
             description = "writes through an unsafe pointer"
-            finding = Finding(
-                EffectType.UNSAFE_MUTATION, "unsafe.Pointer", description, hint, probes
-            )
+            finding = Finding(EffectType.UNSAFE_MUTATION, "unsafe.Pointer", description, hint, {})
         else:
-            finding = changed(place, probes) if place.is_shared else None
+            finding = changed(place, {}) if place.is_shared else None
         if finding:
-            yield finding
+            yield finding._replace(probes=_parts(step, target, place))
 
 
-def _captured(step: Step, name: str, probes: Parts) -> Finding | None:
+def _captured(step: Step, name: str) -> Finding | None:
     variable = step.values.variable(name)
     if name == "_" or not variable or variable.function == step.function:
         return None
@@ -67,50 +69,57 @@ def _captured(step: Step, name: str, probes: Parts) -> Finding | None:
     if user and user.type == "return_statement":
         description = f"returns a closure that changes {name}"
         hint = "call the closure twice, and assert on what the second call does"
-        return Finding(EffectType.CLOSURE_CAPTURE_MUTATION, name, description, hint, probes)
+        return Finding(EffectType.CLOSURE_CAPTURE_MUTATION, name, description, hint, {})
     if variable.is_result and user and user.parent and user.parent.type == "defer_statement":
         description = f"changes its result {name} in a deferred function"
         hint = f"make the deferred function act, and assert on {name}"
-        return Finding(EffectType.DEFERRED_RETURN_MUTATION, name, description, hint, probes)
+        return Finding(EffectType.DEFERRED_RETURN_MUTATION, name, description, hint, {})
     return None
 
 
-def _probes(step: Step, target: Node) -> list[Probe]:
-    statement, place = step.statement, step.code(target)
-    skips = f"leaves {spelled(target)} as it was"
-    if not is_one_line(target):
-        return [step.skip(skips)]
-    probes = [_without_store(step, target, skips)]
-    if not _has_work(target):
-        # By way of a copy, since an element of a map has no address.
-        alter = f"gazeProbeValue := {place}; gazeProbeAlter(&gazeProbeValue, {NUDGE})"
-        code = f"{step.code(statement)}; {alter}; {place} = gazeProbeValue"
-        probes.append(step.rewrite(code, "stores a slightly different value"))
-    return probes
+def _given(step: Step, target: Node) -> Node | None:
+    left = items(step.statement.child_by_field_name("left"))
+    right = items(step.statement.child_by_field_name("right"))
+    return (right[left.index(target)] if len(left) == len(right) else right[0]) if right else None
 
 
-def _without_store(step: Step, target: Node, description: str) -> Probe:
+def _is_lazy_start(step: Step, target: Node) -> bool:
+    """To make a nil map empty changes nothing that a caller could see."""
+    if not is_empty_container(_given(step, target)):
+        return False
+    return any(text(each) == f"{text(target)} == nil" for each in conditions(step.statement))
+
+
+def _parts(step: Step, target: Node, place: Provenance) -> BreaksByPart:
+    name, given = spelled(target), _given(step, target)
+    is_plain = given is not None and part(step.statement, "operator").type == "="
+    value = Value(given if is_plain else target, place.type)
+    found = parts(step, name, value, partial(step.altered_store, target), name)
+
+    def whole(altered: Callable[[], Breaks]) -> Breaks:
+        breaks, skip = altered(), _without_store(step, target, given if is_plain else None)
+        near = breaks.near_misses
+        if not near or text(given) in ("true", "false", "nil") or is_empty_container(given):
+            # Whoever notices that the old value stays would notice any other.
+            return Breaks([skip], near[:1])
+        # Where nil would be left, a test could only crash.
+        is_noticeable = value.kind not in ("", "map", "func", "chan") and place.kind != "pointer"
+        is_near = is_noticeable or bool(ZERO.fullmatch(text(given)))
+        return Breaks([*near, skip] if is_near else near, [skip], breaks.observer)
+
+    if name in found:
+        found[name] = partial(whole, found[name])
+    return found
+
+
+def _without_store(step: Step, target: Node, value: Node | None) -> Probe:
     """The rest of the statement still runs, so that only this store is lost."""
-    statement = step.statement
-    left = items(statement.child_by_field_name("left"))
-    right = items(statement.child_by_field_name("right"))
-    if not right or part(statement, "operator").type != "=":
+    statement, place, description = step.statement, step.code(target), "left as it was"
+    is_alone = len(items(statement.child_by_field_name("left"))) == 1
+    if value is None or not is_one_line(target) or (is_alone and not has_work(value)):
         return step.skip(description)
-    value = right[left.index(target)] if len(left) == len(right) else right[0]
-    if len(left) == 1 and not _has_work(value):
-        return step.skip(description)
-    place = step.code(target)
     if text(unwrapped(value)) == "nil":
         # Go cannot assign nil to the blank identifier.
-        return step.replace(value, place, description)
+        return Probe(step.replace(value, place), description)
     code = f"if false {{ _ = {place} }}; {step.around(statement, target, '_')}"
-    return step.rewrite(code, description)
-
-
-def _has_work(node: Node) -> bool:
-    """Whether evaluating it may do something."""
-    return any(
-        (each.type == "call_expression" and text(part(each, "function")) not in ("append", "len"))
-        or (each.type == "unary_expression" and part(each, "operator").type == "<-")
-        for each in descendants(node)
-    )
+    return Probe(step.rewrite(code), description)

@@ -10,6 +10,7 @@ from gaze.languages.go.outline import Declared, File, Members
 from gaze.languages.go.signatures import arguments, items, names, parameters, part, unwrapped
 from gaze.languages.go.source import text
 
+HEADERS = "net/http.ResponseWriter.Header"
 _DEEPEST = 40
 _HELD_BY_VALUE = ("struct", "array")
 
@@ -91,6 +92,12 @@ class Values:
             return receiver.method(text(part(function, "field"))) if receiver else None
         return None
 
+    def required(self, function: Node) -> Declared | None:
+        """The signature of a method that is called through an interface of the project."""
+        is_method = function.type == "selector_expression"
+        holder = self.of(part(function, "operand")).type if is_method else None
+        return holder.required_method(text(part(function, "field"))) if holder else None
+
     def of(self, node: Node, position: int = 0) -> Provenance:
         """`position` chooses among the results of a call."""
         if self._depth > _DEEPEST:
@@ -131,7 +138,7 @@ class Values:
         package, name = self.member(node)
         if package is None:
             return Provenance(None, Owner.PACKAGE, text(node), True, self.imported(node))
-        if name not in package.variables:
+        if name not in package.variables or name == "_":
             return Provenance()
         spec, file = package.variables[name]
         at_top = Values(file)
@@ -172,7 +179,11 @@ class Values:
 
     def _result(self, call: Node, position: int) -> Provenance:
         function, given = unwrapped(part(call, "function")), arguments(call)
-        if declared := self.callee(function):
+        if text(function).endswith(".Header") and not given:
+            declared = self.callee(function)
+            if not declared or text(part(declared.node, "result")) == "http.Header":
+                return Provenance(maker=HEADERS)
+        if declared := self.callee(function) or self.required(function):
             results = parameters(declared.node, "result")[position:]
             return Provenance(Type(results[0].type, declared.file)) if results else Provenance()
         name = self.imported(function)
