@@ -93,6 +93,7 @@ def test_every_probe_compiles_and_keeps_its_lines(go_project, tmp_path):
             lines = edit.apply(SHOP).decode().splitlines()
             assert len(lines) == len(SHOP.splitlines())
             edited = "\n".join(lines[function.line - 1 : function.end_line])
+            edited = edited.replace("var Deploy", "var _")
             copies.append(edited.replace(f" {function.short_name}(", f" copy{len(copies)}(", 1))
     (tmp_path / "shop.go").write_text("\n".join([SHOP.decode(), *copies, ""]))
     (tmp_path / "probe.go").write_text("package shop\n" + RUNTIME)

@@ -41,6 +41,8 @@ class FunctionFacts(Struct, frozen=True, kw_only=True):
     """Its signature or the language says that callers get nothing from it."""
     documentation: tuple[Text, ...] = ()
     effect_types: frozenset[EffectType] = frozenset()
+    commands: frozenset[str] = frozenset()
+    """The targets of the callbacks that it calls for what they do, not for an answer."""
 
 
 def classify(
@@ -66,7 +68,7 @@ def overridden(label: Label, reasoning: str) -> Classification:
 
 
 def _signals(function: FunctionFacts, effect: EffectType, target: str) -> Iterator[Signal]:
-    kind = _effect_kind(function, effect)
+    kind = _effect_kind(function, effect, target)
     if kind:
         yield kind
     # Being public or much used makes no promise of a function's logs and locks.
@@ -81,15 +83,19 @@ def _signals(function: FunctionFacts, effect: EffectType, target: str) -> Iterat
     yield from _documentation(function, effect, may_be_noise, kind is None or kind.weight > 0)
 
 
-def _effect_kind(function: FunctionFacts, effect: EffectType) -> Signal | None:
+def _effect_kind(function: FunctionFacts, effect: EffectType, target: str) -> Signal | None:
     is_exposed = function.public or function.reaches_public
     weight, reasoning = _KIND_WEIGHT, None
-    if effect in vocabulary.MACHINERY:
+    if effect is EffectType.WAIT_GROUP_OP and words(function.name)[:1] == ("wait",):
+        reasoning = "its name promises to wait"
+    elif effect in vocabulary.MACHINERY:
         weight, reasoning = -weight, f"{vocabulary.MACHINERY[effect]} is a means, not a promise"
     elif effect is EffectType.RETURN_VALUE and function.promises_no_result:
         weight, reasoning = -weight, "callers are promised no result"
     elif effect in vocabulary.DURABLE and is_exposed:
         reasoning = "the write outlasts the call, where callers can see it"
+    elif effect is EffectType.CALLBACK_INVOCATION and target in function.commands and is_exposed:
+        reasoning = "it tells a collaborator to act, which callers can see"
     elif effect in vocabulary.YIELDS and is_exposed:
         reasoning = "what a generator yields is its result"
     elif effect in vocabulary.CONSOLE:

@@ -11,7 +11,7 @@ from gaze.languages.go.source import Source, descendants, text
 
 class Declaration(NamedTuple):
     name: str
-    """Unique within the file: `Parse`, `(*Store).Save`, `(Store).Len`, `init#2`."""
+    """Unique within the file: `Parse`, `(*Store).Save`, `Command.Run`, `init#2`."""
     node: Node
     """A function_declaration, method_declaration or func_literal that has a body."""
 
@@ -21,7 +21,7 @@ class Declaration(NamedTuple):
 
     @property
     def receiver(self) -> str | None:
-        return self.name.rpartition(".")[0].strip("()") or None
+        return self.name[1:].partition(")")[0] if self.name.startswith("(") else None
 
 
 def declarations(source: Source) -> list[Declaration]:
@@ -48,8 +48,20 @@ def _named(parent: Node) -> Iterator[tuple[str, Node]]:
             names = [each for each in node.children_by_field_name("name") if each.is_named]
             given = [each for each in values.named_children if each.type != "comment"]
             for variable, value in zip(names, given, strict=False):
-                if value.type == "func_literal":
-                    yield text(variable), value
+                yield from _literals(text(variable), value)
+
+
+def _literals(variable: str, value: Node) -> Iterator[tuple[str, Node]]:
+    """Those in a package variable's value, each named after it and the nearest field."""
+    pending = [(variable, value)]
+    while pending:
+        name, node = pending.pop()
+        if node.type == "func_literal":
+            yield name, node
+            continue
+        key = text(node.named_child(0)).strip('"') if node.type == "keyed_element" else ""
+        name = f"{variable}.{key}" if key.isidentifier() else name
+        pending += [(name, each) for each in reversed(node.named_children)]
 
 
 def _receiver_type(method: Node) -> str:

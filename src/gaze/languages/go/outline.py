@@ -55,7 +55,10 @@ class File:
         for each in self.declarations:
             owner = (each.receiver or "").lstrip("*")
             home = package.methods.setdefault(owner, {}) if owner else package.functions
-            home[each.short_name] = Declared(each.node, self)
+            # A literal within a variable's value cannot be called by the variable's name.
+            holder = each.node.parent and each.node.parent.parent
+            if each.node.type != "func_literal" or (holder and holder.type == "var_spec"):
+                home[each.short_name] = Declared(each.node, self)
 
     def resolve_imports(self) -> None:
         """Once every package knows its own name."""

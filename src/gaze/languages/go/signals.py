@@ -5,6 +5,7 @@ from collections import defaultdict
 from tree_sitter import Node
 
 from gaze.languages.go.declared_types import Type
+from gaze.languages.go.effects.collaborators import is_command
 from gaze.languages.go.functions import Declaration
 from gaze.languages.go.outline import File, Members, doc_comment
 from gaze.languages.go.signatures import is_exported, items, parameters, part
@@ -61,6 +62,8 @@ class Signals:
             texts.insert(0, Text("its doc comment", comment.replace(name, "", 1)))
         results = [Type(each.type, file).name for each in parameters(function.node, "result")]
         is_public = is_exported(name)
+        # What a package variable holds, such as a command's handler, is there for others to call.
+        is_published = function.node.type == "func_literal"
         return FunctionFacts(
             name=name,
             public=is_public,
@@ -68,10 +71,11 @@ class Signals:
             public_receiver=is_exported(owner),
             interface=self._interface_of(function, package, owner),
             calling_modules=len(self._users[key]) if is_public else 0,
-            reaches_public=not is_public and key in self._reached,
-            result_reaches_public=not is_public and key in self._result_used,
+            reaches_public=not is_public and (is_published or key in self._reached),
+            result_reaches_public=not is_public and (is_published or key in self._result_used),
             documentation=tuple(texts),
             effect_types=frozenset(effect.type for effect in effects),
+            commands=frozenset(effect.target for effect in effects if is_command(effect)),
         )
 
     def _interface_of(self, function: Declaration, package: Members, owner: str) -> str | None:

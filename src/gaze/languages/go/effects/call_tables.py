@@ -75,9 +75,6 @@ RULES = {
     Type.CONTEXT_CANCELLATION: CallRule(
         "cancels a context with {}", "assert on the context's Err()"
     ),
-    Type.CALLBACK_INVOCATION: CallRule(
-        "calls {}", "pass a function that records its calls, and compare their arguments"
-    ),
     Type.ENV_VAR_MUTATION: CallRule(
         "changes the environment with {}",
         "assert on os.Getenv",

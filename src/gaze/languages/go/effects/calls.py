@@ -8,7 +8,7 @@ from gaze.languages.findings import RESULT_IS_USED, Finding
 from gaze.languages.go.effects import call_tables as tables
 from gaze.languages.go.effects.arguments import handed_over, skipped, written_text
 from gaze.languages.go.effects.callees import Summary, through
-from gaze.languages.go.effects.collaborators import commanded, is_collaborator
+from gaze.languages.go.effects.collaborators import called_back, commanded, is_collaborator
 from gaze.languages.go.effects.concurrency import closed
 from gaze.languages.go.effects.responses import is_response, responded
 from gaze.languages.go.effects.results import panicked
@@ -73,8 +73,7 @@ def _called_back(step: Step, call: Node, function: Node) -> Finding | None:
     # Whatever its type is called, a variable or a field that is called holds a function.
     is_function = value.type is not None or function.type == "identifier"
     if is_function and value.owner in (Owner.RECEIVER, Owner.PARAMETER):
-        kind = Type.CALLBACK_INVOCATION
-        return tables.RULES[kind].finding(kind, value.path, handed_over(step, call))
+        return called_back(step, call, value.path)
     return None
 
 

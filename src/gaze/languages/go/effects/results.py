@@ -155,7 +155,9 @@ def _error_type(step: Step, value: Node) -> str:
     """Of an error that is made here, and that callers can tell by `errors.As`."""
     is_made = value.type in ("composite_literal", "unary_expression", "call_expression")
     written = step.values.of(value).type if is_made else None
-    if not written or written.pointee().kind != "struct":
+    callee = step.values.callee(part(value, "function"))
+    has_others = callee and len(parameters(callee.node, "result")) > 1
+    if not written or written.pointee().kind != "struct" or has_others:
         return ""
     return "*" * (written.kind == "pointer") + written.name.rpartition("/")[2]
 
