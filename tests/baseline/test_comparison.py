@@ -102,11 +102,11 @@ def test_the_limits_themselves_pass(before, now, status):
 
 
 def test_gaze_crap_is_compared_only_with_its_own_kind():
-    entry = Entry(file="a.py", function="f", crap=2, proved=Contract(100, 2))
-    now = function(gaze_crap=6.0, contract_coverage=0.0)
+    entry = Entry(file="a.py", function="f", crap=2, proved=Contract(2, {"ReturnValue": 100}))
+    now = function(gaze_crap=6.0)
     assert compare(now, entry, Evidence.INFERRED, BaselineSettings()).status == "unchanged"
     proved = compare(now, entry, Evidence.PROVED, BaselineSettings())
-    assert proved.causes == ("contract coverage fell from 100% to 0%",)
+    assert (proved.status, proved.gaze_crap_delta) == ("regression", 4)
 
 
 def test_foreign_paths_and_names_become_ours():
@@ -134,10 +134,34 @@ def test_a_lost_check_is_stored_by_type_and_target_and_is_a_regression():
         for verdict in (CHECKED, UNCHECKED)
     )
     entry = entry_of(before, Evidence.PROVED)
-    assert entry.proved.checked == ("ReceiverMutation self.items",)
+    assert entry.proved.effects == {"ReceiverMutation self.items": 100}
     delta = compare(now, entry, Evidence.PROVED, BaselineSettings(epsilon=9))
     assert delta.status == "regression"
     assert "no longer checked: it changes self.items" in delta.causes
+
+
+def scored(shares, **fields):
+    """A function with a changed attribute for each share."""
+    [whole] = report(finding(effect(CHECKED), complexity=1, lines=(1, 1))).functions
+    effects = (structs.replace(whole.effects[0], target=t, coverage=n) for t, n in shares.items())
+    return structs.replace(whole, effects=tuple(effects), **fields)
+
+
+@pytest.mark.parametrize(
+    ("shares", "status"),
+    [
+        ({"a": 100, "b": 66.67}, "unchanged"),
+        ({"a": 100, "b": 33.33}, "regression"),
+        ({"a": 100}, "unchanged"),
+        ({"a": 100, "b": 66.67, "new": 0}, "unchanged"),
+        ({"x": 66.67, "y": 100}, "unchanged"),
+        ({"x": 66.67, "y": 0}, "regression"),
+    ],
+)
+def test_one_lost_part_shows_though_the_function_and_its_targets_are_renamed(shares, status):
+    before = scored({"a": 100, "b": 66.67}, name="old", digest="1")
+    now = scored(shares, name="old" if len(shares) == 1 else "new", digest="2")
+    assert statuses([before], [now]) == [status]
 
 
 def test_a_removed_function_keeps_its_scores():

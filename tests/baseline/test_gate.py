@@ -155,7 +155,7 @@ def test_a_narrowed_run_removes_nothing(gated):
         ('{"scores": []}', "holds no CRAP score"),
         ('{"scores": [{"file": "shop.py", "function": "price", "crap": 1e999}]}', "is damaged"),
         ('{"scores": [{"file": "x.py", "function": "x", "crap": 1}]}', "no function in common"),
-        ('{"baseline_version": 2}', "newer Gaze"),
+        ('{"baseline_version": 3}', "newer Gaze"),
     ],
 )
 def test_a_baseline_that_cannot_be_used_is_an_error(shop, content, cause):
@@ -229,13 +229,18 @@ def test_the_baselines_of_other_tools_are_read_even_in_utf_16(shop, document):
 
 def test_check_fails_when_an_effect_loses_its_only_assertion(gated):
     assert "unlike-evidence" in gated.check().stderr
-    gated.check("--update-baseline")
-    assert "unlike-evidence" not in crap(gated).stderr
+    gated.check("-j1", "--update-baseline")
+    inferred = crap(gated)
+    assert "unlike-evidence" not in inferred.stderr
+    assert "proved checks were not compared" in inferred.json["gates"][0]["message"]
+    assert len((gated.root / BASELINE).read_text().splitlines()) == 2 + len(inferred.json["scores"])
     crap(gated, "--update-baseline")
     gated.write({"test_shop.py": TESTS.replace("    assert till.last == 3\n", "")})
     ring = gated.check(status=1).json["comparison"]["functions"][1]
     assert (ring["status"], ring["crap_delta"], ring["gaze_crap_delta"]) == ("regression", 0, 0.04)
     assert "self.last" in ring["causes"][-1]
+    crap(gated, status=1)
+    gated.check("--static", status=1)
     for shard in ("0/2", "1/2"):
         gated.check("--shard", shard)
     assert gated.gaze("merge").status == 1

@@ -8,6 +8,7 @@ import pytest
 import gaze
 
 STORED = Path(__file__).parent / "fixtures/format_1"
+WEAK = STORED.with_name("format_1_weak")
 
 
 def holds(new, old):
@@ -47,12 +48,33 @@ def test_the_baseline_still_catches_a_lost_check(shop):
     report = gaze.check(shop.root)
     changes = {delta.name: delta.status for delta in report.comparison.functions}
     assert changes == {"is_free": "regression", "is_dear": "unchanged"}
-    assert (report.exit_status, report.diagnostics) == (1, ())
+    assert report.exit_status == 1
+
+
+def test_the_baseline_passes_on_unchanged_code_though_its_checks_are_shallow_now(make_project):
+    project = make_project(
+        {path.name.removesuffix(".txt"): path.read_bytes() for path in WEAK.iterdir()}
+    )
+    commands = [("check",), ("check", "--static"), ("crap",)]
+    for command in commands:
+        result = project.gaze(*command, "--baseline=baseline.json")
+        assert result.status == 0, str(result)
+        assert "gaze check --update-baseline [old-baseline]" in result.stderr
+    assert project.check("--baseline=check.json").json["summary"]["contract_coverage"] < 100
+    project.check("--static", "--baseline=crap.json")
+    tests = (project.root / "test_cart.py").read_text()
+    project.write({"test_cart.py": tests.replace("assert total", "total")})
+    for command in commands:
+        assert project.gaze(*command, "--baseline=baseline.json").status == 1
+    project.check("--baseline=check.json", status=1)
+    refusal = project.gaze("merge", "shard.json")
+    assert (refusal.status, "Run every shard again" in refusal.stderr) == (2, True)
+    assert project.gaze("view", "shard.json", "--format=html").status == 0
 
 
 def test_results_of_a_later_format_are_refused_with_the_remedy(shop):
     stored = json.loads((STORED / "check.json").read_bytes())
-    shop.write({"later.json": json.dumps({**stored, "format_version": 2})})
+    shop.write({"later.json": json.dumps({**stored, "format_version": 3})})
     result = shop.gaze("view", "later.json")
     assert (result.status, result.stdout) == (2, "")
     assert "Upgrade Gaze" in result.stderr

@@ -1,6 +1,7 @@
 """Which mutants a run holds."""
 
 import pytest
+from support import git
 
 JSON = "--format=json"
 BROKEN_SUITE = {"test_broken.py": "def test_broken():\n    assert False\n"}
@@ -119,6 +120,8 @@ def test_a_diff_keeps_only_what_changed(committed_shop):
 @pytest.mark.parametrize("command", ["mutate --threshold-total=100", "check --max-crapload=0"])
 def test_nothing_changed_passes_without_tests_and_a_bad_ref_does_not(committed_shop, command):
     committed_shop.write(BROKEN_SUITE)
+    git(committed_shop.root, "add", "-A")
+    git(committed_shop.root, "commit", "-m", "Break the suite")
     result = committed_shop.gaze(*command.split(), "--diff", "HEAD")
     assert result.status == 0
     assert "Nothing changed" in result.stdout

@@ -93,3 +93,47 @@ def test_ordinary_names_and_arguments_stay(hider, text):
         PWD="tests",
     )
     assert hide(text) == text
+
+
+def test_no_secret_is_printed_or_stored(make_project):
+    project = make_project(
+        {
+            "shop.py": """
+                import os
+
+                def address(tries):
+                    while tries < 1:
+                        tries += 1
+                    return os.environ["DATABASE_URL"]
+                """,
+            "conftest.py": "def pytest_addoption(parser):\n    parser.addoption('--db-url')\n",
+            "test_shop.py": """
+                import os, pytest, shop
+
+                @pytest.mark.parametrize("token", [os.environ["API_TOKEN"]])
+                def test_address(token):
+                    assert shop.address(0)
+                    assert "FAIL" not in os.environ, token
+                """,
+            "run.txt": "import shop\nassert shop.address(0)\n",
+        }
+    )
+    (project.root / ".gaze").mkdir()
+    env = {
+        "DATABASE_URL": "postgres://app:SEKRET1@db/x",
+        "API_TOKEN": "SEKRET2",
+        "GITHUB_STEP_SUMMARY": str(project.root / ".gaze/summary.md"),
+    }
+    url, command = "--db-url=postgres://app:SEKRET3@db/x", "PASSWORD=SEKRET4 python run.txt"
+    results = [
+        project.gaze("check", "-vj1", "--write=html=.gaze/a.html", "--", url, env=env),
+        project.gaze("mutate", "-vj1", "--mutagens=assignment", "--", url, env=env),
+        project.gaze("mutate", "-vj1", "--mutagens=returns", "--test-command", command, env=env),
+        project.gaze("check", "-j1", env=env | {"FAIL": "1"}),
+        project.gaze("mutate", "-j1", "--test-command", f"{command} && false", env=env),
+        project.gaze("check", url, env=env),
+    ]
+    assert [result.status for result in results] == [0, 0, 0, 2, 2, 2]
+    assert not [str(each) for each in results if "SEKRET" in each.stdout + each.stderr]
+    files = [path for path in (project.root / ".gaze").rglob("*") if path.is_file()]
+    assert not [path for path in files if b"SEKRET" in path.read_bytes()]

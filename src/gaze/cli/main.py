@@ -100,7 +100,10 @@ def run(args: Sequence[str], program: click.Group = cli) -> int:
         _say("gaze: interrupted\n")
         return ExitStatus.INTERRUPTED
     except Exception as error:
-        _say(_explain(error))
+        from gaze.model.settings import Settings
+        from gaze.project.secrets import hide_secrets
+
+        _say(hide_secrets(Settings(), *args)(_explain(error)))
         return ExitStatus.NOT_MEASURED
     return ExitStatus.PASSED
 

@@ -3,6 +3,8 @@
 report = measure(open_project(["src"]), replace(CHECK, diff="main")).check
 """
 
+from collections.abc import Mapping
+
 from msgspec import structs
 
 from gaze.languages.detection import languages_of
@@ -17,6 +19,7 @@ from gaze.model.plan import Plan
 from gaze.model.progress import Progress, SilentProgress
 from gaze.model.project import Project
 from gaze.model.settings import Gates
+from gaze.project.secrets import hide_secrets, without_secrets
 from gaze.score.gates import gates_not_applied
 
 # These two also decide which doctests count and which syntax can be read.
@@ -25,6 +28,22 @@ _RUN_SETTINGS_OF_INFERENCE = ("run.python", "run.test_args")
 
 def measure(project: Project, plan: Plan, progress: Progress | None = None) -> Measurement:
     """Raises `GazeError` when it cannot measure. A failed gate is part of the report."""
+    hide = hide_secrets(project.settings)
+    sources = source_digests(project.root, project.files) if plan.stores_result else {}
+    try:
+        result = _measure(project, plan, sources, progress or SilentProgress())
+    except GazeError as error:
+        error.args = (hide(str(error)),)  # It may quote the command, or what the tests printed.
+        raise
+    result.report = without_secrets(result.report, hide)
+    if plan.stores_result and not isinstance(result.report, Estimate):
+        result.report = keep(project.root, result.report, sources)
+    return result
+
+
+def _measure(
+    project: Project, plan: Plan, sources: Mapping[str, str], progress: Progress
+) -> Measurement:
     if plan.faults == "mutants":
         from gaze.measure.mutants import measure_mutants as measure_faults
     else:
@@ -32,16 +51,14 @@ def measure(project: Project, plan: Plan, progress: Progress | None = None) -> M
 
     _refuse_ignored_flags(project, plan)
     project = _with_gates_of(plan, project)
-    sources = source_digests(project.root, project.files) if plan.stores_result else {}
-    baseline = BaselineGate(project, plan) if plan.uses_baseline else None
     languages = languages_of(project)
-    narrowing = Narrowing(project, plan, sources)
-    with TestRuns(project, plan, languages, progress or SilentProgress()) as runs:
+    runs = TestRuns(project, plan, languages, progress)
+    baseline = BaselineGate(project, plan, runs) if plan.uses_baseline else None
+    narrowing = Narrowing(project, plan, sources, runs)
+    with runs:
         result = measure_faults(project, plan, languages, narrowing, runs)
-    if baseline and plan.evidence:
-        result.report = baseline.apply(result.check, plan.evidence)
-    if plan.stores_result and not isinstance(result.report, Estimate):
-        result.report = keep(project.root, result.report, sources)
+        if baseline and plan.evidence:
+            result.report = baseline.apply(result.check, plan.evidence)
     return result
 
 

@@ -9,12 +9,13 @@ from msgspec import structs
 
 from gaze.languages.detection import languages_of
 from gaze.measure.partial_suite import why_tests_were_left_out
+from gaze.measure.runs import TestRuns
 from gaze.model.baseline import Baseline, Entry
 from gaze.model.comparison import Comparison, Delta
 from gaze.model.errors import Diagnostic, GazeError
 from gaze.model.plan import Plan
 from gaze.model.project import Project
-from gaze.model.report import CheckReport, CoverageReason, GateResult
+from gaze.model.report import CheckReport, CoverageReason, FunctionReport, GateResult
 from gaze.model.taxonomy import Evidence
 from gaze.project.baseline_files import (
     is_being_written,
@@ -40,7 +41,7 @@ _LIMIT_FLAGS = {
 class BaselineGate:
     """Whatever is wrong with the file or the flags is raised at once, before any test runs."""
 
-    def __init__(self, project: Project, plan: Plan) -> None:
+    def __init__(self, project: Project, plan: Plan, runs: TestRuns | None = None) -> None:
         self._project, self._plan = project, plan
         named, on_change = project.settings.baseline.file, plan.gate_on_change
         self._path = baseline_path(project)
@@ -58,9 +59,9 @@ class BaselineGate:
                 "write one with --update-baseline, or name one with --baseline"
             )
         if on_change is not None:
-            from gaze.project.changes import changes_since
+            from gaze.measure.affected import Affected
 
-            self._changes = changes_since(project.root, on_change)
+            self._changes = Affected(project, plan, on_change, runs)
 
     def apply(self, report: CheckReport, evidence: Evidence) -> CheckReport:
         if self._plan.update_baseline:
@@ -93,12 +94,10 @@ class BaselineGate:
                 "Name the right one with --baseline, or write it anew with --update-baseline."
             )
         entries = [before[pairs[n]] if n in pairs else None for n in range(len(now))]
-        deltas = []
-        for function, entry in zip(report.functions, entries, strict=True):
-            edited = self._changes is None or self._changes.touches(
-                function.file, function.line, function.end_line
-            )
-            deltas.append(structs.replace(compare(function, entry, evidence, limits), gated=edited))
+        deltas = [
+            self._gated(compare(function, entry, evidence, limits), function)
+            for function, entry in zip(report.functions, entries, strict=True)
+        ]
         unpaired = sorted(set(range(len(before))) - set(pairs.values()))
         gone = [n for n in unpaired if is_whole or self._left_the_paths(before[n])]
         comparison = Comparison(
@@ -106,11 +105,21 @@ class BaselineGate:
             new_function_threshold=float(limits.new_function_threshold),
             functions=(*deltas, *(removed(before[n], evidence) for n in gone)),
         )
-        gate = _gate(deltas, _obstacle(report, deltas, entries, evidence))
+        obstacle = _obstacle(report, deltas, entries, evidence)
+        gate = _gate(deltas, obstacle, _blind_spot(entries, evidence))
+        doubts = self._changes.doubts() if self._changes and any(d.is_worse for d in deltas) else []
         return with_notes(
             structs.replace(report, comparison=comparison, gates=(*report.gates, gate)),
-            _notices(baseline, deltas, entries, evidence),
+            [*_notices(baseline, deltas, entries, evidence), *doubts],
         )
+
+    def _gated(self, delta: Delta, function: FunctionReport) -> Delta:
+        if self._changes is None:
+            return delta
+        # To follow a change through the tests takes a run of them, which only a regression merits.
+        changes = self._changes if delta.is_worse else self._changes.changes
+        is_changed = changes.touches(function.file, function.line, function.end_line)
+        return structs.replace(delta, gated=is_changed)
 
     def _left_the_paths(self, entry: Entry) -> bool:
         """A run that is narrowed only by paths can tell what was removed from them."""
@@ -189,7 +198,8 @@ class BaselineGate:
         from gaze.measure import measure
 
         plan = Plan(command="check", evidence=Evidence.INFERRED, functions=self._plan.functions)
-        report = measure(self._project, plan).check
+        # The flags that were given for running the tests are not this plan's to refuse.
+        report = measure(structs.replace(self._project, overridden=frozenset()), plan).check
         if why_code_was_left_out(report.diagnostics):
             return list(now)
         inferred = {
@@ -249,14 +259,27 @@ def _obstacle(
     return None
 
 
-def _gate(deltas: Sequence[Delta], obstacle: str | None) -> GateResult:
+def _blind_spot(entries: Sequence[Entry | None], evidence: Evidence) -> str | None:
+    """Why a lost check could have gone unseen."""
+    known = [entry for entry in entries if entry]
+    if evidence is Evidence.INFERRED and any(entry.proved for entry in known):
+        return "its proved checks were not compared, which takes gaze check"
+    if not all(entry.contract(evidence) for entry in known):
+        return f"it holds no {evidence} checks for some functions, so a lost one would not show"
+    return None
+
+
+def _gate(deltas: Sequence[Delta], obstacle: str | None, blind_spot: str | None) -> GateResult:
     if obstacle:
         return unmeasured(_GATE, "the baseline", 0, obstacle)
     worse = [delta for delta in deltas if delta.is_worse]
     failing = [delta for delta in worse if delta.gated]
     if not failing:
-        which = "edited function" if worse else "function"
-        return judged(_GATE, 0, 0, True, f"no {which} regressed from the baseline")
+        which = "changed function" if worse else "function"
+        message = f"no {which} regressed from the baseline"
+        if blind_spot:
+            message = f"each {which}'s scores are within the baseline; {blind_spot}"
+        return judged(_GATE, 0, 0, True, message)
     first = failing[0]
     others = f" and {len(failing) - 1} more" if failing[1:] else ""
     message = f"{first.name} in {first.file}{others} regressed from the baseline"
@@ -271,6 +294,12 @@ def _notices(
             "foreign-baseline",
             f"the baseline is from {baseline.foreign_tool}, whose counting rules differ, so a "
             "score can move though the code did not; --update-baseline replaces it",
+        )
+    if any(entry and (held := entry.contract(evidence)) and held.is_coarse for entry in entries):
+        yield Diagnostic(
+            "old-baseline",
+            "the baseline is from a Gaze that took any caught break for a check, so a check that "
+            "only grew weaker does not show. Refresh it with gaze check --update-baseline",
         )
     unlike = sum(
         entry is not None and delta.gaze_crap is not None and entry.contract(evidence) is None

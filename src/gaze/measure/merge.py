@@ -103,6 +103,11 @@ def _require_one_whole_run(shards: Sequence[StoredResult]) -> None:
     count = _stamp(shards[0]).count
     seen: dict[int, Path] = {}
     for shard in shards:
+        if shard.is_coarse:
+            raise GazeError(
+                f"{shard.path} is from an earlier Gaze, whose contract coverage would pass gates "
+                "that today's does not. Run every shard again; gaze view still opens this one"
+            )
         if difference := _difference(shards[0], shard):
             raise GazeError(
                 f"{shards[0].path} and {shard.path} are not shards of one run: {difference}. "

@@ -5,6 +5,7 @@ import shlex
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 
+from gaze.measure.runs import TestRuns
 from gaze.model.code import Function
 from gaze.model.errors import Diagnostic, GazeError
 from gaze.model.plan import Plan
@@ -14,14 +15,16 @@ from gaze.project.digests import digest
 
 
 class Narrowing:
-    def __init__(self, project: Project, plan: Plan, sources: Mapping[str, str]) -> None:
+    def __init__(
+        self, project: Project, plan: Plan, sources: Mapping[str, str], runs: TestRuns
+    ) -> None:
         self._project, self._plan, self._sources = project, plan, sources
         self._shard = None if plan.shard is None else Shard.parse(plan.shard)
         self._changes = None
         if plan.diff is not None:
-            from gaze.project.changes import changes_since
+            from gaze.measure.affected import Affected
 
-            self._changes = changes_since(project.root, plan.diff)
+            self._changes = Affected(project, plan, plan.diff, runs)
 
     def named(self, functions: Sequence[Function]) -> list[Function]:
         names = self._plan.functions
@@ -42,9 +45,10 @@ class Narrowing:
 
     def relevant(self, diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
         """With the project's own. An unread file hides nothing from a diff that leaves it alone."""
+        doubts = self._changes.doubts() if self._changes else []
         return [
             each
-            for each in (*self._project.diagnostics, *diagnostics)
+            for each in (*self._project.diagnostics, *diagnostics, *doubts)
             if not (each.unmeasured and each.file) or self.keeps_lines(each.file, 1, sys.maxsize)
         ]
 
@@ -54,6 +58,8 @@ class Narrowing:
         if unread and not chosen:
             causes = "".join(f"\n{d.file}:{d.line or 1}: {d.message}" for d in unread)
             raise GazeError(f"found no functions to measure{causes}")
+        if self._changes and not chosen:
+            self._changes.require_passing_tests()
         stamp = None
         if shard := self._shard:
             run = self._project.settings.run

@@ -27,7 +27,7 @@ class TestRuns(ExitStack):
     ) -> None:
         super().__init__()
         self._project, self._plan, self._progress = project, plan, progress
-        self._first_language = languages[0]
+        self.languages = languages
         self._suites: dict[str, Future[Suite]] = {}
         self._notes: list[Diagnostic] = []
 
@@ -39,7 +39,7 @@ class TestRuns(ExitStack):
             self.pool = self.enter_context(WorkerPool(self._project))
             # They run while the caller reads the code. A diff may leave no reason to run them.
             if self._plan.diff is None:
-                self._start(self._first_language)
+                self._start(self.languages[0])
         return self
 
     def suite(self, language: Language) -> "Suite":

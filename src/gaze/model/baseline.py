@@ -8,15 +8,28 @@ from gaze.model.taxonomy import Evidence
 
 # The upper bound keeps out 1e999, which would excuse any regression.
 Score = Annotated[float, Meta(ge=0, le=1e18)]
+Percent = Annotated[float, Meta(ge=0, le=100)]
 
 
 class Contract(Struct, frozen=True, omit_defaults=True):
     """What one kind of evidence said of a function. Scores are None with nothing contractual."""
 
-    contract_coverage: float | None = None
     gaze_crap: Score | None = None
+    effects: dict[str, Percent] | None = None
+    """The coverage of each contractual effect, by type and target."""
+    contract_coverage: Percent | None = None
     checked: tuple[str, ...] = ()
-    """The contractual effects that were proved to be checked, as type and target."""
+    """These two are format 1's, where an effect was checked if any break of it was caught."""
+
+    @property
+    def is_coarse(self) -> bool:
+        return self.effects is None
+
+    @property
+    def coverage(self) -> float | None:
+        if self.effects:
+            return round(sum(self.effects.values()) / len(self.effects), 2)
+        return self.contract_coverage
 
 
 class Entry(Struct, frozen=True, kw_only=True, omit_defaults=True):

@@ -31,7 +31,7 @@ class Delta(Struct, frozen=True, kw_only=True):
     previously: str | None = None
     """Its `file:name` in the baseline, if it was renamed or moved."""
     gated: bool = True
-    """False when `--gate-on-change` finds it unedited."""
+    """False when `--gate-on-change` finds that the change did not cause this."""
 
     @property
     def is_worse(self) -> bool:

@@ -31,7 +31,7 @@ class MutationSummary(Struct, frozen=True, kw_only=True):
     timeout: int
     error: int
     score: float | None
-    """None when there are mutants and none could be judged."""
+    """None when there is no mutant that could be judged."""
 
 
 class MutationReport(Struct, frozen=True, kw_only=True):

@@ -10,14 +10,14 @@ from typing import Any, NoReturn
 import msgspec
 from msgspec import Struct
 
-from gaze.model.baseline import Baseline, Contract, Entry, Score
+from gaze.model.baseline import Baseline, Contract, Entry, Percent, Score
 from gaze.model.errors import GazeError
 from gaze.model.report import CheckReport, CoverageReason
 from gaze.model.taxonomy import Evidence
 from gaze.project.json_files import EmptyError, read_json
 from gaze.project.state import write_atomically
 
-_VERSION = 1
+_VERSION = 2
 _STDOUT = 1
 _REMEDY = "Restore it from git, or write it anew with --update-baseline."
 # How every tool's baseline begins, even one that was cut short or has a merge's conflict markers.
@@ -41,6 +41,7 @@ class _Row(Struct):
     contract_coverage_reason: str | None = None
     gaze_crap: Score | None = None
     checked_effects: tuple[str, ...] = ()
+    effect_coverage: dict[str, Percent] | None = None
 
 
 class _Target(Struct):
@@ -106,10 +107,18 @@ def _is_baseline(path: Path) -> bool:
 
 
 def write_baseline(path: Path, entries: Iterable[Entry]) -> None:
-    """In order of name and without line numbers, so that moving code changes nothing."""
+    """A line each, in order of name and without line numbers: moving code changes nothing."""
     ordered = sorted(entries, key=lambda entry: (entry.file, entry.function))
-    document = {"baseline_version": _VERSION, "scores": msgspec.to_builtins(ordered)}
-    write_atomically(path.resolve(), json.dumps(document, indent=2).encode() + b"\n")
+    lines = ",\n".join(json.dumps(_plain(msgspec.to_builtins(entry))) for entry in ordered)
+    document = f'{{"baseline_version": {_VERSION}, "scores": [\n{lines}\n]}}\n'
+    write_atomically(path.resolve(), document.encode())
+
+
+def _plain(value: object) -> object:
+    """100, not 100.0."""
+    if isinstance(value, dict):
+        return {key: _plain(each) for key, each in value.items()}
+    return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
 def _refuse_constant(name: str) -> NoReturn:
@@ -153,7 +162,9 @@ def _rows(document: dict[str, Any], key: str) -> list[Any]:
 def _entry(row: _Row, evidence: Evidence | None) -> Entry:
     contract = None
     if row.contract_coverage_reason != CoverageReason.NOT_MEASURED:
-        contract = Contract(row.contract_coverage, row.gaze_crap, row.checked_effects)
+        contract = Contract(row.gaze_crap, row.effect_coverage)
+        if contract.is_coarse:
+            contract = Contract(row.gaze_crap, None, row.contract_coverage, row.checked_effects)
     return Entry(
         file=row.file,
         function=row.function,

@@ -19,6 +19,7 @@ Span = tuple[int, int]
 """A first and a last line."""
 
 _WHOLE_FILE = (1, sys.maxsize)
+_SUBMODULE = "160000"
 _HUNK_HEADER = re.compile(rb"-(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@")
 # Given to git's plumbing, which, unlike `git diff`, neither refreshes the index nor takes its
 # format from the user's config.
@@ -29,6 +30,10 @@ _PATCH = ("--patch", "--unified=0", "--relative", "--text", "--find-renames", "-
 class Changes:
     spans: Mapping[str, Sequence[Span]]
     """By path from the project root, with lines as they are numbered in the working tree."""
+    paths: frozenset[str]
+    """Every file that was added, edited or deleted. A rename is two of them."""
+    base: str
+    _git: Git
 
     @property
     def is_empty(self) -> bool:
@@ -39,6 +44,21 @@ class Changes:
             return any(a <= last_line and first_line <= b for a, b in self.spans[file])
         # Git names a submodule or a nested repository, but not the files in it.
         return any(str(folder) in self.spans for folder in PurePosixPath(file).parents)
+
+    def earlier(self, file: str) -> bytes:
+        """Its content before the change; empty if it did not exist."""
+        return self._git.content(f"{self.base}:./{file}")
+
+    def committed_versions(self) -> dict[str, str | None]:
+        """Git's mode before the change, or None, of each file that is not as it was then."""
+        fields = self._git.paths("diff-index", "--raw", "--relative", self.base, "--")
+        modes = {path: raw[1:7] for raw, path in zip(fields[::2], fields[1::2], strict=True)}
+        added = [path for path in _untracked(self._git) if path.endswith((".py", ".go"))]
+        return dict.fromkeys(added) | {
+            path: None if mode == "000000" else mode
+            for path, mode in modes.items()
+            if mode != _SUBMODULE and not (self._git.root / path).is_dir()
+        }
 
 
 class _Hunk(NamedTuple):
@@ -60,7 +80,16 @@ def changes_since(root: Path, ref: str) -> Changes:
         )
     git = Git(root)
     _require_checkout(git)
-    return Changes(_staged(git) if ref == STAGED else _since(git, _merge_base(git, ref)))
+    if ref == STAGED:
+        base = _commit(git, "HEAD") or git.line("hash-object", "-t", "tree", "--stdin")
+        spans, which = _staged(git, base), ["--cached"]
+    else:
+        base = _merge_base(git, ref)
+        spans, which = _since(git, base), []
+    # `--name-only` would also list the files that were only touched.
+    counts = git.paths("diff-index", *which, "--numstat", "--relative", base, "--")
+    paths = {*spans, *(each.split("\t", 2)[2] for each in counts)}
+    return Changes(spans, frozenset(p for p in paths if ".gaze" not in p.split("/")), base, git)
 
 
 def _require_checkout(git: Git) -> None:
@@ -95,10 +124,12 @@ def _merge_base(git: Git, ref: str) -> str:
     raise GazeError(f"Cannot tell what changed, because {cause}. {remedy}")
 
 
+def _untracked(git: Git) -> set[str]:
+    return {path.rstrip("/") for path in git.paths("ls-files", "--others", "--exclude-standard")}
+
+
 def _since(git: Git, base: str) -> dict[str, list[Span]]:
-    untracked = {
-        path.rstrip("/") for path in git.paths("ls-files", "--others", "--exclude-standard")
-    }
+    untracked = _untracked(git)
     deleted = git.paths("diff-index", "--name-only", "--relative", "--diff-filter=D", base, "--")
     suffixes = {PurePosixPath(path).suffix for path in deleted}
     maybe_moved = {
@@ -128,12 +159,11 @@ def _patch_with_untracked(git: Git, base: str, untracked: set[str]) -> bytes:
         return private.output("diff-index", *_PATCH, base, "--")
 
 
-def _staged(git: Git) -> dict[str, list[Span]]:
+def _staged(git: Git, base: str) -> dict[str, list[Span]]:
     if git.paths("ls-files", "--unmerged"):
         raise GazeError(
             "Cannot tell what is staged while a merge has conflicts. Resolve and stage them first."
         )
-    base = _commit(git, "HEAD") or git.line("hash-object", "-t", "tree", "--stdin")
     staged = _hunks(git.output("diff-index", "--cached", *_PATCH, base, "--"))
     unstaged = _hunks(git.output("diff-files", *_PATCH))
     return {

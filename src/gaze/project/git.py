@@ -39,6 +39,10 @@ class Git:
     def paths(self, command: str, *arguments: str) -> list[str]:
         return os.fsdecode(self.output(command, "-z", *arguments)).split("\0")[:-1]
 
+    def content(self, name: str) -> bytes:
+        """Of a file in a commit, or nothing if there is none."""
+        return self._run(("cat-file", "blob", name), b"").stdout
+
     def answer(self, *arguments: str) -> str | None:
         """The output of a command that may fail to find what it is asked for."""
         finished = self._run(arguments, b"")

@@ -15,8 +15,9 @@ from gaze.project.json_files import read_json
 from gaze.project.limits import TooLargeError
 from gaze.project.state import state_folder, write_atomically
 
-_FORMAT_VERSION = 1
+_FORMAT_VERSION = 2
 _SCHEMA_VERSION = 1
+_LATER_VERDICTS = (Verdict.PARTIAL, Verdict.SHALLOW)
 _KINDS: dict[str, type[Report]] = {"check": CheckReport, "mutate": MutationReport}
 
 
@@ -25,6 +26,8 @@ class StoredResult(NamedTuple):
     report: Report
     sources: Mapping[str, str] | None
     """The digest of each source and test when it was measured. A saved report has none."""
+    is_coarse: bool = False
+    """A check from before effects had parts, when any caught break made one `checked`."""
 
 
 def kind_of(report: Report) -> str:
@@ -87,8 +90,13 @@ def _decode(path: Path, document: object) -> StoredResult:
     _require_version(path, report.get("schema_version"), _SCHEMA_VERSION)
     kind = _KINDS["mutate" if "mutants" in report else "check"]
     decoded = msgspec.convert(report, kind)
+    is_coarse = False
+    if isinstance(decoded, CheckReport):
+        counts = decoded.summary.verdict_counts
+        if is_coarse := counts.keys().isdisjoint(_LATER_VERDICTS):
+            counts.update(dict.fromkeys(_LATER_VERDICTS, 0))
     _require_sound(decoded)
-    return StoredResult(path, decoded, sources)
+    return StoredResult(path, decoded, sources, is_coarse)
 
 
 def _require_sound(report: Report) -> None:
@@ -113,5 +121,5 @@ def _require_version(path: Path, found: object, known: int) -> None:
             f"{path} has format {found}, from a newer Gaze; this one reads format {known}. "
             "Upgrade Gaze, or run the command again"
         )
-    if found != known:
+    if found not in range(1, known + 1):
         raise ValueError("it has no known version")

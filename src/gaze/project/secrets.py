@@ -10,11 +10,19 @@ import re
 import shlex
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import cache
+from typing import Any, TypeVar
 from urllib.parse import quote, quote_plus, unquote
+
+from msgspec import Struct, structs
 
 from gaze.model.settings import Settings
 
 HIDDEN = "***"
+
+_Report = TypeVar("_Report", bound=Struct)
+# The fields of a report that can quote a run. The others come from the sources, which they match.
+_QUOTING_FIELDS = frozenset({"narrowed_by", "message", "reason", "missed"})
 
 _PASSWORD_NAME = re.compile(
     r"(password|passwd|passphrase|secrets?|token|credentials?|apikey|_pwd|_pass|_pw)\d*_"
@@ -65,6 +73,25 @@ def hide_secrets(settings: Settings, *arguments: str) -> Callable[[str], str]:
         return _without_pieces(text, spellings) if _ELLIPSIS in text else text
 
     return hide
+
+
+def without_secrets(report: _Report, hide: Callable[[str], str]) -> _Report:
+    """Names of tests are hidden earlier, as they are collected, since the cache keeps them too."""
+    hide = cache(hide)
+
+    def cleaned(value: Any, field: str) -> Any:
+        if isinstance(value, str):
+            is_path = field == "narrowed_by" and not value.startswith("--")
+            return hide(value) if field in _QUOTING_FIELDS and not is_path else value
+        if isinstance(value, tuple):
+            return tuple(cleaned(each, field) for each in value)
+        if isinstance(value, Struct):
+            fields = structs.asdict(value).items()
+            return type(value)(**{name: cleaned(each, name) for name, each in fields})
+        return value
+
+    whole: _Report = cleaned(report, "")
+    return whole
 
 
 def _secrets(settings: Settings, arguments: tuple[str, ...]) -> Iterator[tuple[str, str]]:

@@ -55,7 +55,7 @@ def scope_notes(scope: Scope) -> list[str]:
     if shard := scope.shard:
         notes.append(f"Shard {shard.index}/{shard.count} only; gaze merge joins the shards.")
     if scope.nothing_changed:
-        notes.append("Nothing changed that Gaze measures, so no tests ran and no gate applies.")
+        notes.append("Nothing changed that Gaze measures, so no gate applies.")
     elif scope.static:
         notes.append("Inferred from syntax: no test ran. A plain gaze check proves the verdicts.")
     return notes

@@ -6,22 +6,28 @@ from gaze.model.baseline import Contract, Entry
 from gaze.model.comparison import Change, Delta
 from gaze.model.report import FunctionReport
 from gaze.model.settings import BaselineSettings
-from gaze.model.taxonomy import Evidence, Label, Verdict
-from gaze.score.entries import effect_key
+from gaze.model.taxonomy import Evidence
+from gaze.score.entries import contract_of
+from gaze.score.lost_checks import coarse_gaze_crap, lost_checks
+
+_UNEXPLAINED = "the baseline does not show why"
 
 
 def compare(
     function: FunctionReport, entry: Entry | None, evidence: Evidence, limits: BaselineSettings
 ) -> Delta:
-    contract = (entry.contract(evidence) if entry else None) or Contract()
+    contract = (entry.contract(evidence) if entry else None) or Contract(effects={})
     before = entry.crap if entry else None
     crap_delta = _difference(before, function.crap)
-    gaze_crap_delta = _difference(contract.gaze_crap, function.gaze_crap)
+    gaze_crap = function.gaze_crap
+    if entry and contract.is_coarse:
+        gaze_crap = coarse_gaze_crap(function, entry, contract)
+    gaze_crap_delta = _difference(contract.gaze_crap, gaze_crap)
     deltas = [each for each in (crap_delta, gaze_crap_delta) if each is not None]
-    lost = _lost_checks(function, contract)
+    lost = lost_checks(function, entry, evidence) if entry else []
     causes: list[str] = []
     if entry and (lost or any(each > limits.epsilon for each in deltas)):
-        causes = [*_causes(function, entry, contract), *lost] or ["the baseline does not show why"]
+        causes = [*_causes(function, entry, evidence), *lost] or [_UNEXPLAINED]
         status = Change.REGRESSION
     elif before is None:
         # An entry without a score excuses nothing, so it too is held to the limit for new code.
@@ -62,17 +68,6 @@ def _difference(before: float | None, now: float | None) -> float | None:
     return None if before is None or now is None else round(now - round(before, 2), 2) + 0.0
 
 
-def _lost_checks(function: FunctionReport, contract: Contract) -> list[str]:
-    """A simple function's GazeCRAP barely moves when it loses one, so each is watched."""
-    return [
-        f"no longer checked: it {effect.description}"
-        for effect in function.effects
-        if effect.label is Label.CONTRACTUAL
-        and effect.verdict is not Verdict.CHECKED
-        and effect_key(effect) in contract.checked
-    ]
-
-
 def _excesses(function: FunctionReport, limits: BaselineSettings) -> Iterator[str]:
     gaze_crap_limit = limits.new_function_gaze_crap_threshold
     if function.crap is None and gaze_crap_limit is None:
@@ -85,12 +80,15 @@ def _excesses(function: FunctionReport, limits: BaselineSettings) -> Iterator[st
             yield f"new, with complexity {function.complexity} and {name} above {limit:g}"
 
 
-def _causes(function: FunctionReport, entry: Entry, contract: Contract) -> Iterator[str]:
+def _causes(function: FunctionReport, entry: Entry, evidence: Evidence) -> Iterator[str]:
+    old, new = (
+        e or Contract() for e in (entry.contract(evidence), contract_of(function, evidence))
+    )
     if entry.complexity is not None and function.complexity > entry.complexity:
         yield f"complexity rose from {entry.complexity} to {function.complexity}"
     for name, before, now in (
         ("line coverage", entry.line_coverage, function.line_coverage),
-        ("contract coverage", contract.contract_coverage, function.contract_coverage),
+        ("contract coverage", None if old.is_coarse else old.coverage, new.coverage),
     ):
         if before is not None and now is not None and now < round(before, 2):
             yield f"{name} fell from {round(before, 2):g}% to {now:g}%"

@@ -10,16 +10,25 @@ def effect_key(effect: EffectReport) -> str:
     return f"{effect.type} {effect.target}".strip()
 
 
+def is_caught(effect: EffectReport) -> bool:
+    """Whether an assertion fails on any break of it, which is all that format 1 asked."""
+    return effect.verdict in (Verdict.CHECKED, Verdict.PARTIAL, Verdict.SHALLOW)
+
+
+def contract_of(function: FunctionReport, evidence: Evidence) -> Contract | None:
+    if function.contract_coverage_reason is CoverageReason.NOT_MEASURED:
+        return None
+    promises = [e for e in function.effects if e.label is Label.CONTRACTUAL and e.verdict]
+    shares = {effect_key(e): e.coverage for e in promises if e.coverage is not None}
+    if shares or not promises:
+        return Contract(function.gaze_crap, dict(sorted(shares.items())))
+    # A report that was written before effects had parts.
+    checked = [effect_key(e) for e in promises if evidence is Evidence.PROVED and is_caught(e)]
+    return Contract(function.gaze_crap, None, function.contract_coverage, tuple(sorted(checked)))
+
+
 def entry_of(function: FunctionReport, evidence: Evidence) -> Entry:
-    is_proved = evidence is Evidence.PROVED
-    checked = {
-        effect_key(effect)
-        for effect in function.effects
-        if is_proved and effect.label is Label.CONTRACTUAL and effect.verdict is Verdict.CHECKED
-    }
-    contract = None
-    if function.contract_coverage_reason is not CoverageReason.NOT_MEASURED:
-        contract = Contract(function.contract_coverage, function.gaze_crap, tuple(sorted(checked)))
+    is_proved, contract = evidence is Evidence.PROVED, contract_of(function, evidence)
     return Entry(
         file=function.file,
         function=function.name,

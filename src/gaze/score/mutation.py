@@ -40,7 +40,7 @@ def build_mutation_report(
 
 def _score(mutants: Sequence[MutantReport], limit: float) -> float | None:
     scored = [mutant.status for mutant in mutants if mutant.status is not Status.ERROR]
-    if mutants and not scored:
+    if not scored:
         return None
     return rounded_percent(Share(scored.count(Status.KILLED), len(scored)).percent, limit)
 

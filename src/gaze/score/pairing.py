@@ -1,9 +1,10 @@
 """Finds each function's entry in a baseline, across renames and moves."""
 
+import difflib
 import math
 import posixpath
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 
 from msgspec import structs
@@ -35,6 +36,7 @@ def pair_up(before: Sequence[Entry], now: Sequence[Entry]) -> dict[int, int]:
     for key in loose:
         pairs.join(key)
     pairs.join_to_strictest(loose)
+    pairs.join_lookalikes()
     return pairs.found
 
 
@@ -72,6 +74,15 @@ def _short(entry: Entry) -> str:
     return _plain(entry).rpartition(".")[2]
 
 
+def _same_effects(before: Entry, now: Entry) -> int:
+    """Their number, if the function still has an effect of each type that it had."""
+    old, new = (
+        Counter(key.partition(" ")[0] for key in (each.effects or each.checked if each else ()))
+        for each in (before.proved or before.inferred, now.proved or now.inferred)
+    )
+    return old.total() if old <= new else 0
+
+
 class _Pairs:
     def __init__(self, before: Sequence[Entry], now: Sequence[Entry]) -> None:
         self._before, self._now = before, now
@@ -91,6 +102,24 @@ class _Pairs:
         for key in keys:
             for olds, news in self._groups(key, free):
                 self.found.update(dict.fromkeys(news, min(olds, key=self._leniency)))
+
+    def join_lookalikes(self) -> None:
+        """Name and body both changed. Taken for new, it could lose its checks unseen."""
+        free, candidates = self._free(), []
+        for new, entry in enumerate(self._now):
+            for old in free if new not in self.found else ():
+                earlier = self._before[old]
+                stayed = self._moves.get(earlier.file, earlier.file) == entry.file
+                signs = stayed + (earlier.complexity == entry.complexity)
+                # One effect in common, such as a result, says little.
+                if (stayed or self.found) and signs + min(2, _same_effects(earlier, entry)) >= 3:
+                    names = difflib.SequenceMatcher(None, earlier.function, entry.function)
+                    candidates.append((-signs, -names.ratio(), old, new))
+        taken = set()
+        for *_, old, new in sorted(candidates):
+            if old not in taken and new not in self.found:
+                self.found[new] = old
+                taken.add(old)
 
     def follow_files(self) -> None:
         """A file whose known functions all went to one other file has moved there."""

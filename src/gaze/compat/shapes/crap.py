@@ -13,7 +13,7 @@ from gaze.model.risk import Risk
 from gaze.model.scope import Scope
 from gaze.model.taxonomy import Evidence, Quadrant, Strategy
 from gaze.score.actions import recommended_actions
-from gaze.score.entries import entry_of
+from gaze.score.entries import contract_of
 
 _WORST = 5
 
@@ -34,6 +34,7 @@ class Score(Struct, frozen=True, kw_only=True, omit_defaults=True):
     contract_coverage_reason: CoverageReason | None = None
     effect_confidence_range: tuple[int, int] | None = None
     checked_effects: tuple[str, ...] = ()
+    effect_coverage: dict[str, float] | None = None
     baseline_crap: float | None = None
     crap_delta: float | None = None
     baseline_gaze_crap: float | None = None
@@ -157,7 +158,9 @@ def _score(
 ) -> Score:
     confidences = [effect.confidence for effect in function.effects]
     is_ambiguous = function.contract_coverage_reason is CoverageReason.ALL_EFFECTS_AMBIGUOUS
-    proved = entry_of(function, evidence).proved
+    contract = contract_of(function, evidence)
+    shares = contract.effects if contract else None
+    checked = [key for key, share in (shares or {}).items() if share == 100]
     compared: dict[str, Any] = {}
     if delta:
         shared = set(Delta.__struct_fields__) - {"file", "name", "crap", "gaze_crap"}
@@ -177,7 +180,8 @@ def _score(
         fix_strategy=function.fix_strategy,
         contract_coverage_reason=function.contract_coverage_reason,
         effect_confidence_range=(min(confidences), max(confidences)) if is_ambiguous else None,
-        checked_effects=proved.checked if proved else (),
+        checked_effects=tuple(checked) if evidence is Evidence.PROVED else (),
+        effect_coverage=shares,
         **compared,
     )
 
