@@ -115,6 +115,8 @@ class Service(ThreadingHTTPServer):
         self.token = (200, {"access_token": "granted", "expires_in": 3600, "token_type": "Bearer"})
         self.answer = None
         """A status and a body. With None, a request waits for ever."""
+        self.first = []
+        """Answers to give once each, before that one."""
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -125,7 +127,8 @@ class _Handler(BaseHTTPRequestHandler):
         if self.path == "/token":
             return self.send(*self.server.token)
         self.server.calls.append((self.path, self.headers["Authorization"], json.loads(body)))
-        return self.send(*self.server.answer) if self.server.answer else self.server.closing.wait()
+        answer = self.server.first.pop() if self.server.first else self.server.answer
+        return self.send(*answer) if answer else self.server.closing.wait()
 
     def refuse(self):
         self.server.strays.append(self.path)

@@ -9,6 +9,7 @@ import pytest
 import yaml
 from markdown_it import MarkdownIt
 
+from gaze.extras.assist import services
 from gaze.extras.assist.request import INSTRUCTIONS
 
 PROGRAMS = ["claude", "gemini", "opencode"]
@@ -26,16 +27,21 @@ MARKUP = """\
 """
 
 
-def reply_of(provider, text, stop_reason="end_turn"):
+def reply_of(provider, text, stop_reason=None):
     if provider == "ollama":
-        return 200, {"model": "m", "response": text, "done": True, "done_reason": "stop"}
+        return 200, {
+            "model": "m",
+            "response": text,
+            "done": True,
+            "done_reason": stop_reason or "stop",
+        }
     return 200, {
         "id": "msg_1",
         "type": "message",
         "role": "assistant",
         "model": "m",
         "content": [{"type": "text", "text": text}] if text else [],
-        "stop_reason": stop_reason,
+        "stop_reason": stop_reason or "end_turn",
         "usage": {"input_tokens": 1, "output_tokens": 1},
     }
 
@@ -158,6 +164,7 @@ def test_ollama_is_asked_to_generate(ask, service):
     [(path, _, body)] = service.calls
     assert (result.status, result.json["narrative"]["text"]) == (0, "Test grade.")
     assert (path, body["model"], body["stream"]) == ("/api/generate", "m", False)
+    assert body["think"] is False
     assert (body["system"], json.loads(body["prompt"])) == (INSTRUCTIONS, result.json["health"])
 
 
@@ -187,6 +194,10 @@ def test_vertex_is_asked_with_the_default_credentials(ask, service):
     ("provider", "answer", "message"),
     [
         ("ollama", reply_of("ollama", ""), "sent an empty reply"),
+        ("ollama", reply_of("ollama", "First, te", "length"), "cut short"),
+        ("ollama", reply_of("ollama", "", "length"), "cut short"),
+        ("ollama", (200, {"model": "m", "response": "First, te", "done": False}), "cut short"),
+        ("vertex", reply_of("vertex", "First, te", "max_tokens"), "cut short"),
         ("ollama", (404, {"error": "model 'm' not found"}), "try ollama pull m"),
         ("ollama", (500, {"error": "out of memory"}), "refused: out of memory"),
         ("ollama", (200, b"<html>"), "ollama failed"),
@@ -199,11 +210,26 @@ def test_vertex_is_asked_with_the_default_credentials(ask, service):
 def test_a_service_that_fails(failure, service, provider, answer, message):
     service.answer = answer
     assert message in failure(provider)
+    assert len(service.calls) == 1
+
+
+def test_a_busy_vertex_is_asked_twice_more_while_there_is_time(ask, failure, service, monkeypatch):
+    busy = 429, {"error": {"code": 429, "status": "RESOURCE_EXHAUSTED"}}
+    monkeypatch.setattr(services, "_VERTEX_PAUSES", (0, 0))
+    service.first, service.answer = [busy, busy], reply_of("vertex", "Fine.")
+    assert ask("vertex").json["narrative"]["text"] == "Fine."
+    service.answer = busy
+    assert "is busy or over quota" in failure("vertex")
+    assert len(service.calls) == 6
+    monkeypatch.setattr(services, "_VERTEX_PAUSES", (600, 600))
+    assert "is busy or over quota" in failure("vertex", "--ai-timeout=1m")
+    assert len(service.calls) == 7
 
 
 @pytest.mark.parametrize("provider", SERVICES)
-def test_a_slow_service(failure, provider):
+def test_a_slow_service(failure, service, provider):
     assert "did not answer within 0.2 s" in failure(provider, "--ai-timeout=200ms")
+    assert len(service.calls) <= 1
 
 
 @pytest.mark.parametrize("provider", SERVICES)

@@ -1,16 +1,19 @@
-"""What a pull does with a registry that misbehaves, played by a small server on loopback."""
+"""What a transfer does with a registry that misbehaves, played by a small server on loopback."""
 
 import base64
 import gzip
 import hashlib
 import json
+import os
 import tarfile
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from urllib.parse import parse_qs
 
 import pytest
+from support import write_files
 
-from gaze.extras.registry import client
+from gaze.extras.registry import address, client
 from gaze.extras.registry.state import KIND
 from gaze.project import limits
 
@@ -19,12 +22,15 @@ GOOD = "cache/go-verdicts.jsonl"
 
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
+        self.server.received = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         status, headers, body = self.server.answer(self.path, self.headers.get("Authorization"))
         self.send_response(status)
         for name, value in {"Content-Length": len(body), **headers}.items():
             self.send_header(name, value)
         self.end_headers()
         self.wfile.write(body)
+
+    do_HEAD = do_POST = do_PUT = do_GET
 
     def log_message(self, *_):
         pass
@@ -177,3 +183,94 @@ def test_a_password_is_exchanged_for_a_token_or_is_one(server, shop, command, mo
 
     server.answer = lambda *_: (400, {}, b'{"errors": [{"message": "not sesame"}]}')
     assert "sesame" not in command(shop, server.pull, 2).stderr
+
+
+def behind_a_token_service(server, grant):
+    """`grant` answers for the service. The registry takes the token `ticket`."""
+    realm = f'Bearer realm="http://{server.host}/token",service="hub",scope="shop"'
+
+    def answer(path, authorization):
+        if path.startswith("/token"):
+            return grant(authorization)
+        if authorization == "Bearer ticket":
+            server.served.append(path)
+            return artifact(WHOLE)(path, authorization)
+        return 401, {"WWW-Authenticate": realm}, b""
+
+    server.answer, server.served = answer, []
+
+
+@pytest.mark.parametrize(
+    ("status", "body", "message"),
+    [
+        (500, b"", "token service of {} answered HTTP 500. Try again later"),
+        (200, b"{}", "token service of {} sent no token"),
+        (200, b"<html>", "{} does not answer as a registry"),
+        (401, b"", "{} refused these credentials"),
+    ],
+)
+def test_a_token_service_that_fails_is_not_taken_for_a_missing_password(
+    server, shop, command, monkeypatch, status, body, message
+):
+    monkeypatch.setenv("GAZE_REGISTRY_USERNAME", "ci")
+    monkeypatch.setenv("GAZE_REGISTRY_PASSWORD", "sesame")
+    behind_a_token_service(server, lambda _: (status, {}, body))
+    assert message.format(server.host) in command(shop, server.pull, 2).stderr
+
+
+def test_an_identity_token_is_exchanged_from_dockers_file_or_its_helper(
+    server, shop, command, monkeypatch, tmp_path
+):
+    def grant(authorization):
+        form = {name: value for name, (value,) in parse_qs(server.received.decode()).items()}
+        wanted = {"grant_type": "refresh_token", "refresh_token": "fresh", "client_id": "gaze"}
+        if (authorization, form) == (None, {**wanted, "service": "hub", "scope": "shop"}):
+            return 200, {}, b'{"access_token": "ticket"}'
+        return 400, {}, b'{"error": "invalid_grant"}'
+
+    def log_in(**config):
+        write_files(tmp_path, {"docker/config.json": json.dumps(config)})
+
+    behind_a_token_service(server, grant)
+    log_in(auths={server.host: {"auth": "MDAwOg==", "identitytoken": "fresh"}})
+    assert "Pulled" in command(shop, server.pull).stdout
+    log_in(auths={server.host: {"identitytoken": "stale"}})
+    said = command(shop, server.pull, 2).stderr
+    assert ("refused these credentials" in said, "stale" in said) == (True, False)
+
+    reply = json.dumps({"Username": "<token>", "Secret": "fresh"})
+    write_files(
+        tmp_path, {"docker-credential-test": f"#!/bin/sh\ncat >/dev/null\necho '{reply}'\n"}
+    )
+    (tmp_path / "docker-credential-test").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
+    log_in(credHelpers={server.host: "test"})
+    assert "Pulled" in command(shop, server.pull).stdout
+
+
+def test_docker_io_is_served_by_another_host_and_signed_in_under_a_third(
+    server, shop, command, monkeypatch, tmp_path
+):
+    hub = address.parse_address("docker.io/team/shop:1", plain_http=False, insecure=False)
+    assert hub.location == "registry-1.docker.io/team/shop:1"
+    monkeypatch.setattr(address, "_DOCKER_HUB", server.host)
+    login = base64.b64encode(b"ci:sesame").decode()
+    config = {"auths": {"https://index.docker.io/v1/": {"auth": login}}}
+    write_files(tmp_path, {"docker/config.json": json.dumps(config)})
+    grants = {f"Basic {login}": (200, {}, b'{"token": "ticket"}')}
+    behind_a_token_service(server, lambda given: grants.get(given, (401, {}, b"")))
+    assert "docker.io/shop:1" in command(shop, "gaze pull docker.io/shop:1 --plain-http").stdout
+    assert server.served[0] == "/v2/library/shop/manifests/1"
+
+
+def test_a_busy_registry_is_asked_again_to_open_an_upload(server, shop, command):
+    busy = [(503, {}, b"")]
+
+    def answer(path, _):
+        if path.endswith("/uploads/"):
+            return busy.pop() if busy else (202, {"Location": f"{path}1"}, b"")
+        return 404 if "/blobs/sha256" in path else 201, {}, b""
+
+    server.answer = answer
+    assert "Pushed" in command(shop, server.pull.replace("pull", "push")).stdout
+    assert not busy

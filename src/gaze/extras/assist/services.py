@@ -1,14 +1,24 @@
 """Providers that are reached through their makers' client libraries."""
 
 import re
-from typing import TYPE_CHECKING
+import time
+from collections.abc import Callable
+from typing import TYPE_CHECKING, TypeVar
 
 from gaze.extras.assist.request import INSTRUCTIONS, ProviderError, Request, timed_out
 
 if TYPE_CHECKING:
     import httpx
 
+_Reply = TypeVar("_Reply")
+
 _VERTEX_TOKENS = 4096
+# Google asks for at most two retries, at least a second apart.
+_VERTEX_PAUSES = (1.0, 2.0)
+_VERTEX_BUSY = (429, 503, 529)
+_CUT_SHORT = (
+    "reached its limit of tokens, so its reply was cut short; try again, or use another model"
+)
 # Room for the digest and a reply. Ollama's default may be smaller, and it cuts in silence.
 _OLLAMA_OPTIONS = {"num_ctx": 8192, "num_predict": 4096}
 
@@ -25,7 +35,11 @@ def ask_ollama(request: Request) -> str:
     auth = _without_key if request.endpoint else None
     try:
         reply = ollama.Client(request.endpoint, timeout=request.seconds, auth=auth).generate(
-            request.model, request.figures, system=INSTRUCTIONS, options=_OLLAMA_OPTIONS
+            request.model,
+            request.figures,
+            system=INSTRUCTIONS,
+            think=False,  # Thinking is on by default, and can use up every token of the reply.
+            options=_OLLAMA_OPTIONS,
         )
     except httpx.TimeoutException as error:
         raise timed_out(request) from error
@@ -36,6 +50,10 @@ def ask_ollama(request: Request) -> str:
     except ollama.ResponseError as error:
         remedy = f"; try ollama pull {request.model}" if error.status_code == 404 else ""
         raise ProviderError(f"refused: {error}{remedy}") from error
+    if reply.done_reason == "length":
+        raise ProviderError(_CUT_SHORT)
+    if reply.done is False:
+        raise ProviderError("stopped early, so its reply was cut short; try again")
     return reply.response or ""
 
 
@@ -58,14 +76,19 @@ def ask_vertex(request: Request) -> str:
     if not re.fullmatch(r"[a-z0-9-]+", request.region):
         raise ProviderError(f"has no region {request.region!r}; set ai.region, such as us-east5")
     client = anthropic.AnthropicVertex(
-        region=request.region, project_id=request.project, timeout=request.seconds, max_retries=0
+        region=request.region, project_id=request.project, max_retries=0
     )
+    model = request.model
     try:
-        reply = client.messages.create(
-            model=request.model,
-            max_tokens=_VERTEX_TOKENS,
-            system=INSTRUCTIONS,
-            messages=[{"role": "user", "content": request.figures}],
+        reply = _again_while_busy(
+            lambda seconds: client.messages.create(
+                model=model,
+                max_tokens=_VERTEX_TOKENS,
+                system=INSTRUCTIONS,
+                messages=[{"role": "user", "content": request.figures}],
+                timeout=seconds,
+            ),
+            request.seconds,
         )
     except GoogleAuthError as error:
         raise ProviderError(
@@ -78,10 +101,32 @@ def ask_vertex(request: Request) -> str:
             f"cannot be reached at {error.request.url.host}; check the network and ai.region"
         ) from error
     except anthropic.APIStatusError as error:
-        raise ProviderError(f"refused: {error}") from error
+        is_busy = error.status_code in _VERTEX_BUSY
+        cause = (
+            "is busy or over quota; try later, or set another ai.region" if is_busy else "refused"
+        )
+        raise ProviderError(f"{cause}: {error}") from error
+    if reply.stop_reason in ("max_tokens", "model_context_window_exceeded"):
+        raise ProviderError(_CUT_SHORT)
     if reply.stop_reason == "refusal":
         raise ProviderError("refused to write about these results; try another model")
     return "".join(block.text for block in reply.content if block.type == "text")
+
+
+def _again_while_busy(ask: Callable[[float], _Reply], seconds: float) -> _Reply:
+    """The client's own retries would also follow a timeout, and so wait three times as long."""
+    import anthropic
+
+    deadline = time.monotonic() + seconds
+    for pause in _VERTEX_PAUSES:
+        try:
+            return ask(seconds)
+        except anthropic.APIStatusError as error:
+            seconds = deadline - time.monotonic() - pause
+            if error.status_code not in _VERTEX_BUSY or seconds <= 0:
+                raise
+        time.sleep(pause)
+    return ask(seconds)
 
 
 def _missing_extra(extra: str) -> ProviderError:

@@ -8,10 +8,13 @@ from gaze.model.errors import GazeError
 _HOST = r"(?:localhost|[\w-]+(?:\.[\w-]+)+|[\w-]+(?=:)|\[[0-9a-fA-F:]+\])(?::\d{1,5})?"
 _NAME = r"[a-z0-9]+(?:(?:\.|__?|-+)[a-z0-9]+)*"
 _REFERENCE = re.compile(
-    rf"(?P<host>{_HOST})/{_NAME}(?:/{_NAME})*"
+    rf"(?P<host>{_HOST})/(?P<repository>{_NAME}(?:/{_NAME})*)"
     r"(?::(?P<tag>\w[\w.-]{0,127}))?(?:@(?P<digest>sha256:[0-9a-f]{64}))?",
     re.ASCII,
 )
+_DOCKER_HUB = "registry-1.docker.io"
+_DOCKER_HUB_NAMES = ("docker.io", "index.docker.io", _DOCKER_HUB)
+_DOCKER_HUB_LOGIN = "https://index.docker.io/v1/"
 
 
 class Kind(NamedTuple):
@@ -32,7 +35,13 @@ class Kind(NamedTuple):
 
 class Address(NamedTuple):
     reference: str
+    """As the user wrote it."""
     host: str
+    """That serves it."""
+    location: str
+    """The reference at that host."""
+    login_key: str
+    """Under which Docker stores its login."""
     digest: str | None
     plain_http: bool
     insecure: bool
@@ -47,4 +56,10 @@ def parse_address(reference: str, *, plain_http: bool, insecure: bool) -> Addres
             "REF must be HOST/REPOSITORY:TAG, such as registry.example.com/team/shop:main, with "
             "the repository in lower case, and with no https:// and no password."
         )
-    return Address(reference, found["host"], found["digest"], plain_http, insecure)
+    host = login_key = found["host"]
+    path = reference.removeprefix(f"{host}/")
+    if host in _DOCKER_HUB_NAMES:
+        host, login_key = _DOCKER_HUB, _DOCKER_HUB_LOGIN
+        path = path if "/" in found["repository"] else f"library/{path}"
+    location = f"{host}/{path}"
+    return Address(reference, host, location, login_key, found["digest"], plain_http, insecure)

@@ -1,20 +1,18 @@
 """oras's client, made to fail at once and in plain words. No message holds a password."""
 
-import json
 import os
-from pathlib import Path
 from typing import Any
 
 import msgspec
 import requests
-from oras.auth.utils import parse_auth_header  # type: ignore[import-untyped]
+from oras.auth.utils import get_basic_auth, parse_auth_header  # type: ignore[import-untyped]
 from oras.provider import Registry  # type: ignore[import-untyped]
 from requests.adapters import HTTPAdapter
 from urllib3 import Retry
 
 from gaze.extras.registry.address import Address, Kind
+from gaze.extras.registry.login import Login, docker_login
 from gaze.model.errors import GazeError
-from gaze.project import limits
 
 _SILENCE_SECONDS = 60
 _BUSY = (429, 502, 503, 504)
@@ -28,6 +26,11 @@ class _Problems(msgspec.Struct):
     errors: list[_Problem]
 
 
+class _Grant(msgspec.Struct):
+    token: str | None = None
+    access_token: str | None = None
+
+
 class _PatientAdapter(HTTPAdapter):
     """Asks a busy registry again, and gives up on a silent one. oras sets no timeout."""
 
@@ -37,6 +40,7 @@ class _PatientAdapter(HTTPAdapter):
             read=0,
             other=0,
             status=3,
+            allowed_methods=None,  # A POST only opens an upload, or asks for a token.
             status_forcelist=_BUSY,
             backoff_factor=0.5,
             raise_on_status=False,
@@ -54,12 +58,13 @@ class Client(Registry):  # type: ignore[misc]
         for scheme in ("http://", "https://"):
             self.session.mount(scheme, _PatientAdapter())
         self.session.auth = lambda request: request  # Or ~/.netrc would replace our header.
-        self.container = self.get_container(address.reference)
+        self.container = self.get_container(address.location)
         self._address, self._kind = address, kind
         self._origin = f"{self.prefix}://{address.host}/"
         self._user = os.environ.get(kind.user_variable, "").strip()
         self._password = os.environ.get(kind.password_variable, "").strip("\r\n")
         self._authorization: dict[str, str] = {}
+        self._login: Login | None = None
         if self._user and not self._password:
             raise GazeError(f"{kind.user_variable} is set, so set {kind.password_variable} too.")
 
@@ -100,49 +105,63 @@ class Client(Registry):  # type: ignore[misc]
     def _answer(self, challenge: str) -> str | None:
         if self._password and not self._user:
             return f"Bearer {self._password}"
-        basic = self._basic_credentials()
-        if not challenge.lower().startswith("bearer"):
-            return basic and f"Basic {basic}"
-        asked = parse_auth_header(challenge)
+        login = self._login = self._login or self._find_login()
+        if challenge.lower().startswith("bearer"):
+            return f"Bearer {self._token(parse_auth_header(challenge), login)}"
+        return _basic(login).get("Authorization")
+
+    def _find_login(self) -> Login | None:
+        if self._user:
+            return Login(self._user, self._password)
+        return docker_login(self._address, self._kind)
+
+    def _token(self, asked: Any, login: Login | None) -> str:
+        """Not by oras's `request_token`, to which every failure is the same."""
+        host = self._address.host
         if not (asked.realm or "").startswith(("https://", f"{self.prefix}://")):
             raise GazeError(
-                f"{self._address.host} names no HTTPS address to sign in at, so no password was "
-                "sent. Mend the registry's token realm."
+                f"{host} names no HTTPS address to sign in at, so no password was sent. "
+                "Mend the registry's token realm."
             )
-        token = self.auth.request_token(asked)
-        return token and f"Bearer {token}"
-
-    def _basic_credentials(self) -> str | None:
-        if self._user:
-            self.auth.set_basic_auth(self._user, self._password)
+        wanted = {"service": asked.service, "scope": asked.scope}
+        refusals = [401, 403]
+        if login and login.is_identity_token:
+            refusals.append(400)  # OAuth 2's answer to a token that has expired.
+            form = {"grant_type": "refresh_token", "refresh_token": login.secret, **wanted}
+            response = self.session.post(
+                asked.realm,
+                {**form, "client_id": "gaze"},
+                allow_redirects=False,
+                verify=self._verify,
+            )
         else:
-            self._load_docker_credentials()
-        return getattr(self.auth, "_basic_auth", None)
+            response = self.session.get(
+                asked.realm, params=wanted, headers=_basic(login), verify=self._verify
+            )
+        status = response.status_code
+        if status in refusals:
+            raise GazeError(self._denial(status))
+        if status != 200:
+            remedy = "Try again later." if status in (500, *_BUSY) else "Tell its owner."
+            raise GazeError(f"The token service of {host} answered HTTP {status}. {remedy}")
+        grant = msgspec.json.decode(response.content, type=_Grant)
+        if token := grant.token or grant.access_token:
+            return token
+        raise GazeError(f"The token service of {host} sent no token. Tell its owner.")
 
-    def _load_docker_credentials(self) -> None:
-        """oras alone would not heed DOCKER_CONFIG."""
-        path = Path(os.environ.get("DOCKER_CONFIG") or Path.home() / ".docker", "config.json")
-        if not path.exists():
-            return
-        try:
-            config = json.loads(limits.read_limited(path, limits.SETTINGS_BYTES))
-            self.auth._auth_config = {"auths": {}, **config}
-            self.auth.load_configs(self.container)
-        except (OSError, ValueError, TypeError, LookupError, AttributeError, RecursionError):
-            raise GazeError(
-                f"Cannot read the credentials in {path}. Run docker login again, or set "
-                f"{self._kind.user_variable} and {self._kind.password_variable}."
-            ) from None
+    def _denial(self, status: int) -> str:
+        kind, has_signed_in = self._kind, self._login or self._password
+        cause = "refused these credentials" if has_signed_in else "wants a password"
+        return (
+            f"{self._address.host} {cause} (HTTP {status}). Set {kind.user_variable} and "
+            f"{kind.password_variable} to an account that may use the repository, "
+            "or run docker login."
+        )
 
     def _refusal(self, method: str, response: requests.Response) -> str:
         host, kind, status = self._address.host, self._kind, response.status_code
         if status in (401, 403):
-            cause = "refused these credentials" if self._authorization else "wants a password"
-            return (
-                f"{host} {cause} (HTTP {status}). Set {kind.user_variable} and "
-                f"{kind.password_variable} to an account that may use the repository, "
-                "or run docker login."
-            )
+            return self._denial(status)
         if (method, status) == ("GET", 404):
             return (
                 f"{self._address.reference} is not in the registry. "
@@ -159,7 +178,14 @@ class Client(Registry):  # type: ignore[misc]
         except (ValueError, RecursionError):
             return []
         secrets = [self._password, *(each.split()[-1] for each in self._authorization.values())]
+        secrets.append(self._login.secret if self._login else "")
         return [each for each in messages if not any(s and s in each for s in secrets)]
+
+
+def _basic(login: Login | None) -> dict[str, str]:
+    if login is None or login.is_identity_token:
+        return {}
+    return {"Authorization": f"Basic {get_basic_auth(*login)}"}
 
 
 def explain(error: Exception, address: Address) -> str:
