@@ -1,11 +1,16 @@
+import json
 import re
 import shlex
+from dataclasses import replace
+from importlib.metadata import PathDistribution
 
 import pytest
 import yaml
 from support import Link
 
+from gaze import __version__
 from gaze.cli.main import cli
+from gaze.extras.assist import workflow
 from gaze.extras.assist.agent_files import agent_files
 from gaze.extras.assist.install import install
 
@@ -14,7 +19,7 @@ GAZES = ".opencode/agents/gaze-test-generator.md"
 # The fields of each tool's documentation that are of use here: those required, and the others.
 FIELDS = {
     ".opencode/agents": ({"description"}, {"mode", "permission"}),
-    ".opencode/command": ({"description"}, {"agent", "subtask"}),
+    ".opencode/commands": ({"description"}, {"agent", "subtask"}),
     ".claude/agents": ({"name", "description"}, {"tools"}),
     ".claude/commands": (
         {"description"},
@@ -38,7 +43,7 @@ def test_eight_files_are_written_at_the_root_from_any_folder(make_project):
     created = outcomes(project.gaze("init", cwd="src"))
     assert list(created.values()) == ["created"] * 8
     assert set(project.snapshot()) == {*created, "pyproject.toml", "src/shop.py"}
-    assert {path.split("/")[1] for path in created} == {"agents", "command", "references"}
+    assert {path.split("/")[1] for path in created} == {"agents", "commands", "references"}
 
 
 def test_gazepy_writes_the_same_files(command, project):
@@ -109,9 +114,9 @@ def test_line_endings_and_a_byte_order_mark_are_no_edit(command, project, mark):
 
 
 def test_a_command_under_the_other_spelling_is_not_hidden(command, make_project):
-    project = make_project({".opencode/commands/gaze.md": "mine"})
-    assert outcomes(command(project, "gaze init"))[".opencode/commands/gaze.md"] == "kept"
-    assert not (project.root / ".opencode/command/gaze.md").exists()
+    project = make_project({".opencode/command/gaze.md": "mine"})
+    assert outcomes(command(project, "gaze init"))[".opencode/command/gaze.md"] == "kept"
+    assert not (project.root / ".opencode/commands/gaze.md").exists()
 
 
 @pytest.mark.parametrize(("flags", "outcome"), [([], "kept"), (["--force"], "updated")])
@@ -135,3 +140,39 @@ def test_nothing_is_written_if_something_is_in_the_way(command, make_project, fi
     result = command(project, "gaze init --force")
     assert (result.status, project.snapshot()) == (2, before)
     assert message in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("origin", "requirement"),
+    [
+        (None, f"gaze-contracts=={__version__}"),
+        (
+            {"url": "https://git.test/gaze", "vcs_info": {"vcs": "git", "commit_id": "abc"}},
+            "git+https://git.test/gaze@abc",
+        ),
+        ({"url": "file:///gaze", "dir_info": {}}, "${{ vars.GAZE_REQUIREMENT }}"),
+    ],
+)
+def test_the_workflow_installs_this_gaze_and_stays_the_users(
+    command, make_project, monkeypatch, tmp_path, origin, requirement
+):
+    if origin:
+        (tmp_path / "direct_url.json").write_text(json.dumps(origin))
+    monkeypatch.setattr(workflow, "distribution", lambda _: PathDistribution(tmp_path))
+    project = make_project({".git/HEAD": "", "api/go.mod": "module api\n"}, bare=True)
+    inner, path = (
+        replace(project, root=project.root / "api"),
+        ".github/workflows/gaze-ai-report.yml",
+    )
+    result = command(inner, "gaze init --ci")
+    job = yaml.safe_load((project.root / path).read_text())["jobs"]["gaze"]
+    *_, go, install, report = job["steps"]
+    assert (inner.root / ".opencode/commands/gaze.md").exists()
+    assert job["defaults"]["run"]["working-directory"] == "api"
+    assert go["with"] == {"go-version-file": "api/go.mod"}
+    assert install["env"] == {"GAZE_REQUIREMENT": requirement}
+    assert ("gh variable set" in result.stdout) == ("vars." in requirement)
+    _, name, *arguments = report["run"].split()
+    assert cli.get_command(None, name).make_context(name, arguments).params["prove"]
+    project.write({path: "mine"})
+    assert outcomes(command(inner, "gaze init --ci"))[path] == "kept"

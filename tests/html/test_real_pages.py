@@ -139,6 +139,17 @@ def test_a_saved_report_gives_the_same_page_and_never_the_wrong_source(
     assert set(page.locator(".line > code").all_text_contents()) == {""}
 
 
+def test_the_health_report_is_a_page_with_no_script(visit, shop, checked):
+    arguments = "report", "--stored", shop.scratch / "check.json", "--min-contract-coverage=90"
+    page = visit(page_of(shop, *arguments, status=1))
+    expect(page.locator(".gate")).to_contain_text("Gate FAILED")
+    expect(page.locator("h2")).to_contain_text(
+        ["Overall health", "Ranked actions", "Documentation"]
+    )
+    expect(page.locator("td", has_text=f"{FILE}:1 idle")).to_be_visible()
+    assert page.locator("img, script").count() == 0
+
+
 def test_stored_mutants_stand_on_their_lines_with_diff_and_killer(visit, shop):
     html = page_of(shop, "mutate", "-j1", "shop.py")
     assert timeless(page_of(shop, "view")) == timeless(html)

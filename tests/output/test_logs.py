@@ -37,4 +37,6 @@ def test_stored_results_are_viewed_against_their_own_project(make_project):
 def test_a_markdown_report_is_not_read_as_documentation(make_project):
     project = make_project({**PROJECT, "README.md": "# Shop"})
     project.write({"report.md": project.gaze("check", "--static", "--format=markdown").stdout})
-    assert [document["path"] for document in project.gaze("docscan").json] == ["README.md"]
+    assert [document["path"] for document in project.gaze("docscan").json["documents"]] == [
+        "README.md"
+    ]

@@ -47,5 +47,7 @@ def test_many_packages_are_analysed_at_once(make_project):
 
 def test_docscan_ranks_the_documents_and_leaves_out_the_excluded(shop):
     shop.write(dict.fromkeys(["CHANGELOG.md", "docs/use.md", "pkg/notes.md"], "text"))
-    found = [(each["path"], each["priority"]) for each in shop.gaze("docscan", "pkg").json]
+    found = [
+        (each["path"], each["priority"]) for each in shop.gaze("docscan", "pkg").json["documents"]
+    ]
     assert found == [("pkg/notes.md", 1), ("README.md", 2), ("docs/use.md", 3)]

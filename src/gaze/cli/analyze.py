@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import click
 
-from gaze.cli import options
+from gaze.cli import go_options, options
 from gaze.model.plan import ANALYZE
 
 
@@ -25,6 +25,7 @@ from gaze.model.plan import ANALYZE
 @options.config_option
 @options.python_option
 @options.label_options
+@go_options.not_offered("--analyzer", "--language")
 @click.pass_context
 def command(
     ctx: click.Context,

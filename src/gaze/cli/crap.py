@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from gaze.cli import options
+from gaze.cli import go_options, options
 from gaze.model.plan import CRAP, evidence_for
 
 
@@ -30,6 +30,10 @@ from gaze.model.plan import CRAP, evidence_for
 @options.baseline_options
 @options.threshold_options
 @options.run_options
+@go_options.test_short_option
+@go_options.not_offered(
+    "--analyzer", "--language", "--ai-mapper", "--ai-mapper-model", "--baseline-root"
+)
 @click.pass_context
 def command(
     ctx: click.Context,
@@ -38,6 +42,7 @@ def command(
     output_format: str,
     coverprofile: str | None,
     prove: bool,
+    test_short: bool,
     config: str | None,
     **choice: Any,
 ) -> None:
@@ -54,6 +59,9 @@ def command(
 
     file = Path(coverprofile) if coverprofile else None
     plan = replace(CRAP, evidence=evidence_for(prove=prove), coverage_file=file, **choice)
-    risk = measure_with_progress(zero_turns_off(project_of(paths, config)), plan).risk
+    project = zero_turns_off(project_of(paths, config))
+    if test_short:
+        project = go_options.with_short_tests(project, coverprofile)
+    risk = measure_with_progress(project, plan).risk
     print_risk(risk, output_format)
     ctx.exit(risk.report.exit_status)

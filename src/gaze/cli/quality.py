@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import click
 
-from gaze.cli import options
+from gaze.cli import go_options, options
 from gaze.model.plan import QUALITY, evidence_for
 
 
@@ -28,6 +28,7 @@ from gaze.model.plan import QUALITY, evidence_for
     help="Run the tests, and take the verdicts from probes. The options after --python need it.",
 )
 @options.run_options
+@go_options.not_offered("--analyzer", "--language", "--ai-mapper", "--ai-mapper-model")
 @click.pass_context
 def command(
     ctx: click.Context,

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from gaze.cli import options
+from gaze.cli import go_options, options
 from gaze.model.plan import REPORT, evidence_for
 
 if TYPE_CHECKING:
@@ -38,7 +38,7 @@ coverprofile_option = options.option_group(
 @click.option(
     "--format",
     "output_format",
-    type=FORMATS,
+    type=click.Choice([*FORMATS.choices, "html"]),
     default="text",
     help="The form of the report. Default: text.",
 )
@@ -65,6 +65,8 @@ coverprofile_option = options.option_group(
 @options.gate_options
 @options.threshold_options
 @options.run_options
+@go_options.test_short_option
+@go_options.not_offered("--analyzer", "--language", "--sections")
 @click.pass_context
 def command(
     ctx: click.Context,
@@ -74,6 +76,7 @@ def command(
     coverprofile: str | None,
     prove: bool,
     stored: bool,
+    test_short: bool,
     config: str | None,
 ) -> None:
     """Summarise the project's health: risk, test quality, classification and what to do first.
@@ -94,17 +97,23 @@ def command(
     from gaze.model.settings import Ai
     from gaze.project.documents import scan_documents
     from gaze.report.health.digest import digest_of
+    from gaze.report.health.layout import render_html
     from gaze.report.progress import terminal_progress
 
     started, flags = time.time(), options.given_settings(ctx)
     if stored and (
-        prove or coverprofile or any(not k.startswith(("ai.", "gates.")) for k in flags)
+        prove
+        or coverprofile
+        or test_short
+        or any(not k.startswith(("ai.", "gates.")) for k in flags)
     ):
         raise click.UsageError(
             "--stored measures nothing; give it only a format, gates and a provider.", ctx
         )
     chosen = {} if provider == "none" else {"ai.provider": provider}
     project = project_of(() if stored else paths, config, chosen)
+    if test_short:
+        project = go_options.with_short_tests(project, coverprofile)
     ai = Ai() if provider == "none" else project.settings.ai
     if not provider_of(ai) and any(key.startswith("ai.") for key in flags):
         raise click.UsageError("--model and --ai-timeout need a provider; name one with --ai.", ctx)
@@ -117,9 +126,13 @@ def command(
             findings = Findings.of(measure(project, plan, progress))
         digest = digest_of(findings)
         narrative = narrate(digest, ai, _TIMEOUT_SECONDS, progress)
-    document = None
+    document: object = None
     if output_format == "json":
         document = report_document(findings, digest, narrative, scan_documents(project), started)
+    elif output_format == "html":
+        documents, _ = scan_documents(project)
+        measured_at = findings.stored_at or started
+        document = render_html(digest, narrative, documents, project.root.name, measured_at)
     ctx.exit(publish(findings, digest, narrative, output_format, document))
 
 
@@ -130,7 +143,10 @@ def publish(
     output_format: str,
     document: object,
 ) -> int:
-    """Print the report, add it to GitHub's step summary, and return the exit status."""
+    """Print the report, add it to GitHub's step summary, and return the exit status.
+
+    `document` is what JSON encodes, or the text of the HTML page.
+    """
     from gaze.model.exit_status import ExitStatus
     from gaze.model.report import exit_status_of
     from gaze.report import terminal
@@ -144,7 +160,8 @@ def publish(
     if output_format == "text":
         terminal.write(render_text(digest, narrative, width=terminal.report_width()))
     else:
-        terminal.write(markdown if output_format == "markdown" else render_json(document))
+        page = markdown if output_format == "markdown" else document
+        terminal.write(page if isinstance(page, str) else render_json(document))
         terminal.write("".join(f"{line}\n" for line in gate_lines(digest.gates)), err=True)
     notes = [*findings.diagnostics, *append_step_summary(markdown)]
     terminal.write(render_diagnostics(notes, everything=True), err=True)

@@ -8,6 +8,7 @@ from gaze.compat.gazepy.shapes.crap import ComparedResults
 from gaze.compat.gazepy.shapes.quality import ReportsOnTests
 from gaze.compat.gazepy.shapes.results import NarratedResults, ResultsDocument
 from gaze.compat.shapes.crap import CrapDocument
+from gaze.compat.shapes.docscan import DocscanDocument
 from gaze.compat.shapes.effects import AnalyzeDocument
 from gaze.compat.shapes.quality import QualityDocument
 from gaze.compat.shapes.report import ReportDocument
@@ -26,7 +27,7 @@ OUTPUTS: dict[str, tuple[Any, ...]] = {
     "crap": (CrapDocument,),
     "self-check": (CrapDocument,),
     "report": (ReportDocument,),
-    "docscan": (list[Document],),
+    "docscan": (DocscanDocument,),
     "gazepy": (ResultsDocument, ComparedResults, NarratedResults, ReportsOnTests, list[Document]),
 }
 """What each command can print as JSON."""

@@ -113,7 +113,9 @@ def _choose(
             "name the sources on the command line or in paths.sources"
         )
     if plan.public_only and not plan.functions:
-        chosen = [function for function in chosen if function.public]
+        # A Go command exports nothing, so its quality is that of its private functions.
+        is_quality = plan.traces_assertions
+        chosen = [f for f in chosen if f.public or (is_quality and f.package_name == "main")]
         if not chosen:
             message = "every function here is private; --include-unexported shows them"
             notes.append(Diagnostic("only-private", message))

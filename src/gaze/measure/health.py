@@ -32,6 +32,8 @@ class Findings(NamedTuple):
     risk: Risk | None = None
     quality: Quality | None = None
     mutation: MutationReport | None = None
+    stored_at: float | None = None
+    """When the oldest of the stored results was written."""
 
     @classmethod
     def of(cls, result: Measurement) -> "Findings":
@@ -74,7 +76,9 @@ def recall(project: Project, files: Sequence[Path]) -> Findings:
         if key.startswith("gates.") and check is None:
             flag = "--" + key.removeprefix("gates.").replace("_", "-")
             raise GazeError(f"{flag} needs results of gaze check, and these are of gaze mutate")
-    return Findings(check, evidence_of(check) if check else None, mutation=mutation)
+    stored_at = min(result.path.stat().st_mtime for result in results)
+    evidence = evidence_of(check) if check else None
+    return Findings(check, evidence, mutation=mutation, stored_at=stored_at)
 
 
 def _gated(report: CheckReport, settings: Settings) -> CheckReport:

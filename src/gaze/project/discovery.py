@@ -9,6 +9,7 @@ from msgspec import structs
 from gaze.model.errors import GazeError
 from gaze.model.project import Project
 from gaze.project.files import PROJECT_MARKERS, own_files
+from gaze.project.go_modules import folder_of_import
 from gaze.project.links import linked_sources
 from gaze.project.settings import load_settings
 from gaze.project.stray_settings import settings_of_other_roots
@@ -51,16 +52,23 @@ def project_root() -> Path:
     return _root_of(here, here)
 
 
+def repository_top(root: Path) -> Path:
+    """The project's own root, if it is in no repository."""
+    return next((each for each in (root, *root.parents) if os.path.lexists(each / ".git")), root)
+
+
 def _existing(argument: str) -> Path:
     path = Path(argument)
     if path.name == "...":
         path = path.parent
+    if not os.path.lexists(path):
+        path = folder_of_import(project_root(), path.as_posix()) or path
     try:
         return Path(os.path.realpath(path, strict=True))
     except (OSError, ValueError) as error:
         raise GazeError(
-            f"{argument} does not exist or cannot be reached. Name a file or folder of the "
-            "project, or nothing for the whole project around the working directory."
+            f"{argument} does not exist or cannot be reached. Name a file, folder or Go package "
+            "of the project, or nothing for the whole project around the working directory."
         ) from error
 
 

@@ -1,6 +1,5 @@
 """One report, with all that a format may need besides its rows."""
 
-import os
 import time
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
@@ -10,6 +9,7 @@ from pathlib import Path
 
 from gaze.model.errors import Diagnostic
 from gaze.model.mutation_report import MutationReport, Report
+from gaze.project.discovery import repository_top
 from gaze.report.formats import FORMATS
 from gaze.report.rows.check import CheckSheet
 from gaze.report.rows.mutation import MutationSheet
@@ -50,9 +50,8 @@ class Request:
     @cached_property
     def path_prefix(self) -> str:
         """From the top of the repository to the project."""
-        root = self._root
-        top = next((each for each in (root, *root.parents) if os.path.lexists(each / ".git")), root)
-        return "".join(f"{part}/" for part in root.relative_to(top).parts)
+        parts = self._root.relative_to(repository_top(self._root)).parts
+        return "".join(f"{part}/" for part in parts)
 
     @cached_property
     def sources(self) -> dict[str, str]:

@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from gaze.compat.shapes.crap import CrapDocument, crap_document
+from gaze.compat.shapes.docscan import DocscanDocument
 from gaze.compat.shapes.effects import AnalyzeDocument, analyze_document
 from gaze.compat.shapes.quality import QualityDocument, quality_document
 from gaze.measure.health import Findings
@@ -31,7 +32,7 @@ class ReportDocument(Struct, frozen=True, kw_only=True):
     crap: CrapDocument | None
     quality: QualityDocument | None
     classify: AnalyzeDocument | None
-    docscan: tuple[Document, ...]
+    docscan: DocscanDocument
     errors: MissingParts
     diagnostics: tuple[Diagnostic, ...]
 
@@ -56,7 +57,7 @@ def report_document(
         crap=crap,
         quality=quality,
         classify=classify,
-        docscan=tuple(documents[0]),
+        docscan=DocscanDocument(tuple(documents[0]), api_coverage=None),
         errors=MissingParts(missing, missing, missing, None),
         diagnostics=tuple(dict.fromkeys([*findings.diagnostics, *documents[1]])),
     )

@@ -81,7 +81,7 @@ _SOURCES = (
 _FOLDERS: dict[str, dict[str, tuple[str, ...]]] = {
     "opencode": {
         "agent": ("agents", "agent"),
-        "command": ("command", "commands"),
+        "command": ("commands", "command"),
         "reference": ("references",),
     },
     "claude": {"agent": ("agents",), "command": ("commands",), "reference": ("references",)},

@@ -8,11 +8,12 @@ INSTRUCTIONS = """\
 You explain a report from Gaze to the owner of a Python or Go project. The report is JSON.
 
 An effect is something observable that a function does. A contractual effect is a promise to its
-callers. Contract coverage is the percentage of promises for which some test's assertion would fail
-if the promise were broken. CRAP grows with complexity and with lines that no test runs; GazeCRAP
-does the same with unchecked promises. Lower is better. A load counts the functions at or above a
-threshold. Evidence is "proved" if the tests were run against broken code, and "inferred" if they
-were only read. null means not measured.
+callers. Contract coverage is the percentage of promised values for which some test's assertion
+would fail if the value were slightly wrong. A "shallow" promise has only an assertion too weak for
+that, and a "partial" one has some of its values checked. CRAP grows with complexity and with lines
+that no test runs; GazeCRAP does the same with unchecked promises. Lower is better. A load counts
+the functions at or above a threshold. Evidence is "proved" if the tests were run against broken
+code, and "inferred" if they were only read. null means not measured.
 
 The reader already has the tables. In at most 250 words, say how far the tests can be trusted, what
 the riskiest functions have in common, and which three things to do first and why. Use only figures

@@ -12,11 +12,10 @@ from gaze.languages.go.constraints import Build, current_build, header
 from gaze.model.errors import Diagnostic
 from gaze.model.project import Project
 from gaze.project.discovery import configured_sources
+from gaze.project.go_modules import module_path
 from gaze.project.limits import SOURCE_BYTES, read_text
 
 _GENERATED = re.compile(r"^// Code generated .* DO NOT EDIT\.$", re.MULTILINE)
-_MODULE = re.compile(r'^\s*module\b[\s("`]*([^\s"`)]+)', re.MULTILINE)
-_COMMENT = re.compile(r"//.*")
 _MOST_LISTED = 10
 
 
@@ -102,9 +101,9 @@ def _package(root: Path, folder: str, files: list[str]) -> Package:
     module, import_path = ".", folder
     path = root / folder
     for above in (path, *path.parents):
-        if declared := _MODULE.search(_COMMENT.sub("", _read(above / "go.mod"))):
+        if declared := module_path(above):
             module = Path(os.path.relpath(above, root)).as_posix()
-            import_path = str(PurePosixPath(declared[1], path.relative_to(above).as_posix()))
+            import_path = str(PurePosixPath(declared, path.relative_to(above).as_posix()))
             break
     sources = tuple(file for file in files if not _is_test(file))
     return Package(folder, import_path, module, sources, tuple(filter(_is_test, files)))

@@ -62,9 +62,9 @@ class Python:
         run, hide = self._project.settings.run, hide_secrets(self._project.settings)
         # On a server, the same random names in every run would meet those of the last.
         is_seeded = not run.allow_server
-        setup = Setup(
-            self._interpreter, self.layout, run.test_args, self._assertions, hide, is_seeded
-        )
+        # In a project of both languages, --test-short is for Go alone.
+        arguments = tuple(each for each in run.test_args if each != "-short")
+        setup = Setup(self._interpreter, self.layout, arguments, self._assertions, hide, is_seeded)
         syntax = Syntax((*self.layout.sources, *self.layout.tests), COMMENTS, self._bodies)
         if run.test_command:
             from gaze.languages.python.running.command import CommandSuite

@@ -1,14 +1,16 @@
-"""The report as terminal text and as Markdown. A model's words are quoted, never obeyed."""
+"""The report as terminal text, Markdown and HTML. A model's words are quoted, never obeyed."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from click import style
 
+from gaze.project.documents import Document
 from gaze.report.ci.markup import code_span, escape_markdown, markdown_table
 from gaze.report.health.digest import Digest, Narrative
 from gaze.report.health.sections import Section, sections
 from gaze.report.terminal import printable, printable_lines, wrap
 from gaze.report.text.parts import aligned, gate_lines, join_sections
+from gaze.report.words import count
 
 # Before each line of a reply, so that none can pass for a gate or a command to a CI runner.
 _QUOTE = "  | "
@@ -39,6 +41,26 @@ def render_markdown(digest: Digest, narrative: Narrative | None) -> str:
         # The error may quote a provider's output, which belongs in the log and not on a page.
         blocks += ["## Narrative", f"None: {narrative.provider} failed."]
     return "\n\n".join(blocks) + "\n"
+
+
+def render_html(
+    digest: Digest,
+    narrative: Narrative | None,
+    documents: Sequence[Document],
+    project: str,
+    measured_at: float,
+) -> str:
+    """A page with no script."""
+    from gaze.report.html.page import fill
+
+    listed = [(each.path, each.priority) for each in documents]
+    remark = f"Classification reads {count(len(listed), 'Markdown file')}."
+    parts = [*sections(digest), Section("Documentation", [remark], ["@file", ">priority"], listed)]
+    if narrative and narrative.text:
+        parts.append(Section(_title(narrative), printable_lines(narrative.text)))
+    elif narrative:
+        parts.append(Section("Narrative", [f"None: {narrative.provider} failed."]))
+    return fill("health.html", project, measured_at, sections=parts, gates=digest.gates)
 
 
 def failure_message(error: str) -> str:
