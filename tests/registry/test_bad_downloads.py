@@ -11,13 +11,16 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 from urllib.parse import parse_qs
 
 import pytest
+from findings import report
+from msgspec import to_builtins
 from support import write_files
 
 from gaze.extras.registry import address, client
 from gaze.extras.registry.state import KIND
 from gaze.project import limits
 
-GOOD = "cache/go-verdicts.jsonl"
+GOOD = "results/check.json"
+RESULT = json.dumps(to_builtins(report())).encode()
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -55,7 +58,7 @@ def entry(name, content=b"[]", **attributes):
 
 def archive(*entries):
     """Starts with a sound file, which must not arrive if the rest is bad."""
-    return gzip.compress(entry(GOOD) + b"".join(entries) + bytes(1024), mtime=0)
+    return gzip.compress(entry(GOOD, RESULT) + b"".join(entries) + bytes(1024), mtime=0)
 
 
 def artifact(blob, sent=None, headers=None, manifest=None, kind=KIND.artifact_type, **layer):
@@ -81,7 +84,7 @@ BAD = {
     "no application/gzip layer": artifact(WHOLE, mediaType="text/plain"),
     "manifest is damaged (JSON": artifact(WHOLE, manifest=b"<html>"),
     "manifest is damaged (Expected": artifact(WHOLE, digest="../../x"),
-    "levels deep": artifact(WHOLE, manifest=b'{"a":' * 100_000),
+    "maximum recursion depth": artifact(WHOLE, manifest=b'{"a":' * 100_000),
     "Not a gzipped file": artifact(b"plain text"),
     "archive is damaged (Compressed": artifact(WHOLE[:-4]),
     "CRC check failed": artifact(WHOLE[:-8] + bytes(4) + WHOLE[-4:]),
@@ -92,7 +95,7 @@ BAD = {
     "'hard' is not a plain file": artifact(archive(entry("hard", type=tarfile.LNKTYPE, **LINK))),
     "'huge' is over 512 MB": artifact(archive(entry("huge", size=1 << 40))),
     "impossible size": artifact(archive(entry("x", type=tarfile.GNUTYPE_LONGNAME, size=1 << 31))),
-    "results/check.json is damaged": artifact(archive(entry("results/check.json", b"{"))),
+    "results/mutate.json is damaged": artifact(archive(entry("results/mutate.json", b"{"))),
     "holds no results": artifact(gzip.compress(entry("baseline.json") + bytes(1024))),
     "HTTP 500: full": lambda *_: (500, {}, b'{"errors": [{"message": "full"}]}'),
 }
@@ -120,20 +123,20 @@ def test_a_baseline_or_any_other_file_in_the_artifact_is_passed_over(
     before = contents(shop)
     server.answer = artifact(archive(*map(entry, ["baseline.json", ".gitignore", "cache/x.py"])))
     command(shop, server.pull)
-    assert contents(shop) == before | {f".gaze/{GOOD}": b"[]"}
+    assert contents(shop) == before | {f".gaze/{GOOD}": RESULT}
 
 
 def test_a_link_in_the_checkout_does_not_lead_a_pull_outside(server, shop, command, tmp_path):
     server.answer = artifact(WHOLE)
-    (shop / ".gaze/cache").rename(tmp_path / "outside")
-    (shop / ".gaze/cache").symlink_to(tmp_path / "outside")
+    (shop / ".gaze/results").rename(tmp_path / "outside")
+    (shop / ".gaze/results").symlink_to(tmp_path / "outside")
     assert "is a link" in command(shop, server.pull, 2).stderr
     assert not (shop / ".gaze" / GOOD).exists()
 
 
 def test_one_file_that_cannot_be_written_stops_them_all(server, shop, command, contents):
-    server.answer = artifact(archive(entry("cache/c-verdicts.jsonl")))
-    (shop / ".gaze/cache/c-verdicts.jsonl").mkdir()
+    server.answer = artifact(archive(entry("results/check-static.json", RESULT)))
+    (shop / ".gaze/results/check-static.json").mkdir()
     before = contents(shop)
     assert "Cannot write" in command(shop, server.pull, 2).stderr
     assert contents(shop) == before

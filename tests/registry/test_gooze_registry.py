@@ -9,6 +9,7 @@ import requests
 from support import TinyProject, write_files
 
 from gaze.compat.gooze.shapes.artifact import KIND
+from gaze.engine.store import FILE
 from gaze.extras.registry.address import parse_address
 from gaze.extras.registry.transfer import upload
 
@@ -21,9 +22,10 @@ MODULE = {
     "shop_test.go": """
         package shop
 
-        import "testing"
+        import ("os"; "testing")
 
         func TestOpen(t *testing.T) {
+            os.WriteFile(RUNS, []byte("ran"), 0o600)
             if !Open() {
                 t.Fatal("closed")
             }
@@ -37,7 +39,15 @@ MODULE = {
 def mutated(tmp_path_factory):
     folder = tmp_path_factory.mktemp("gooze").resolve()
     project = TinyProject(folder / "shop", folder, "gaze.compat.gooze")
+    runs = folder / "runs"
+    runs.touch()
     project.write(MODULE)
+    project.write(
+        {
+            "shop_test.go": MODULE["shop_test.go"].replace("RUNS", f"`{runs}`"),
+            ".gaze.yaml": f"run:\n  allow_write: [{runs}]\n",
+        }
+    )
     assert "Mutation score: 100.00%" in project.gaze("run").stdout
     return project.root
 
@@ -63,7 +73,7 @@ def test_the_artifact_is_goozes_and_holds_none_of_the_users_files(
     assert layer["annotations"] == {"org.opencontainers.image.title": "gooze-reports.tgz"}
     blob = io.BytesIO(requests.get(f"{base}/blobs/{layer['digest']}").content)
     with tarfile.open(fileobj=blob, mode="r:gz") as tar:
-        assert set(tar.getnames()) == ours | {"_gaze-verdicts.jsonl"}
+        assert set(tar.getnames()) == ours | {f"_gaze-{FILE}"}
     wrong = command(module, f"gaze pull {registry.host}/gooze:1 --plain-http", 2)
     assert "artifact type is application/vnd.gooze" in wrong.stderr
 
@@ -76,17 +86,17 @@ def test_a_pull_with_a_password_warms_a_fresh_checkout(
     ref = f"{guarded.host}/gooze:main --insecure"
     command(mutated, f"gooze report push {ref}")
     fresh = TinyProject(tmp_path / "far" / "away", tmp_path, "gaze.compat.gooze")
-    fresh.write(MODULE)
+    fresh.write({name: (mutated / name).read_bytes() for name in (*MODULE, ".gaze.yaml")})
     command(fresh.root, f"gooze report pull {ref}")
     assert contents(fresh.root / REPORTS) == contents(mutated / REPORTS)
     assert "Mutation score: 100.00%" in command(fresh.root, "gooze report view").stdout
     assert guarded.password not in str(contents(fresh.root))
 
-    # The file is written anew whenever a mutant has to be run.
-    verdicts = fresh.root / ".gaze/cache/go-verdicts.jsonl"
-    pulled = verdicts.stat().st_mtime_ns
+    runs = mutated.parent / "runs"
+    assert runs.read_text() == "ran"
+    runs.write_text("")
     assert "Mutation score: 100.00%" in fresh.gaze("run").stdout
-    assert verdicts.stat().st_mtime_ns == pulled
+    assert runs.read_text() == ""
 
 
 def test_a_pull_replaces_the_last_run_and_keeps_shards_and_the_users_files(

@@ -7,10 +7,13 @@ import os
 import shutil
 import socket
 import sys
+from unittest.mock import ANY
 
 import pytest
 import requests
 from support import TinyProject, write_files
+
+from gaze.extras.registry.state import EVIDENCE
 
 MANIFEST = {"Accept": "application/vnd.oci.image.manifest.v1+json"}
 
@@ -20,7 +23,7 @@ def test_a_fresh_checkout_at_another_path_runs_no_test_after_a_pull(
 ):
     ref = f"{registry.host}/team/warm:main --plain-http"
     pushed = command(measured.project.root, f"gaze push {ref}")
-    assert pushed.stdout == f"Pushed 1 result and 2 cache files to {ref.split()[0]}\n"
+    assert pushed.stdout == f"Pushed 1 result and 1 cache file to {ref.split()[0]}\n"
     fresh = TinyProject(tmp_path / "elsewhere" / "checkout", measured.project.scratch)
     fresh.write(measured.project.snapshot())
     command(fresh.root, f"gaze pull {ref}")
@@ -41,17 +44,16 @@ def test_only_results_and_cache_travel_and_what_is_here_is_kept(
     ref = f"{registry.host}/kept:main --plain-http"
     sent = contents(shop / ".gaze")
     write_files(shop / ".gaze", {"baseline.json": "theirs", "results/notes.json": "private"})
-    (shop / ".gaze/cache/go-verdicts.jsonl").symlink_to(shop / "shop.py")
+    (shop / ".gaze/results/check.json").symlink_to(shop / "shop.py")
     command(shop, f"gaze push {ref}")
     here = {"baseline.json": b"ours", "results/check.json": b"{}"}
-    verdicts = "cache/python-verdicts.jsonl"
-    write_files(tmp_path / "other/.gaze", {**here, verdicts: "[local]"})
+    write_files(tmp_path / "other/.gaze", here)
 
     for _ in range(2):
         command(tmp_path / "other", f"gaze pull {ref}")
 
-    joined = {verdicts: sent[verdicts] + b"\n[local]"}
-    assert contents(tmp_path / "other/.gaze") == sent | here | joined
+    # The cache is merged, and not copied.
+    assert contents(tmp_path / "other/.gaze") == sent | here | {EVIDENCE: ANY}
 
 
 def test_the_latest_result_is_still_the_latest(registry, shop, command, tmp_path):
