@@ -18,8 +18,6 @@ class Row(NamedTuple):
     firm: str
     gaps: dict[str, str]
     """The verdict that the weak condition leaves to each part that it does not check."""
-    inferred: dict[str, str] | None = None
-    """Where reading the test gives other gaps."""
 
 
 RESULT = {"result 0": "shallow"}
@@ -103,7 +101,6 @@ ROWS = {
         'key == "a"',
         'key == "a" && n == 1',
         {"n": "shallow"},
-        {},
     ),
     "Record": Row(
         "func F(n int) *Bill { b := &Bill{Net: n}; b.Tax = n / 10; return b }",
@@ -125,7 +122,6 @@ ROWS = {
         "x.Tax == 0",
         "x.Tax == 0",
         {"b.Tax": "shallow"},
-        {},
     ),
     "Function": Row(
         "func F(b *Bill) func() { return b.double }",
@@ -133,7 +129,6 @@ ROWS = {
         "x != nil",
         "b.Net == 2",
         {"result 0": "crash_only"},
-        RESULT,
     ),
     "Closure": Row(
         "func F(want int) func(int) error {\n return func(n int) error {\n"
@@ -164,7 +159,6 @@ ROWS = {
         "x == 1",
         "n == 1",
         {"f": "shallow"},
-        {},
     ),
     "Clock": Row(
         "func F() int64 { return time.Now().Unix() }",
@@ -268,3 +262,11 @@ def test_a_call_that_hands_on_the_work_names_its_callee(proved):
         "b.Net",
         "add",
     )
+
+
+def test_reading_the_tests_gives_the_same_gaps(project):
+    inferred = project.check("--static")
+    # Syntax cannot tell a stale value from a fresh one, nor follow every function value.
+    names = ROWS.keys() - {"Reset", "Function", "Closure", "Select"}
+    weak, firm = gaps(inferred, "Weak"), gaps(inferred, "Firm")
+    assert {n: (weak[n], firm[n]) for n in names} == {n: (ROWS[n].gaps, {}) for n in names}

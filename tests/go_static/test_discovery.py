@@ -85,14 +85,14 @@ def test_a_bom_and_crlf_move_no_edit(go_project):
     raw = '\ufeffpackage shop\r\n\r\nfunc F() string { _ = "é"; return "a" }\r\n'.encode()
     analysis = go_project({"a.go": raw}).analyze(True)
     site = analysis.functions[0].effects[0].sites[0]
-    edit = site.probes[0].edit
+    edit = site.parts[0].breaks.near_misses[0].edit
     assert (site.line, raw[edit.start : edit.end], analysis.diagnostics) == (3, b'"a"', [])
 
 
 def test_a_file_that_does_not_parse_is_analysed_in_part(go_project):
     code = "package shop\nfunc Good() int { return 1 }\nfunc Bad() int { return 1 +* }\n"
     analysis = go_project({"a.go": code}).analyze(True)
-    assert analysis.functions[0].effects[0].sites[0].probes
+    assert analysis.functions[0].effects[0].sites[0].parts[0].breaks
     assert [(each.code, each.line) for each in analysis.diagnostics] == [("syntax-error", 3)]
 
 

@@ -213,7 +213,7 @@ func TestErrors(t *testing.T) {
 		t.Fail() //= Reserve:ErrorReturn
 	}
 	if _, err := Parse(""); err == nil {
-		t.Fail() //= Parse:ErrorReturn !Parse:SentinelError
+		t.Fail() //= Parse:ErrorReturn Parse:SentinelError
 	}
 	if Reserve(9) == nil {
 		t.Fail() //= Reserve:ErrorReturn

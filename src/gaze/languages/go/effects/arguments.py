@@ -52,7 +52,7 @@ def handed_over(
         node = items(node)[0] if is_spread else node
         written = None if is_spread else _parameter_type(step, call, position)
         actual = step.values.of(node)
-        if _is_carrier(node, written) or _is_carrier(node, actual.type):
+        if text(node) == "nil" or _is_carrier(node, written) or _is_carrier(node, actual.type):
             continue
         is_open = written is None or written.kind == "interface" or written.basis == "any"
         value = Value(node, actual.type if is_open else written)

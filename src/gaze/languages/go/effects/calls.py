@@ -114,7 +114,12 @@ def _type_names(value: Provenance) -> list[str]:
 
 
 def _changed_by(step: Step, call: Node, receiver: Provenance) -> Finding | None:
-    return changed(receiver, handed_over(step, call) if step.is_discarded(call) else RESULT_IS_USED)
+    if not step.is_discarded(call):
+        return changed(receiver, RESULT_IS_USED)
+    # A pointer says which element to act on, and a copy would often do as well.
+    kinds = (step.values.of(each).kind for each in arguments(call))
+    chosen = [position for position, kind in enumerate(kinds) if kind != "pointer"]
+    return changed(receiver, handed_over(step, call, chosen))
 
 
 def _atomic(step: Step, call: Node, place: Provenance) -> Finding | None:

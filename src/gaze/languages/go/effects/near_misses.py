@@ -48,6 +48,7 @@ _NEAR_MISSES = {
     "func": ("replaced by a function that does something else",),
     "chan": ("replaced by a closed channel",),
     "nil": ("not nil",),
+    "machinery": ("nil",),
 }
 _KINDS = {
     **dict.fromkeys(("int_literal", "rune_literal"), "number"),
@@ -79,6 +80,8 @@ class Value(NamedTuple):
         syntax = self.node.type if self.node else ""
         for name in (written.basis, written.kind, syntax) if written else (syntax,):
             kind = "number" if _WHOLE_NUMBER.fullmatch(name) else _KINDS.get(name, name)
+            if kind == "struct" and written and _holds_no_data(written):
+                return "machinery"
             if kind and kind in _NEAR_MISSES:
                 return kind
         return ""
@@ -92,6 +95,11 @@ class Value(NamedTuple):
         return alter(", ".join((str(how.value), *steps)))
 
 
+def _holds_no_data(record: Type) -> bool:
+    fields = (record.field(name)[0] for name in record.field_names())
+    return all(each and (each.kind == "channel" or each.name[:5] == "sync.") for each in fields)
+
+
 def value_breaks(step: Step, value: Value, alter: Alter) -> Breaks:
     """Only those that can differ for its kind, since each costs a copy of the function."""
     kind, near = value.kind, []
@@ -101,7 +109,7 @@ def value_breaks(step: Step, value: Value, alter: Alter) -> Breaks:
             near.append(Probe(edit, description, {} if kind else by_kind))
     varies = step.varies(value.node) if value.node and kind != "bool" else Varies.NEVER
     blunt = []
-    if kind != "bool" and not ZERO.fullmatch(text(value.node)):
+    if kind not in ("bool", "machinery") and not ZERO.fullmatch(text(value.node)):
         blunt.append((How.EMPTY, "empty"))
     if kind in ("number", "measure") or (varies and not kind):
         blunt.append((How.FAR, "far higher"))

@@ -20,6 +20,7 @@ _LAST = "-1"
 _DEEPEST_FIELD = 3
 # A longer literal map is a table of like things.
 _MOST_KEYS = 16
+_SERVICE = re.compile(r"\.(DB|Client|Logger|Pool|Conn|Server)$|^sync\.")
 _PLAIN_KEY = re.compile(r'"[^"\\]+"')
 
 BreaksByPart = dict[str, Callable[[], Breaks]]
@@ -93,7 +94,7 @@ def _of_literal(step: Step, body: Node, written: Type | None, depth: int) -> Ite
         return
     for found, (*_, element) in zip(steps, elements, strict=True):
         node = next(iter(items(element)), None)
-        if found and not _is_plumbing(found[0], node):
+        if found and not _is_plumbing(found[0], Value(node, found[2])):
             name, key, of = found
             pieces = _pieces(step, Value(node, of), depth + 1)
             yield from (each.within(name, key) for each in pieces)
@@ -110,10 +111,18 @@ def _step_by(key: str, holder: Type | None) -> tuple[str, str, Type | None] | No
     return (key, key, found) if found or is_foreign_field else None
 
 
-def _is_plumbing(name: str, value: Node | None) -> bool:
-    """A private lock, channel or empty container has no value that could be slightly wrong."""
-    is_private = name.isidentifier() and not is_exported(name)
-    return is_private and (is_empty_container(value) or text(value) == "nil")
+def _is_plumbing(name: str, value: Value) -> bool:
+    """A private lock, empty container or component can be missing, but not slightly wrong."""
+    if not name.isidentifier() or is_exported(name):
+        return False
+    written = value.type.pointee() if value.type else None
+    is_abstract = written and written.kind == "interface" and "(" in written.basis
+    is_service = value.type and value.type.kind == "pointer" and _SERVICE.search(value.type.name)
+    return (
+        bool(is_abstract or is_service)
+        or is_empty_container(value.node)
+        or text(value.node) == "nil"
+    )
 
 
 def _of_variable(step: Step, use: Node, value: Value, depth: int) -> list[_Piece]:
@@ -154,7 +163,7 @@ def _of_store(
         holder = steps[-1][2] if steps[-1] else None
     if target.type != "identifier" or not all(steps) or not store.is_statement:
         return []
-    if way and _is_plumbing(way[0], store.value):
+    if way and _is_plumbing(way[0], Value(store.value, holder)):
         return []
     pieces = _pieces(step, Value(store.value, holder), depth)
     if not is_sure:

@@ -60,6 +60,7 @@ def returned(step: Step, statement: Node) -> Iterator[Finding]:
 def _hint(value: Value) -> str:
     return {
         "func": "call the function that it returns, and assert on what that does",
+        "machinery": "assert that the result is not nil",
         "chan": "receive from the channel that it returns, and compare the values",
         "struct": "compare the returned value, or each of its fields, with what you expect",
     }.get(value.kind, "compare the returned value with the one that you expect")
@@ -97,9 +98,8 @@ def _is_filler(step: Step, values: list[Node | None], index: int, failing: list[
         return True  # Its own effects speak for it.
     if value is None or value == last:
         return False
-    is_refused = text(parameters(step.function, "result")[-1].type) == "bool" and _is_zero(
-        step, last
-    )
+    is_flagged = text(parameters(step.function, "result")[-1].type) == "bool"
+    is_refused = is_flagged and (_is_zero(step, last) or text(last) == "ok")
     if _is_zero(step, value):
         return bool(failing) or is_refused
     has_failed = any(text(each) == f"{text(last)} != nil" for each in conditions(step.statement))

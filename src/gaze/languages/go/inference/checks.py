@@ -10,13 +10,14 @@ from gaze.languages.go.inference.assertions import FAILURES, library_check
 from gaze.languages.go.inference.flow import Flow, compares_itself, is_tester
 from gaze.languages.go.inference.graph import Graph
 from gaze.languages.go.inference.index import Index, Routine, children
+from gaze.languages.go.inference.looseness import Looseness, of_not_nil, of_testify
 from gaze.languages.go.inference.values import (
     NO_TRACES,
     Callee,
     Traced,
     Traces,
-    against_nil,
     joined,
+    loosened,
     traced,
 )
 from gaze.languages.go.source import descendants, first_line, text
@@ -148,23 +149,25 @@ class Checks(Flow):
             *(joined(self.invoke_any(node, value.callees, [])) for value in values)
         )
         if plain in ("NoError", "Nil"):
-            traces = NO_TRACES.union(*(value.if_nil() for value in values))
+            traces = loosened(NO_TRACES.union(*(v.if_nil() for v in values)), Looseness.SHAPE)
         elif kind == "panic_check":
             traces = NO_TRACES if plain == "NotPanics" else self.read(("medium", "panic"), Traced())
         elif plain.endswith("Exists"):
             traces = self.read(("medium", "files"), Traced())
         elif not judged:
             traces = self.control()
-        elif plain in ("NotNil", "Error"):
-            traces = against_nil(joined(values))
-        elif plain in ("Len", "True", "False"):
+        elif plain == "NotNil" and values and nodes:
+            traces = loosened(joined(values), of_not_nil(nodes[0], values[0].success is not None))
+        elif plain in ("True", "False") and nodes:
+            traces = self.condition(nodes[0], None)[plain == "True"]
+        elif plain in ("Len", "Error"):
             traces = joined(values)
         elif not compares_itself(nodes):
             traces |= self.compared(values)
         if plain in ("EqualError", "ErrorContains") and values:
             methods = self.index.methods(values[0].type, "Error")
             traces |= joined(self.invoke_any(node, [Callee(method) for method in methods], []))
-        self._record(node, kind, nodes, traces)
+        self._record(node, kind, nodes, loosened(traces, of_testify(plain)))
 
     def _record(self, node: Node, kind: str, judged: list[Node], traces: Traces) -> None:
         place = Place(self.file.source.file, first_line(node), node.start_point[1] + 1)

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections import ChainMap
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from functools import reduce
 
 from tree_sitter import Node
@@ -21,6 +21,7 @@ from gaze.languages.go.inference.index import (
     library_name,
     short_name,
 )
+from gaze.languages.go.inference.looseness import of_library_call
 from gaze.languages.go.inference.values import (
     NO_TRACES,
     Callee,
@@ -29,6 +30,9 @@ from gaze.languages.go.inference.values import (
     Traces,
     either,
     joined,
+    keyed,
+    loosened,
+    traced,
 )
 from gaze.languages.go.source import text
 
@@ -89,7 +93,8 @@ class Expressions(ABC):
                 return self.element(self.value(field("operand")))
             case "index_expression":
                 found = self.element(self.value(field("operand")))
-                return found._replace(traces=found.traces | self.value(field("index")).traces)
+                traces = self.narrowed(found.traces, _literal_key(field("index")))
+                return found._replace(traces=traces | self.value(field("index")).traces)
             case "slice_expression":
                 found, *bounds = map(self.value, children(node))
                 return found._replace(traces=found.traces | joined(bounds))
@@ -114,6 +119,14 @@ class Expressions(ABC):
         else:
             found = [self.value(node) for node in nodes]
         return found + [Traced(joined(found))] * (wanted - len(found))
+
+    def narrowed(self, traces: Traces, key: str) -> Traces:
+        """Only a test's own code is followed so closely."""
+        return keyed(traces, key) if key and self.file.is_test else traces
+
+    def argument(self, callee: Hashable, position: int) -> Traces:
+        self.graph.depends["argument", callee, position].add(self.graph.loosely(("entry", callee)))
+        return traced(("argument", callee, position))
 
     def element(self, collection: Traced) -> Traced:
         traces = collection.traces
@@ -192,7 +205,10 @@ class Expressions(ABC):
                 Traced(traces, declared, None, holder.object, callees, "", place)
             )
         library = f"{holder.library or short_name(holder.type)}.{name}"
-        return Traced(holder.traces, object=holder.object, library=library, place=holder.place)
+        is_called = node.parent is not None and node.parent.type == "call_expression"
+        traces = holder.traces if is_called else self.narrowed(holder.traces, name)
+        library = f"Body.{name}" if holder.library.endswith(".Body") else library
+        return Traced(traces, object=holder.object, library=library, place=holder.place)
 
     def _literal(self, body: Node | None, of: Type | None) -> Traced:
         fields, parts = self.index.fields(of), []
@@ -260,6 +276,9 @@ class Expressions(ABC):
         if libraries.decodes(name):
             traces = frozenset(trace._replace(unwrapped=True) for trace in traces)
         given = children(node.child_by_field_name("arguments"))
+        if name.endswith((".Get", ".Values")) and len(given) == 1 and "Header" in text(node):
+            traces = self.narrowed(traces, _literal_key(given[0]) or text(given[0]).split(".")[-1])
+        traces = loosened(traces, of_library_call(name))
         for position, target in enumerate(given):
             if (
                 (position == 0 and libraries.changes_first_argument(name))
@@ -279,3 +298,7 @@ def _operands(node: Node) -> list[Node]:
         else:
             found.append(operand)
     return found
+
+
+def _literal_key(node: Node | None) -> str:
+    return text(node)[1:-1] if node and node.type == "interpreted_string_literal" else ""

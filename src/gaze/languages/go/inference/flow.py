@@ -9,6 +9,7 @@ from tree_sitter import Node
 from gaze.languages.go.inference import libraries
 from gaze.languages.go.inference.graph import Fact, Graph, History
 from gaze.languages.go.inference.index import Global, Index, Routine, Type, children, short_name
+from gaze.languages.go.inference.looseness import Looseness, of_bound, of_not_nil
 from gaze.languages.go.inference.statements import Guard, Statements
 from gaze.languages.go.inference.summaries import results_of, type_of_global
 from gaze.languages.go.inference.values import (
@@ -19,15 +20,16 @@ from gaze.languages.go.inference.values import (
     Traced,
     Traces,
     Variable,
-    against_nil,
     either,
     joined,
+    loosened,
     traced,
 )
 from gaze.languages.go.source import text
 
 _DEEPEST_HELPER = 6
 _MOST_HELPER_CALLS = 2000
+_COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
 _SHARED_SHAPES = ("slice_type", "map_type", "qualified_type", "channel_type", "array_type")
 
 
@@ -110,6 +112,14 @@ class Flow(Statements):
         value = self.read_variable(self._globals[variable])
         return value._replace(traces=value.traces | self.read(place, Traced()))
 
+    def value(self, node: Node | None) -> Traced:
+        operator = text(node.child_by_field_name("operator")) if node else ""
+        if node is None or operator not in _COMPARISONS:
+            return super().value(node)
+        # Which way it is wanted is not known here.
+        holds, fails = self.condition(node, None)
+        return Traced(holds | fails)
+
     def function_value(self, callee: Callee) -> Traced:
         return Traced(callees=(callee,))
 
@@ -140,8 +150,9 @@ class Flow(Statements):
         for callee in (callee for value in values for callee in value.callees):
             arity = len(callee.routine.declared("parameters"))
             if callee.routine.file.is_test:
-                called = traced(("entry", arity))
-                self.run_callback(callee, called, [Traced(called)] * arity)
+                called = loosened(traced(("entry", arity)), Looseness.SHAPE)
+                given = [Traced(self.argument(arity, position)) for position in range(arity)]
+                self.run_callback(callee, called, given)
             else:
                 self._note_run(callee.routine, self._share([]), ambient=True)
 
@@ -271,16 +282,23 @@ class Flow(Statements):
         if operator in ("&&", "||"):
             left, right = (self.condition(operand, branch) for operand in operands)
             return left[0] | right[0], left[1] | right[1]
-        if operator not in ("==", "!="):
+        if operator not in _COMPARISONS:
             traces = self.value(node).traces
             return traces, traces
         values = [self.value(operand) for operand in operands]
+        if operator not in ("==", "!="):
+            traces = loosened(joined(values), of_bound(node))
+            return traces, traces
         if "nil" in map(text, operands):
-            nil = against_nil(values[0].if_nil() | values[1].if_nil())
-            anything = against_nil(joined(values))
-            return (nil, anything) if operator == "!=" else (anything, nil)
-        traces = NO_TRACES if compares_itself(operands) else self.compared(values)
-        return traces, traces
+            subject = next((each for each in operands if text(each) != "nil"), None)
+            is_error = any(value.success is not None for value in values)
+            differs = loosened(values[0].if_nil() | values[1].if_nil(), Looseness.SHAPE)
+            same = loosened(joined(values), of_not_nil(subject, is_error))
+        else:
+            differs = NO_TRACES if compares_itself(operands) else self.compared(values)
+            # To fail only on one value lets every other through.
+            same = loosened(differs, Looseness.SHAPE)
+        return (differs, same) if operator == "!=" else (same, differs)
 
     def compared(self, values: list[Traced]) -> Traces:
         return NO_TRACES.union(*map(self.whole, values))

@@ -1,10 +1,11 @@
 """What depends on what in the project, and which effect sites lie behind a value."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
-from gaze.model.code import Function
+from gaze.languages.go.inference.looseness import Looseness, last_step, tightest
+from gaze.model.code import Effect, Function, Part, Site
 from gaze.model.inference import FunctionRef
 from gaze.model.taxonomy import EffectType
 
@@ -14,6 +15,8 @@ Fact = tuple[Hashable, ...]
 - `result`, `success`: a routine and a position; `success` is an error result being nil
 - `return`: a file, line and position; `value`: what a line computes; `act`: what a line changes
 - `entry`: that a routine runs, and with which arguments
+- `argument`: one that a test's stand-in is called with, by position
+- `loosely`: another fact, of which only the length or the like is used
 - `field`, `global`, `local`, `medium`: a place that is written and read
 """
 
@@ -47,7 +50,15 @@ class SiteRef(NamedTuple):
     function: FunctionRef
     effect: int
     line: int
-    is_sentinel: bool
+    column: int
+
+
+class Behind(NamedTuple):
+    """What a fact depends on, each by the tightest way there."""
+
+    sites: dict[SiteRef, Looseness]
+    members: dict[str, Looseness]
+    """Fields by name, and arguments as `#0`."""
 
 
 class Dispatch(NamedTuple):
@@ -65,21 +76,28 @@ class Graph:
         """The routine that must have run for an `act` to have happened."""
         self.sites: defaultdict[Fact, list[SiteRef]] = defaultdict(list)
         self.media: defaultdict[Fact, set[str]] = defaultdict(set)
+        self.described: dict[SiteRef, tuple[Effect, Site]] = {}
+        self.field_names: set[str] = set()
+        self.arguments: dict[tuple[str, int], list[str]] = {}
+        """Of the outermost call on each line of each file, as they are written."""
+        self.tolerances: dict[tuple[str, int, str], Looseness] = {}
+        """By file, line and a part's last step or result, where the value itself allows more."""
         self.mutations: set[Fact] = set()
         self.dispatches: set[Dispatch] = set()
         self.dispatched: set[Hashable] = set()
         self._reach: dict[Hashable, History] = {}
-        self._behind: dict[tuple[Fact, History, History], frozenset[SiteRef]] = {}
+        self._behind: dict[tuple[Fact, History, History], Behind] = {}
         for function in functions:
             self._add_sites(function)
 
     def _add_sites(self, function: Function) -> None:
         reference = FunctionRef(function.file, function.name)
         for number, effect in enumerate(function.effects):
-            is_sentinel = effect.type is EffectType.SENTINEL_ERROR
             for site in effect.sites:
+                found = SiteRef(reference, number, site.line, site.column)
+                self.described[found] = effect, site
                 for fact in self._facts(effect.type, effect.target, function.file, site.line):
-                    self.sites[fact].append(SiteRef(reference, number, site.line, is_sentinel))
+                    self.sites[fact].append(found)
 
     def _facts(self, type_: EffectType, target: str, file: str, line: int) -> list[Fact]:
         name, act = type_.value, ("act", file, line)
@@ -116,28 +134,49 @@ class Graph:
             reached = reached.union(*fresh)
         return reached
 
-    def sites_behind(self, fact: Fact, history: History, everything: History) -> frozenset[SiteRef]:
+    def bears(self, site: SiteRef, part: Part) -> Looseness:
+        effect, _ = self.described[site]
+        is_result = effect.type is EffectType.RETURN_VALUE and part.name == effect.target
+        step = str(result_position(part.name)) if is_result else last_step(part)
+        return self.tolerances.get((site.function.file, site.line, step), Looseness.EXACT)
+
+    def behind(self, fact: Fact, history: History, everything: History) -> Behind:
         """`history` ran on the object that was read; `everything` ran, and so may set a global."""
         key = fact, history, everything
         if key not in self._behind:
-            facts = self._closure(fact, history, everything)
-            self._behind[key] = frozenset(
-                site for found in facts for site in self.sites.get(found, ())
-            )
+            found = self._behind[key] = Behind({}, {})
+            for each, looseness in self._closure(fact, history, everything).items():
+                for site in self.sites.get(each, ()):
+                    found.sites.setdefault(site, looseness)
+                if each[0] in ("field", "argument"):
+                    name = f"#{each[2]}" if each[0] == "argument" else str(each[2])
+                    tightest(found.members, {name: looseness})
         return self._behind[key]
 
-    def _closure(self, start: Fact, history: History, everything: History) -> Iterable[Fact]:
-        seen, pending = {start}, [start]
-        while pending:
-            fact = pending.pop()
-            ran = everything if fact[0] == "global" else history
-            for source in self.depends.get(fact, ()):
-                if source in seen or (source[1] in self.dispatched and source[1] not in everything):
-                    continue
-                if source[0] != "act" or self.actor[source] in ran:
-                    seen.add(source)
-                    pending.append(source)
+    def _closure(self, start: Fact, history: History, everything: History) -> dict[Fact, Looseness]:
+        """The tight ones first."""
+        seen: dict[Fact, Looseness] = {start: Looseness.EXACT}
+        pending, loose = [start], list[Fact]()
+        for looseness in (Looseness.EXACT, Looseness.SHAPE):
+            while pending:
+                fact = pending.pop()
+                ran = everything if fact[0] == "global" else history
+                for source in self.depends.get(fact, ()):
+                    if source in seen:
+                        continue
+                    if source[1] in self.dispatched and source[1] not in everything:
+                        continue
+                    if source[0] != "act" or self.actor[source] in ran:
+                        seen[source] = looseness
+                        (loose if source[0] == "loosely" and not looseness else pending).append(
+                            source
+                        )
+            pending = loose
         return seen
+
+    def loosely(self, fact: Fact) -> Fact:
+        self.depends["loosely", fact].add(fact)
+        return "loosely", fact
 
 
 def result_position(target: str) -> int:

@@ -2,15 +2,20 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
+from tree_sitter import Node
+
+from gaze.languages.go.effects.variation import Variation, Varies
 from gaze.languages.go.inference.checks import Check, Checks, Place, output_comment
+from gaze.languages.go.inference.credits import Seen
 from gaze.languages.go.inference.graph import Graph, History
 from gaze.languages.go.inference.index import Index, Routine, short_name
 from gaze.languages.go.inference.summaries import Summary
 from gaze.languages.go.inference.values import Traces
 from gaze.languages.go.layout import Layout
+from gaze.languages.go.outline import Declared, outline
 from gaze.languages.go.source import SourceCache, first_line
 from gaze.model.code import Function
 from gaze.model.errors import Diagnostic
@@ -18,13 +23,21 @@ from gaze.model.inference import Assertion, Credit, FunctionRef, Inference, Test
 from gaze.model.project import Project
 
 DIRECT, THROUGH_CALLEE, UNWRAPPED = 90, 70, 55
+_Alike = tuple[FunctionRef, int, bool, tuple[str, ...]]
+"""Sites that share a credit: their function, effect, shallowness and parts."""
 _TEST_NAME = re.compile(r"(Test|Fuzz|Example)(?![a-z])")
 
 
 def infer(
     project: Project, layout: Layout, sources: SourceCache, functions: Sequence[Function]
 ) -> Inference:
-    return _Reader(Index(layout, sources), functions).read()
+    files, variation = {each.source.file: each for each in outline(layout, sources)}, Variation()
+
+    def varies(value: Node, routine: Routine) -> bool:
+        file = files.get(routine.file.source.file)
+        return bool(file and variation.of(value, Declared(routine.node, file)) is Varies.SURELY)
+
+    return _Reader(Index(layout, sources), functions).read(varies)
 
 
 def _is_test(routine: Routine) -> bool:
@@ -46,12 +59,12 @@ class _Reader:
             if (place := (routine.file.source.file, first_line(routine.node))) in by_line
         }
 
-    def read(self) -> Inference:
+    def read(self, varies: Callable[[Node, Routine], bool]) -> Inference:
         initialisers = [Routine(file.source.root, file) for file in self._index.files]
         for routine in self._index.routines + initialisers:
             if not routine.file.is_test or (routine.declared("receiver") and not _is_test(routine)):
                 with self._contained(routine):
-                    Summary(self._index, self._graph, routine).summarise()
+                    Summary(self._index, self._graph, routine, varies).summarise()
         tests = [self._test_case(test) for test in self._index.routines if _is_test(test)]
         return Inference(tests, self._diagnostics)
 
@@ -112,30 +125,21 @@ class _Reader:
     def _assertion(
         self, place: Place, check: Check, ran: History, targets: tuple[FunctionRef, ...]
     ) -> Assertion:
-        lines: defaultdict[tuple[FunctionRef, int], set[int]] = defaultdict(set)
-        plain = set()
-        for trace in check.traces:
-            history = ran if trace.history is None else trace.history
-            for site in self._graph.sites_behind(trace.fact, history, trace.everything or ran):
-                if site.is_sentinel and trace.against_nil:
-                    continue
-                lines[site.function, site.effect].add(site.line)
-                if not trace.unwrapped:
-                    plain.add((site.function, site.effect))
-        credits = tuple(
-            Credit(
-                *effect,
-                tuple(sorted(lines[effect])),
-                UNWRAPPED
-                if effect not in plain
-                else DIRECT
-                if effect[0] in targets
-                else THROUGH_CALLEE,
+        seen = Seen(self._graph, check.traces, ran)
+        plain = {(site.function, site.effect) for site in seen.plain}
+        lines: defaultdict[_Alike, set[int]] = defaultdict(set)
+        for site, is_shallow, parts in seen.parts():
+            lines[site.function, site.effect, is_shallow, tuple(sorted(parts or ()))].add(site.line)
+        credits = []
+        for (function, effect, is_shallow, names), found in sorted(lines.items()):
+            confidence = DIRECT if function in targets else THROUGH_CALLEE
+            confidence = confidence if (function, effect) in plain else UNWRAPPED
+            parts = frozenset(names) or None
+            credits.append(
+                Credit(function, effect, tuple(sorted(found)), confidence, is_shallow, parts)
             )
-            for effect in sorted(lines)
-        )
         reason = None if credits else _unmapped_reason(check)
-        return Assertion(*place, check.kind, check.depth, check.names, credits, reason)
+        return Assertion(*place, check.kind, check.depth, check.names, tuple(credits), reason)
 
     def _discarded(self, dropped: Traces, targets: tuple[FunctionRef, ...]) -> list[Credit]:
         lines: defaultdict[tuple[FunctionRef, int], set[int]] = defaultdict(set)

@@ -1,9 +1,10 @@
 """Adds to the graph what each result and store of one function depends on."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 
 from tree_sitter import Node
 
+from gaze.languages.go.effects.assignments import is_empty_container
 from gaze.languages.go.inference.graph import Dispatch, Fact, Graph
 from gaze.languages.go.inference.index import (
     Global,
@@ -15,6 +16,7 @@ from gaze.languages.go.inference.index import (
     short_name,
     specs,
 )
+from gaze.languages.go.inference.looseness import Looseness
 from gaze.languages.go.inference.statements import Statements
 from gaze.languages.go.inference.values import (
     NO_TRACES,
@@ -23,6 +25,7 @@ from gaze.languages.go.inference.values import (
     Traces,
     Variable,
     joined,
+    loosened,
     traced,
 )
 from gaze.languages.go.source import first_line, text
@@ -67,8 +70,11 @@ def _signature_key(signature: Type) -> Hashable:
 class Summary(Statements):
     """Locals are facts too, so the order of statements is ignored and one pass covers loops."""
 
-    def __init__(self, index: Index, graph: Graph, routine: Routine) -> None:
+    def __init__(
+        self, index: Index, graph: Graph, routine: Routine, varies: Callable[[Node, Routine], bool]
+    ) -> None:
         super().__init__(index, graph, routine.file)
+        self._varies = varies
         self._returning = routine
         starts = routine.node.type == "source_file" or routine.name == "init"
         self._actor: Hashable = routine.file.package if starts else routine
@@ -91,8 +97,11 @@ class Summary(Statements):
         self._returning = routine
         with self.nested():
             for part in ("receiver", "parameters", "result"):
-                for name, declared in routine.declared(part):
-                    self.declare(name, Traced(type=declared), None)
+                for position, (name, declared) in enumerate(routine.declared(part)):
+                    given = NO_TRACES
+                    if routine.file.is_test and part == "parameters":
+                        given = self.argument(routine, position)
+                    self.declare(name, Traced(given, declared), None)
             self.run(routine.node.child_by_field_name("body"))
         self._returning, self.passed, self._line = outer
 
@@ -102,7 +111,9 @@ class Summary(Statements):
         self._line = outer
 
     def _depend(self, fact: Fact, traces: Traces) -> None:
-        self.graph.depends[fact].update(trace.fact for trace in traces)
+        self.graph.depends[fact].update(
+            self.graph.loosely(trace.fact) if trace.looseness else trace.fact for trace in traces
+        )
 
     def _computed(self, traces: Traces) -> Traces:
         return traces | traced(("value", self.file.source.file, self._line))
@@ -111,7 +122,10 @@ class Summary(Statements):
         """The current statement changes `places`, if its function is called."""
         act = ("act", self.file.source.file, line or self._line)
         self.graph.actor[act] = self._actor
-        self._depend(act, traces | self.control() | traced(("entry", self._actor)))
+        # Of a test's stand-in, that it was called says nothing of the arguments.
+        looseness = Looseness.SHAPE if self.file.is_test else Looseness.EXACT
+        entry = loosened(traced(("entry", self._actor)), looseness)
+        self._depend(act, traces | self.control() | entry)
         for place in (*places, *(("medium", name) for name in self.graph.media.get(act, ()))):
             self.graph.depends[place].add(act)
 
@@ -151,6 +165,7 @@ class Summary(Statements):
             self.graph.actor[act] = self._actor
             self._depend(act, part.traces | traced(("entry", self._actor)))
             self.graph.depends["field", owner, name].add(act)
+        self.graph.field_names.update(name for name, _ in self.index.fields(of))
         return Traced(type=of)
 
     def invoke(self, node: Node, callee: Callee, arguments: list[Traced]) -> list[Traced]:
@@ -170,6 +185,8 @@ class Summary(Statements):
         if not isinstance(key, Routine):
             self.graph.calls[self._actor].add(key)
         inputs = joined(given)
+        spelled = [text(each) for each in children(node.child_by_field_name("arguments"))]
+        self.graph.arguments[self.file.source.file, self._line] = spelled
         for line in {self._line, first_line(node)}:
             self._act(inputs, ("entry", key), line=line)
         for argument in given:
@@ -217,6 +234,8 @@ class Summary(Statements):
     def assign(self, target: Node, value: Traced) -> None:
         variable = self.scope.get(text(target))
         if variable is None:
+            statement = target.parent.parent if target.parent else None
+            self._note_store(target, statement.child_by_field_name("right") if statement else None)
             self.change(target, value.traces)
             return
         held, control = variable.value, self._computed(self.control())
@@ -267,15 +286,29 @@ class Summary(Statements):
         for position, ((name, of), value) in enumerate(zip(declared, found, strict=False)):
             is_error = text(of.node) == "error"
             site = ("return", self.file.source.file, self._line, "error" if is_error else position)
-            own = traced(site) if routine.node.type != "func_literal" else NO_TRACES
+            self._note_result(position, of, given[position] if spelled else None)
             # A deferred function may change a named result after the return.
             later = named[position] if name else Traced()
             if is_error or not fails:
-                traces = own | value.traces | later.traces | self.control()
+                traces = traced(site) | value.traces | later.traces | self.control()
                 self._depend(("result", routine, position), traces)
             if is_error:
                 traces = NO_TRACES if fails else value.if_nil()
                 self._depend(("success", routine, position), traces | self.control())
+
+    def _note_result(self, position: int, of: Type, value: Node | None) -> None:
+        place = self.file.source.file, self._line, str(position)
+        is_two_valued = text(of.node) == "bool" or text(value) == "nil"
+        if is_two_valued or (value and self._varies(value, self._returning)):
+            self.graph.tolerances[place] = Looseness.SHAPE
+        elif self._returning.name == "Error":
+            self.graph.tolerances[place] = Looseness.SUBSTRING
+
+    def _note_store(self, target: Node, value: Node | None) -> None:
+        value = next(iter(children(value)), None)
+        if text(value) in ("true", "false", "nil") or is_empty_container(value):
+            step = text(target).rpartition(".")[2]
+            self.graph.tolerances[self.file.source.file, self._line, step] = Looseness.SHAPE
 
     def _fails(self, error: Node) -> bool:
         """Whether a returned error is certainly not nil."""

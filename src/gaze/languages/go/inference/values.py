@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from gaze.languages.go.inference.graph import Fact, History
 from gaze.languages.go.inference.index import Routine, Type
+from gaze.languages.go.inference.looseness import Looseness
 
 
 class Trace(NamedTuple):
@@ -15,8 +16,9 @@ class Trace(NamedTuple):
     """What had run on the object when a test read it. None stands for the whole test."""
     everything: History | None = None
     unwrapped: bool = False
-    against_nil: bool = False
-    """Only compared with nil, which cannot tell one error from another."""
+    looseness: Looseness = Looseness.EXACT
+    key: str = ""
+    """The literal key, header or foreign field that was last read of it."""
 
 
 Traces = frozenset[Trace]
@@ -85,8 +87,14 @@ def traced(*facts: Fact) -> Traces:
     return frozenset(Trace(fact) for fact in facts)
 
 
-def against_nil(traces: Traces) -> Traces:
-    return frozenset(trace._replace(against_nil=True) for trace in traces)
+def loosened(traces: Traces, looseness: Looseness) -> Traces:
+    if not looseness:
+        return traces
+    return frozenset(each._replace(looseness=max(looseness, each.looseness)) for each in traces)
+
+
+def keyed(traces: Traces, key: str) -> Traces:
+    return frozenset(trace._replace(key=key) for trace in traces)
 
 
 def joined(values: Iterable[Traced]) -> Traces:
