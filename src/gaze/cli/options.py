@@ -236,6 +236,13 @@ run_options = option_group(
         help="Run the tests with this command, such as 'python -m unittest', and not pytest.",
     ),
     setting(
+        "run.timeout_factor",
+        "--timeout-factor",
+        metavar="N",
+        type=Number(1, 1000),
+        help="Wait N times as long before calling a test hung. Default: 1.",
+    ),
+    setting(
         "run.cache",
         "--no-cache",
         "cache",

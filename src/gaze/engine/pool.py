@@ -15,6 +15,7 @@ from msgspec import structs
 from gaze import __version__
 from gaze.engine import confinement, guard, observation, origin
 from gaze.engine.activity import Activity, Journal
+from gaze.engine.cores import usable_cores
 from gaze.engine.ledger import Ledger
 from gaze.engine.machine_lock import MachineLock
 from gaze.engine.sandbox import Limits, Sandbox
@@ -90,7 +91,7 @@ class WorkerPool:
             )
         self.project = project
         self.checkout = checkout or project.root
-        self.jobs = self._given_jobs = project.settings.run.jobs or _cores()
+        self.jobs = self._given_jobs = project.settings.run.jobs or usable_cores()
         self.machine = MachineLock()
         self.cleanups = contextlib.ExitStack()
         self.diagnostics: list[Diagnostic] = []
@@ -240,10 +241,6 @@ def _unconfined(is_confined: bool, is_watched: bool, closed_ports: frozenset[int
 
 def _depth() -> int:
     return int(os.environ.get(_DEPTH_VARIABLE, "0"))
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _allowed_paths(project: Project) -> Iterator[Path]:

@@ -64,8 +64,8 @@ class Narrowing:
         if shard := self._shard:
             run = self._project.settings.run
             how = run.test_args, run.test_command, run.skip_failing, run.mutation_timeout
-            sources = digest(sorted(self._sources.items()))
-            stamp = ShardStamp(shard.number, shard.total, sources, digest(chosen, how))
+            factor, sources = run.timeout_factor, digest(sorted(self._sources.items()))
+            stamp = ShardStamp(shard.number, shard.total, sources, digest(chosen, how, factor))
         plan = self._plan
         return Scope(
             narrowed_by=self._arguments(),

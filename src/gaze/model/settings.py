@@ -86,6 +86,7 @@ class Run(Section, frozen=True):
     test_args: tuple[str, ...] = ()
     test_command: str | None = None
     mutation_timeout: Positive | str | None = None
+    timeout_factor: Annotated[float, Meta(ge=1, le=1000)] = 1
     cache: bool = True
     own_package_only: bool = False
     skip_failing: bool = False

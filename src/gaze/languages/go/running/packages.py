@@ -85,6 +85,7 @@ class Launcher:
         self.sandbox = worker.sandbox((toolchain.tests_cache,))
         self._variables = toolchain.environment(worker) | {"GOCACHE": str(toolchain.tests_cache)}
         self._cap = float(worker.pool.project.settings.run.mutation_timeout or "inf")
+        self._factor = worker.pool.project.settings.run.timeout_factor
 
     def run(
         self,
@@ -109,8 +110,8 @@ class Launcher:
             argv,
             cwd,
             self._variables | {"PWD": str(cwd)},
-            min(self._cap, patience + allowed) if patience else None,
-            math.ceil(_CPU_SECONDS + allowed * PARALLELISM) if patience else None,
+            min(self._cap, self._factor * (patience + allowed)) if patience else None,
+            math.ceil(self._factor * (_CPU_SECONDS + allowed * PARALLELISM)) if patience else None,
         )
         with self.sandbox.log.open("rb") as log:
             log.seek(max(0, self.sandbox.log.stat().st_size - _MOST_OUTPUT_BYTES))

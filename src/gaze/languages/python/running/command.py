@@ -192,7 +192,8 @@ class CommandSuite:
         self._libraries = sorted({library for files in found for library in files})
         self._seconds = clean.seconds
         cap = float(pool.project.settings.run.mutation_timeout or "inf")
-        self.limit = min(cap, _BASE_SECONDS + _SLOWDOWN * clean.seconds)
+        factor = pool.project.settings.run.timeout_factor
+        self.limit = min(cap, factor * (_BASE_SECONDS + _SLOWDOWN * clean.seconds))
 
     def _passing(self, run: _Run) -> _Run:
         if run.status == 0:

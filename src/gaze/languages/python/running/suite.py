@@ -40,11 +40,12 @@ class PytestSuite:
         setup.preload = self.record.modules
         self._stage = clean.stage
         self._clean = clean
+        factor = pool.project.settings.run.timeout_factor
         self._request = structs.replace(
             clean.request,
             total_limit=float(cap) if (cap := pool.project.settings.run.mutation_timeout) else None,
-            cpu_limit=_CPU_SECONDS + _SLOWDOWN * clean.slowest_step * PARALLELISM,
-            clock_limit=_CLOCK_SECONDS + 2 * _SLOWDOWN * clean.slowest_step,
+            cpu_limit=factor * (_CPU_SECONDS + _SLOWDOWN * clean.slowest_step * PARALLELISM),
+            clock_limit=factor * (_CLOCK_SECONDS + 2 * _SLOWDOWN * clean.slowest_step),
             collection_limit=_SLOWDOWN * clean.collection_seconds,
         )
         self._reach = Reach(clean.forward, clean.backward, frozenset(clean.order_dependent))
