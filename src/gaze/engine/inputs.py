@@ -54,6 +54,8 @@ class Syntax(NamedTuple):
     comments: re.Pattern[bytes]
     """See `code_lines`."""
     bodies: Callable[[str], Iterable[Body]]
+    toolchain: tuple[str, ...] = ()
+    """Folders, each ending in a slash, for which `Needs.settings` speaks."""
 
 
 class Inputs:
@@ -145,6 +147,7 @@ class Inputs:
     def _names(self, paths: Iterable[str]) -> Iterator[str]:
         """Of absolute paths. Scratch files have none."""
         scratch, root = f"{self._pool.folder}/", f"{self._pool.checkout}/"
+        skipped = (_OWN_PACKAGE, "/proc/", "/sys/", "/dev/", *self._syntax.toolchain)
         for given in paths:
             path = _BYTECODE.sub(r"\1.py", os.path.normpath(given))
             if path.startswith(scratch):
@@ -152,9 +155,7 @@ class Inputs:
                 if not within.startswith("copy/"):
                     continue
                 path = os.path.relpath(within, f"copy/{self._pool.place}")
-            elif path.startswith((_OWN_PACKAGE, "/proc/", "/sys/", "/dev/")) or scratch.startswith(
-                f"{path}/"
-            ):
+            elif f"{path}/".startswith(skipped) or scratch.startswith(f"{path}/"):
                 continue
             path = "." if f"{path}/" == root else path.removeprefix(root)
             if not _NOISE.search(path):

@@ -48,7 +48,7 @@ def code_lines(content: bytes, comments: re.Pattern[bytes]) -> list[bytes]:
 
     def kept(found: re.Match[bytes]) -> bytes:
         # In a string, blank lines and trailing spaces count.
-        return (found[1] or b"").replace(b"\n", b"\0\n")
+        return found[1].replace(b"\n", b"\0\n") if found[1] else b"\n" * found[0].count(b"\n")
 
     text = comments.sub(kept, b"\n".join(content.splitlines()))
     return [line.rstrip() for line in text.split(b"\n")]

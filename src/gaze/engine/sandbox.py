@@ -1,12 +1,15 @@
 """Runs commands in a workspace, confined and supervised."""
 
 import contextlib
+import fcntl
 import marshal
+import os
+import select
 import socket
 import subprocess
 import sys
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from msgspec import Struct
@@ -15,6 +18,7 @@ from gaze.model.errors import GazeError
 
 _SUPERVISOR = Path(__file__).with_name("supervisor.py")
 _LOG_TAIL_BYTES = 4000
+_PIPE_BYTES, _PIPE_SECONDS = 1 << 20, 0.01
 
 
 class Limits(Struct, frozen=True):
@@ -51,8 +55,12 @@ class Sandbox:
         timeout: float | None = None,
         channels: Sequence[socket.socket] = (),
         cpu_seconds: int | None = None,
+        output: int | None = None,
     ) -> None:
-        """The command inherits `channels`, and gets their descriptors as its last arguments."""
+        """The command inherits `channels`, and gets their descriptors as its last arguments.
+
+        It prints to the descriptor `output`, or else to `log`.
+        """
         request = marshal.dumps(
             {
                 "argv": list(argv),
@@ -60,13 +68,14 @@ class Sandbox:
                 "env": dict(env),
                 "timeout": timeout,
                 "cpu": cpu_seconds,
-                "log": str(self.log),
+                "log": str(self.log) if output is None else None,
                 "writable": self._limits.writable,
                 "closed_ports": self._limits.closed_ports,
                 "memory": self._limits.memory_bytes,
             }
         )
         descriptors = [channel.fileno() for channel in channels]
+        descriptors += [] if output is None else [output]
         socket.send_fds(self._socket, [len(request).to_bytes(8)], descriptors)
         self._socket.sendall(request)
 
@@ -89,6 +98,28 @@ class Sandbox:
         """The exit status, as from `wait`, and the seconds that it took."""
         started = time.monotonic()
         self.start(argv, cwd, env, timeout, cpu_seconds=cpu_seconds)
+        return self.wait(), time.monotonic() - started
+
+    def run_piped(
+        self,
+        argv: Sequence[str],
+        cwd: Path,
+        env: Mapping[str, str],
+        timeout: float | None,
+        cpu_seconds: int | None,
+        take: Callable[[bytes], None],
+    ) -> tuple[int | None, float]:
+        """As `run`, with the output given to `take`. A pipe can be opened as /dev/stderr."""
+        started, (ours, theirs) = time.monotonic(), os.pipe()
+        with open(ours, "rb", buffering=0) as pipe, open(theirs, "wb"):
+            os.set_blocking(ours, False)
+            with contextlib.suppress(AttributeError, OSError):
+                fcntl.fcntl(ours, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
+            self.start(argv, cwd, env, timeout, cpu_seconds=cpu_seconds, output=theirs)
+            # Waking for every line that is printed would cost more than many a test.
+            while not select.select([self._socket], [], [], _PIPE_SECONDS)[0]:
+                take(pipe.read(_PIPE_BYTES) or b"")
+            take(pipe.read(_PIPE_BYTES) or b"")
         return self.wait(), time.monotonic() - started
 
     def log_tail(self) -> str:

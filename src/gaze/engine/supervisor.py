@@ -68,8 +68,12 @@ class _Spawner:
 
     def start(self, request: Request, passed: list[int]) -> int | None:
         """The command's process, or None with the reason in its log."""
-        log = os.open(request["log"], os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600)
-        os.ftruncate(log, 0)
+        if request["log"]:
+            log = os.open(request["log"], os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600)
+            os.ftruncate(log, 0)
+        else:
+            log = passed.pop()
+            os.set_inheritable(log, False)
         self._wanted.put((request, passed, log))
         started = self._started.get()
         if isinstance(started, Exception):
