@@ -67,6 +67,13 @@ ROWS = {
         "errors.Is(err, ErrEmpty)",
         {"ErrEmpty": "shallow"},
     ),
+    "Coded": Row(
+        "func F() error { return ErrTooMany }",
+        "err := F().(*LimitError)",
+        "err.Limit > 0",
+        "err.Limit == 3",
+        {"ErrTooMany": "crash_only"},
+    ),
     "Typed": Row(
         "func F() error { return &LimitError{} }",
         "err := F()",
@@ -174,6 +181,13 @@ ROWS = {
         "len(x) == 3",
         {"result 0": "unchecked"},
     ),
+    "Stamped": Row(
+        "func F(bank Bank) { bank.Charge(int(time.Now().Unix())) }",
+        "b := &fakeBank{}; F(b)",
+        "len(b.charged) == 1",
+        "len(b.charged) == 1 && b.charged[0] > 0",
+        {"int(time.Now().Unix())": "unchecked"},
+    ),
     "PassedIn": Row(
         'func F(folder string) string { return folder + "/a" }',
         "folder := t.TempDir(); x := F(folder)",
@@ -184,7 +198,8 @@ ROWS = {
 }
 SHARED = """
 var ErrEmpty = errors.New("empty")
-type LimitError struct{}
+var ErrTooMany = &LimitError{3}
+type LimitError struct{ Limit int }
 func (*LimitError) Error() string { return "limit" }
 type Bank interface{ Charge(cents int) }
 type Bill struct{ Net, Tax int }
@@ -267,6 +282,6 @@ def test_a_call_that_hands_on_the_work_names_its_callee(proved):
 def test_reading_the_tests_gives_the_same_gaps(project):
     inferred = project.check("--static")
     # Syntax cannot tell a stale value from a fresh one, nor follow every function value.
-    names = ROWS.keys() - {"Reset", "Function", "Closure", "Select"}
+    names = ROWS.keys() - {"Reset", "Function", "Closure", "Select", "Coded", "Stamped"}
     weak, firm = gaps(inferred, "Weak"), gaps(inferred, "Firm")
     assert {n: (weak[n], firm[n]) for n in names} == {n: (ROWS[n].gaps, {}) for n in names}

@@ -7,7 +7,7 @@ from tree_sitter import Node
 
 from gaze.languages.findings import Parts
 from gaze.languages.go.declared_types import Type
-from gaze.languages.go.effects.near_misses import How, Value
+from gaze.languages.go.effects.near_misses import How, Skip, Value
 from gaze.languages.go.effects.records import BreaksByPart, parts
 from gaze.languages.go.effects.step import Step, spelled
 from gaze.languages.go.signatures import arguments, items, parameters, part, unwrapped
@@ -45,7 +45,7 @@ def handed_over(
     step: Step, call: Node, chosen: slice | Sequence[int] = slice(None), *, must_happen: bool = True
 ) -> Parts:
     """A part for each of the chosen arguments, or for each field of one that is built here."""
-    given, found = arguments(call), BreaksByPart()
+    given, found, skip = arguments(call), BreaksByPart(), partial(step.skip_call, call)
     positions = range(len(given))[chosen] if isinstance(chosen, slice) else chosen
     for position in (each for each in positions if each < len(given)):
         node, is_spread = given[position], given[position].type == "variadic_argument"
@@ -61,19 +61,23 @@ def handed_over(
         )
         is_literal = unwrapped(node).type in ("composite_literal", "unary_expression")
         name = spelled(node) if node.type != "func_literal" else f"argument {position + 1}"
-        for key, breaks in parts(step, name, value, alter, "" if is_literal else name).items():
+        for key, breaks in parts(
+            step, name, value, alter, "" if is_literal else name, skip
+        ).items():
             found[key if key not in found else f"{key} (argument {position + 1})"] = breaks
     # Without a call whose result is used, more than this effect would be lost.
-    return or_skipped(found, partial(step.skip_call, call), must_happen and step.is_discarded(call))
+    return or_skipped(found, skip, must_happen and step.is_discarded(call))
 
 
-def or_skipped(found: BreaksByPart, skip: Callable[[], list[Probe]], must_happen: bool) -> Parts:
+def or_skipped(found: BreaksByPart, skip: Skip, must_happen: bool) -> Parts:
     """A stand-in that compares what it is given may still not notice that it was never called."""
 
     def with_skip(altered: Callable[[], Breaks], is_near: bool) -> Breaks:
-        breaks, skips = altered(), skip()
-        near = [*breaks.near_misses, *(skips if is_near or not breaks.near_misses else ())]
-        return Breaks(near, skips if breaks.near_misses else [], breaks.observer)
+        breaks = altered()
+        if not breaks.near_misses:
+            return Breaks(skip())
+        near = [*breaks.near_misses, *(skip() if is_near else ())]
+        return Breaks(near, breaks.blunt, breaks.observer)
 
     joined = {
         name: partial(with_skip, altered, must_happen and not position)

@@ -12,7 +12,7 @@ from gaze.languages.go.source import descendants, text
 
 _STORES = ("short_var_declaration", "assignment_statement", "range_clause", "receive_statement")
 _PATHS = ("selector_expression", "index_expression", "unary_expression", "slice_expression")
-_EMPTY = re.compile(r"(make|new)\(.*\)|&?[^{]*(\{\})+|[\w.]*\bNew\w*\(\)", re.DOTALL)
+_EMPTY = re.compile(r"(make|new)\(.*\)|&?[^{]*(\{\})+|(?!\w*id\.)[\w.]*\bNew\w*\(\)", re.DOTALL)
 
 
 class Assignment(NamedTuple):

@@ -33,7 +33,7 @@ def _name(step: Step, literal: Node, use: Node, may_follow: bool) -> str | None:
             key = text(items(user)[0])
             return key if key.isidentifier() else "closure"
         case "argument_list" if user and user.parent:
-            return "closure" if _is_kept_by(user.parent, literal) else None
+            return "closure" if _is_kept_by(step, user.parent, literal) else None
         case "assignment_statement" | "short_var_declaration" if user and may_follow:
             target = next(iter(items(part(user, "left"))), user)
             if target.type == "selector_expression":
@@ -44,9 +44,11 @@ def _name(step: Step, literal: Node, use: Node, may_follow: bool) -> str | None:
     return None
 
 
-def _is_kept_by(call: Node, literal: Node) -> bool:
-    """`sort.Slice` calls it at once, where `mux.HandleFunc` keeps it."""
+def _is_kept_by(step: Step, call: Node, literal: Node) -> bool:
+    """`sort.Slice` only consults it. `mux.HandleFunc` keeps it, and a transaction fails with it."""
     name = words(text(part(call, "function")).rpartition(".")[2])
     types = [text(each.type) for each in parameters(literal)]
     serves = any(each.endswith(_REQUESTS) and each != "context.Context" for each in types)
-    return serves or bool(_REGISTERING.intersection(name[:1]))
+    can_fail = any(text(each.type) == "error" for each in parameters(literal, "result"))
+    makes_function = step.values.of(call).kind == "function"
+    return serves or can_fail or makes_function or bool(_REGISTERING.intersection(name[:1]))

@@ -38,7 +38,9 @@ def commanded(step: Step, call: Node, collaborator: Provenance) -> Finding | Non
     verb = next(iter(words(method)), "")
     is_interface = collaborator.kind == "interface"
     if verb in tables.CHANGING_VERBS and (is_interface or only_acts(step, call)):
-        return changed(collaborator, handed_over(step, call))
+        found = changed(collaborator, handed_over(step, call))
+        hint = f"read back from {collaborator.path} what {method} was given, and compare it"
+        return found and found._replace(hint=hint)
     is_told = verb in tables.COMMANDING_VERBS - tables.CHANGING_VERBS or only_acts(step, call)
     if verb in _NO_COMMANDS or not is_told:
         return None

@@ -45,7 +45,11 @@ def sent(step: Step, statement: Node) -> Iterator[Finding]:
         name = _name(step, channel)
         hint = f"receive from {name}, with a timeout, and assert on the value"
         is_signal = text(value) == "struct{}{}" or bool(element and element.basis == "struct{}")
-        found = {} if is_signal else parts(step, spelled(value), Value(value, element), alter)
+        found = (
+            {}
+            if is_signal
+            else parts(step, spelled(value), Value(value, element), alter, skip=lost)
+        )
         probes = or_skipped(found, lost, must_happen=False)
         yield Finding(EffectType.CHANNEL_SEND, name, f"sends on {name}", hint, probes)
 

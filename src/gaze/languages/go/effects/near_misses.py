@@ -24,14 +24,17 @@ class How(IntEnum):
     FAR = 3
     OTHER_TEXT = 4
     OTHER_ERROR = 5
-    NO_ERROR = 6
-    NOTE_KIND = 7
-    NOTE_VALUE = 8
-    NOTE_VARYING = 9
+    LIKE_ERROR = 6
+    NO_ERROR = 7
+    NOTE_KIND = 8
+    NOTE_VALUE = 9
+    NOTE_VARYING = 10
 
 
 Alter = Callable[[str], Edit | None]
 """Makes the edit that passes a value to `gazeProbeAlter`, given the other arguments of that."""
+Skip = Callable[[], list[Probe]]
+"""Leaves out the statement that delivers a value."""
 
 # By the runtime's names for kinds: what HIGHER does, and what LOWER does if that differs.
 _NEAR_MISSES = {
@@ -100,7 +103,7 @@ def _holds_no_data(record: Type) -> bool:
     return all(each and (each.kind == "channel" or each.name[:5] == "sync.") for each in fields)
 
 
-def value_breaks(step: Step, value: Value, alter: Alter) -> Breaks:
+def value_breaks(step: Step, value: Value, alter: Alter, skip: Skip | None = None) -> Breaks:
     """Only those that can differ for its kind, since each costs a copy of the function."""
     kind, near = value.kind, []
     for how, description in zip(How, _NEAR_MISSES[kind], strict=False):
@@ -114,7 +117,8 @@ def value_breaks(step: Step, value: Value, alter: Alter) -> Breaks:
     if kind in ("number", "measure") or (varies and not kind):
         blunt.append((How.FAR, "far higher"))
     observer = value.edit(alter, How(How.NOTE_KIND + varies)) if varies or not kind else None
-    return Breaks(near, value.probes(alter, *blunt), observer)
+    # That a call was made says nothing of the shape of a value that varies.
+    return Breaks(near, skip() if skip and not varies else value.probes(alter, *blunt), observer)
 
 
 def text_breaks(value: Value, alter: Alter) -> Breaks:

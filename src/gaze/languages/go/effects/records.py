@@ -9,7 +9,7 @@ from tree_sitter import Node
 
 from gaze.languages.go.declared_types import Type
 from gaze.languages.go.effects.assignments import Assignment, contains, is_empty_container
-from gaze.languages.go.effects.near_misses import Alter, Value, value_breaks
+from gaze.languages.go.effects.near_misses import Alter, Skip, Value, value_breaks
 from gaze.languages.go.effects.step import Step
 from gaze.languages.go.signatures import arguments, is_exported, items, part, unwrapped
 from gaze.languages.go.source import text
@@ -39,7 +39,9 @@ class _Piece(NamedTuple):
         return self._replace(name=name + dot + self.name, value=value)
 
 
-def parts(step: Step, name: str, value: Value, alter: Alter, prefix: str = "") -> BreaksByPart:
+def parts(
+    step: Step, name: str, value: Value, alter: Alter, prefix: str = "", skip: Skip | None = None
+) -> BreaksByPart:
     """`name` is for the value as a whole, and `prefix` goes before the names of its fields."""
     found: BreaksByPart = {}
     for piece in _pieces(step, value, 0):
@@ -49,7 +51,7 @@ def parts(step: Step, name: str, value: Value, alter: Alter, prefix: str = "") -
         if piece.store:
             edit = partial(step.at(piece.store.statement).altered_store, piece.store.target)
         unique = f"{base} #{repeats + 1}" if repeats else base
-        found[unique] = partial(value_breaks, step, piece.value, edit)
+        found[unique] = partial(value_breaks, step, piece.value, edit, None if piece.name else skip)
     return found
 
 

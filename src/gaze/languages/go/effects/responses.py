@@ -47,7 +47,7 @@ def responded(step: Step, call: Node, function: Node) -> Iterator[Finding]:
             if method == "WriteHeader" and _may_be_response(holder):
                 yield _status(argument(0))
             elif method in ("Set", "Add", "Del") and holder.maker == HEADERS:
-                yield _header(spelled(given[0]), argument(1))
+                yield _header(" ".join(text(given[0]).split()), argument(1))
 
 
 def _status(probes: Parts) -> Finding:

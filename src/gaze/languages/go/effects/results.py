@@ -120,7 +120,9 @@ def _failures(step: Step, target: str, value: Node | None, alter: Alter) -> Iter
     sentinels = _sentinels(step, origin) if origin else []
     kind = _error_type(step, origin) if origin else ""
     error = Value(None, None)
-    other = partial(error.probes, alter, (How.OTHER_ERROR, "replaced by another error"))
+    # A test may know a sentinel by its type and fields, and would only crash on another type.
+    how = How.LIKE_ERROR if sentinels else How.OTHER_ERROR
+    other = partial(error.probes, alter, (how, "replaced by another error"))
     none = partial(error.probes, alter, (How.NO_ERROR, "nil"))
 
     def identified() -> Breaks:
@@ -159,7 +161,7 @@ def _error_type(step: Step, value: Node) -> str:
     has_others = callee and len(parameters(callee.node, "result")) > 1
     if not written or written.pointee().kind != "struct" or has_others:
         return ""
-    return "*" * (written.kind == "pointer") + written.name.rpartition("/")[2]
+    return "*" * (written.kind == "pointer") + text(written.pointee().node)
 
 
 def panicked(step: Step, call: Node) -> Finding:

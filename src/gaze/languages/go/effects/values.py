@@ -1,5 +1,6 @@
 """What an expression is, and whose memory it reaches, at one point of a function."""
 
+import re
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from gaze.languages.go.source import text
 
 HEADERS = "net/http.ResponseWriter.Header"
 _DEEPEST = 40
+_GETTER = re.compile(r"\{\s*return &?\w+(\.\w+)+\s*\}")
 _HELD_BY_VALUE = ("struct", "array")
 
 
@@ -183,9 +185,16 @@ class Values:
             declared = self.callee(function)
             if not declared or text(part(declared.node, "result")) == "http.Header":
                 return Provenance(maker=HEADERS)
-        if declared := self.callee(function) or self.required(function):
-            results = parameters(declared.node, "result")[position:]
-            return Provenance(Type(results[0].type, declared.file)) if results else Provenance()
+        declared = self.callee(function) or self.required(function)
+        results = parameters(declared.node, "result")[position:] if declared else []
+        written = Type(results[0].type, declared.file) if declared and results else None
+        if function.type == "selector_expression" and not given and _is_getter(function, declared):
+            holder = self.of(part(function, "operand"))
+            path = f"{holder.path}.{text(part(function, 'field'))}()"
+            if holder.owner and not holder.maker:
+                return Provenance(written, holder.owner, path, root=holder.root)
+        if declared:
+            return Provenance(written)
         name = self.imported(function)
         if name in ("make", "new") and given:
             return Provenance(Type(given[0], self.file, "pointer" if name == "new" else ""))
@@ -203,6 +212,12 @@ class Values:
                 return receiver._replace(type=None, maker=made_by)
             return Provenance(maker=f"{made_by}.{method}" if made_by else "")
         return Provenance(maker=name if position == 0 or name.startswith("context.") else "")
+
+
+def _is_getter(method: Node, declared: Declared | None) -> bool:
+    """Whether it gives out a part of its receiver, as a web framework's context does."""
+    body = text(declared.node.child_by_field_name("body")) if declared else ""
+    return text(part(method, "field")) in ("Request", "Response") or bool(_GETTER.fullmatch(body))
 
 
 # What these return writes through to their first argument.

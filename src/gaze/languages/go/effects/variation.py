@@ -17,6 +17,7 @@ from gaze.languages.go.source import descendants, text
 
 _SOURCE = re.compile(
     r"time\.(Now|Since|Until)|os\.Getpid|crypto/rand\.\w+|(math|.*/exp)/rand(/v2)?\.(?!New)\w+"
+    r"|.*/random\.(?!New)\w+"
     r"|.*(uuid|ulid|xid|ksuid|nanoid)(/v\d+)?\.(New(V[1467]|String|Random|UUID)?|Make|Generate)"
 )
 _COMPARISONS = ("==", "!=", "<", "<=", ">", ">=", "&&", "||")
