@@ -69,6 +69,11 @@ def test_the_parts_of_a_result_are_the_fields_that_the_function_fills_in(go_proj
     }
 
 
+def test_a_long_chain_of_calls_is_read(go_project):
+    code = "package shop\nfunc Build(b *Builder) { b" + ".With()" * 60 + ".Run() }\n"
+    assert sites(go_project({"a.go": code})) == []
+
+
 def test_generic_and_embedded_types_are_followed(go_project):
     code = """
         package shop

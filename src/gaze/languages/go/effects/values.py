@@ -56,6 +56,8 @@ class Values:
         self.file = file
         self.scopes: list[dict[str, Variable]] = []
         self._depth = 0
+        self._known: dict[tuple[Node, int], Provenance] = {}
+        """Within one expression, where each link of a chain of calls is asked about repeatedly."""
 
     def scope_of(self, name: str) -> dict[str, Variable] | None:
         return next((scope for scope in reversed(self.scopes) if name in scope), None)
@@ -104,10 +106,13 @@ class Values:
         """`position` chooses among the results of a call."""
         if self._depth > _DEEPEST:
             return Provenance()
-        self._depth += 1
-        value = self._evaluate(unwrapped(node), position)
-        self._depth -= 1
-        return value
+        if not self._depth:
+            self._known.clear()
+        if (node, position) not in self._known:
+            self._depth += 1
+            self._known[node, position] = self._evaluate(unwrapped(node), position)
+            self._depth -= 1
+        return self._known[node, position]
 
     def _evaluate(self, node: Node, position: int) -> Provenance:
         if node.type == "call_expression":
