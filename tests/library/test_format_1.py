@@ -36,6 +36,7 @@ def test_a_stored_check_which_has_no_parts_shows_its_gaps_in_every_format(shop):
     names = "text", "html", "markdown", "sarif", "github", "junit"
     result = shop.gaze("view", "-v", *(f"--write={name}=out/{name}" for name in names))
     assert (result.status, result.stderr) == (0, "")
+    assert "Stored by an earlier Gaze" in result.stdout
     for name in names:
         assert "assert on the returned value" in (shop.root / "out" / name).read_text()
 

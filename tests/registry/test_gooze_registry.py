@@ -25,8 +25,8 @@ MODULE = {
         import ("os"; "testing")
 
         func TestOpen(t *testing.T) {
-            os.WriteFile(RUNS, []byte("ran"), 0o600)
             if !Open() {
+                os.Mkdir(RUNS + "/mutant", 0o700) // Opening a file would make it an input.
                 t.Fatal("closed")
             }
         }
@@ -40,7 +40,7 @@ def mutated(tmp_path_factory):
     folder = tmp_path_factory.mktemp("gooze").resolve()
     project = TinyProject(folder / "shop", folder, "gaze.compat.gooze")
     runs = folder / "runs"
-    runs.touch()
+    runs.mkdir()
     project.write(MODULE)
     project.write(
         {
@@ -93,10 +93,9 @@ def test_a_pull_with_a_password_warms_a_fresh_checkout(
     assert guarded.password not in str(contents(fresh.root))
 
     runs = mutated.parent / "runs"
-    assert runs.read_text() == "ran"
-    runs.write_text("")
+    (runs / "mutant").rmdir()
     assert "Mutation score: 100.00%" in fresh.gaze("run").stdout
-    assert runs.read_text() == ""
+    assert not (runs / "mutant").exists()
 
 
 def test_a_pull_replaces_the_last_run_and_keeps_shards_and_the_users_files(

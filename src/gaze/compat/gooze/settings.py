@@ -139,4 +139,9 @@ def _own_output(settings: GoozeSettings, project: Project) -> list[str]:
         for path in (Path(settings.output), settings.log.path)
     )
     prefix = "" if folder == "." else f"{re.escape(folder)}/"
-    return [f"^{prefix}{OWN_FILES}$", rf"^{re.escape(log)}(\.\d+(\.gz)?)?$"]
+    output = project.root / folder
+    held = (path.relative_to(output).as_posix() for path in output.rglob("*") if not path.is_dir())
+    # Even the folder's name would tell the first run from the second.
+    is_all_ours = all(re.fullmatch(OWN_FILES, name) for name in held)
+    reports = f"^{re.escape(folder)}$" if is_all_ours else f"^{prefix}{OWN_FILES}$"
+    return [reports, rf"^{re.escape(log)}(\.\d+(\.gz)?)?$"]

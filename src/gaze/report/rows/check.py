@@ -18,6 +18,8 @@ from gaze.score.contract import contract_share
 from gaze.score.figures import Share
 from gaze.score.gaps import ranked_gaps
 
+_EARLIER_RULES = "Stored by an earlier Gaze, which counted any assertion. Run gaze check again."
+
 
 class CheckSheet(Sheet):
     command, title, tally_noun = "check", "contract coverage", "contractual effect"
@@ -73,6 +75,12 @@ class CheckSheet(Sheet):
             "files": self._file_table(),
         }
         return tables | ({"baseline": self._baseline_table()} if self.report.comparison else {})
+
+    @property
+    def scope_notes(self) -> list[str]:
+        effects = (effect for function in self.report.functions for effect in function.effects)
+        has_no_parts = any(not site.parts for effect in effects for site in effect.sites)
+        return super().scope_notes + [_EARLIER_RULES] * has_no_parts
 
     def _changes(self) -> Iterator[Row]:
         for delta in sorted(self._deltas, key=lambda each: (not each.is_worse, not each.gated)):

@@ -41,7 +41,7 @@ def render_check(sheet: CheckSheet, *, top: int, verbose: bool = False, width: i
         _risky_functions(sheet, few),
         gap_list(sheet, top or None, width),
         fragile_assertions(sheet, few, width),
-        scope_lines(report.scope),
+        [style(printable(note), fg="yellow") for note in sheet.scope_notes],
         comparison_lines(sheet, width),
         gate_lines(report.gates, width),
     ]
