@@ -9,16 +9,24 @@ from gaze.languages.go.layout import Layout
 from gaze.languages.go.operators.generate import mutants
 from gaze.languages.go.source import SourceCache, parse
 from gaze.model.project import Project
-from gaze.model.settings import Settings
+from gaze.model.settings import Mutate, Settings
 
 HEAD = """package p
 
 import (
 \t"fmt"
 \t"log"
+\t"time"
 )
 
 var _, _ = fmt.Sprint, log.Print
+
+type B struct{}
+
+func New() *B { return nil }
+func (b *B) Tag(...any) *B { return b }
+func (b *B) WithLog() *log.Logger { return nil }
+func (b *B) Write() (t time.Time) { return }
 
 func f(a, b, c int, x float64, s string, p *int, ok bool, xs []int) (n int) {
 """
@@ -88,12 +96,21 @@ CASES = {
         for {if ok {break}} // for {if ok {}}
         n = f(a, b, c, x, s, p, ok, xs) // n = 0
     """,
+    "chain": """
+        New().Tag(a).Write() // New().Write()
+        {v := New(); v.Tag(a).Tag(b)} // {v := New(); v.Tag(b)} ¦ {v := New(); v.Tag(a)}
+        New().Tag(a).Tag(a) // New().Tag(a)
+        {v := a; New().Tag(v)} // {v := a; if false { _ = v }; New()}
+        s = time.Now().UTC().String() // s = time.Now().String()
+        New().WithLog().Flags() //
+        {v := New(); v.Tag(a)} //
+    """,
 }
 
 
-def mutants_of(root, code, operators=None):
+def mutants_of(root, code, operators=None, **mutate):
     (root / "p.go").write_bytes(code.encode())
-    project = Project(root, Settings(), ("p.go",))
+    project = Project(root, Settings(mutate=Mutate(**mutate)), ("p.go",))
     layout = Layout(packages=(), sources=("p.go",), measured=("p.go",), tests=())
     return mutants(project, layout, SourceCache(root), operators and frozenset(operators))
 
@@ -133,6 +150,49 @@ def test_lines_and_line_endings_are_kept(tmp_path):
     assert len(edited) == len(set(edited)) > 10
     assert {each.count(b"\r\n") for each in edited} == {raw.count(b"\n")}
     assert not any(parse(each).has_error for each in edited)
+
+
+@pytest.mark.skipif(not shutil.which("go"), reason="needs Go")
+def test_a_call_on_a_line_of_its_own_is_dropped_and_named_by_that_line(tmp_path):
+    body = """v := a
+        New().
+            Tag("policy", v). // Why.
+            Tag(1,
+                2).
+            Tag(3)
+        fmt.Println(New().
+            Tag(4), New().
+            Tag(5))
+        return
+    }
+    """
+    code, top = HEAD + body, HEAD.count("\n")
+    found = mutants_of(tmp_path, code, ["chain"]).mutants
+    assert [each.line - top for each in found] == [3, 4, 6, 8, 9]
+    edited = [each.edit.apply(code.encode()).decode() for each in found]
+    assert {(each.count("Tag("), each.count("\n")) for each in edited} == {(5, code.count("\n"))}
+    copies = (each[each.index("func f") :].replace("func f", "func _") for each in edited)
+    (tmp_path / "p.go").write_text(code + "".join(copies))
+    build = subprocess.run(["go", "build", "p.go"], cwd=tmp_path, capture_output=True, text=True)
+    assert (build.returncode, build.stderr) == (0, "")
+
+
+def test_ranges_and_calls_can_be_ignored(tmp_path):
+    code = """package p
+        func A() {
+            //gaze:ignore-start
+            a = true
+            b = true //gaze:ignore-end
+            defer s.stats.Timer(true).WithTag(true).Stop()
+            c = track(true) || true
+            backtrack(true)
+            //gaze:ignore-start
+        }
+    """
+    operators = ["boolean", "statement", "chain"]
+    found = mutants_of(tmp_path, code, operators, ignore_calls=("stats.*", "track"))
+    assert [each.line for each in found.mutants] == [7, 7, 8, 8]
+    assert [(each.code, each.line) for each in found.diagnostics] == [("unpaired-ignore", 9)]
 
 
 def test_a_function_is_not_left_to_run_off_its_end(tmp_path):

@@ -1,6 +1,7 @@
 """Diffs are tried with the real `patch` and `git apply`."""
 
 import subprocess
+import sys
 
 import pytest
 
@@ -12,7 +13,7 @@ FILLER = b"".join(b"x%d = 0\n" % number for number in range(6))
 
 
 def apply(program, diff, folder):
-    subprocess.run(program.split(), input=diff.encode(), cwd=folder, check=True)
+    subprocess.run(program.split(), input=diff, cwd=folder, check=True)
 
 
 @PROGRAMS
@@ -39,7 +40,7 @@ def test_a_diff_makes_exactly_its_edit(tmp_path, program, name, content, old, ne
     path.write_bytes(content)
     start = content.index(old)
     edit = Edit(name, start, start + len(old), new, 1, 1)
-    apply(program, SourceLines(name, content).diff(edit), tmp_path)
+    apply(program, SourceLines(name, content).diff(edit).encode(), tmp_path)
     assert path.read_bytes() == content.replace(old, new)
 
 
@@ -49,5 +50,28 @@ def test_a_reported_diff_applies_at_the_root(committed_shop, program):
     committed_shop.write({"prices.py": original})
     mutants = committed_shop.gaze("mutate", "--format=json", "prices.py").json["mutants"]
     [diff] = [mutant["diff"] for mutant in mutants if "a - b" in mutant["diff"]]
-    apply(program, diff, committed_shop.root)
+    apply(program, diff.encode(), committed_shop.root)
     assert (committed_shop.root / "prices.py").read_bytes() == original.replace(b"+", b"-")
+
+
+def test_the_patch_of_a_mutant_holds_the_files_own_bytes(committed_shop):
+    original = b"# coding: latin-1\r\ndef add(a, b):\r\n    return a + b  # caf\xe9"
+    committed_shop.write({"prices.py": original})
+    [mutant] = committed_shop.gaze("mutate", "--format=json", "prices.py").json["mutants"]
+    before, root = committed_shop.snapshot(), committed_shop.root
+    command = [sys.executable, "-m", "gaze", "mutate", "--patch", mutant["id"]]
+    patch = subprocess.check_output(command, cwd=root)
+    assert committed_shop.snapshot() == before
+    for program in ("git apply", "patch -p1"):
+        apply(program, patch, root)
+        assert (root / "prices.py").read_bytes() == original.replace(b"+", b"-")
+        apply(f"{program} -R", patch, root)
+        assert (root / "prices.py").read_bytes() == original
+
+
+@pytest.mark.parametrize(
+    ("more", "words"), [([], "no mutant has the id"), (["--threshold-total=5"], "does not apply")]
+)
+def test_no_patch_is_printed_for_a_wrong_request(shop, more, words):
+    result = shop.gaze("mutate", "--patch=0000", *more)
+    assert (result.status, result.stdout, words in result.stderr) == (2, "", True)

@@ -12,7 +12,7 @@ from gaze.languages.python.operators.generate import mutants
 from gaze.languages.python.source import SourceCache
 from gaze.model.mutant import OPERATORS
 from gaze.model.project import Project
-from gaze.model.settings import Settings
+from gaze.model.settings import Mutate, Settings
 
 FIXTURES = Path(__file__).parent / "fixtures" / "operators"
 MANUAL = Path(__file__).parents[2] / "docs" / "operators.md"
@@ -20,11 +20,11 @@ MANUAL = Path(__file__).parents[2] / "docs" / "operators.md"
 
 @pytest.fixture
 def mutated(tmp_path):
-    def run(content, operators=None):
+    def run(content, operators=None, **mutate):
         raw = content if isinstance(content, bytes) else content.encode()
         (tmp_path / "shop.py").write_bytes(raw)
         layout = Layout(("shop.py",), ("shop.py",), (), (".",), {"shop.py": "shop"})
-        project = Project(tmp_path, Settings(), ("shop.py",))
+        project = Project(tmp_path, Settings(mutate=Mutate(**mutate)), ("shop.py",))
         return mutants(project, layout, SourceCache(tmp_path), operators and frozenset(operators))
 
     return run
@@ -67,6 +67,7 @@ def expression(dice, depth):
     binary = [f"{x} {symbol} {y}", f"({x}){symbol}({y})", f"({x}  # a + (b)\n {symbol} {y})"]
     others = [f"-{x}", f"(not({x}))", f"g({x}, k={y})", f"g(\n k={x},\n **{y}\n)", f"(w := {x})"]
     others += [f"({x} if {y} else a)", f"(lambda: {x})", f"(yield {x})", f"[a for a in b if {x}]"]
+    others += [f"g({x}).h({y})\\\n.k()", f'rf"""é{{{{\n{{ {x} }}{{a:{{ {y} }}}}"""'] * 2
     return dice.choice(binary * 4 + others)
 
 
@@ -125,6 +126,46 @@ def test_encodings_and_line_endings_change_no_mutant(mutated, head, encoding, ne
     expected = [stored(applied(each, text)) for each in mutated(text).mutants]
     assert [each.edit.apply(stored(text)) for each in mutated(stored(text)).mutants] == expected
     assert len(expected) == 8
+
+
+def test_fields_are_found_in_joined_and_multiline_strings(mutated):
+    text = (
+        "def f(a):\r\n  return ('é{a + a}'  # f'{a + a}'\r\n"
+        "   f\"\\N{BULLET}é{a + a}\" F'''\r\n é {a + a=} {(a\r\n + a)} {f\"{a + a}\"}''')\r\n"
+    )
+    found = mutated(text, ["arithmetic"]).mutants
+    signs = [at for at, byte in enumerate(text.encode()) if byte == ord("+")]
+    assert [(m.edit.start, m.line) for m in found] == [*zip(signs[2:], (3, 4, 5, 5), strict=True)]
+
+
+def test_ranges_and_calls_can_be_ignored_and_no_other_mutant_is_renamed(mutated):
+    text = """\
+async def f(self, a):
+    a = [2,
+         # gaze: ignore-start numbers -- a table
+         2, True,
+         # gaze: ignore-end
+         2]
+    # gaze: ignore-start
+    g(2)
+    # gaze: ignore-end
+    await self.stats.timer(2).stop(2)
+    g(track(2), f"{track(2)}")
+    backtrack(2)
+"""
+    found = mutated(text, ["numbers", "boolean", "chain"], ignore_calls=("stats.*", "track"))
+    assert [m.line for m in found.mutants] == [2, 4, 6, 12]
+    assert found.diagnostics == []
+    everything = mutated(text.replace("gaze:", "")).mutants
+    assert {m.id for m in found.mutants} < {m.id for m in everything}
+    deleted = mutated(text, ["statement"], ignore_calls=("stats.*", "track")).mutants
+    assert [m.line for m in deleted] == [2, 11, 12]
+
+
+def test_half_a_range_ignores_nothing_and_is_reported(mutated):
+    found = mutated("# gaze: ignore-end\n# gaze: ignore-start\nX = 2\n")
+    assert len(found.mutants) == 1
+    assert {(d.code, d.line) for d in found.diagnostics} == {("unpaired-ignore", n) for n in (1, 2)}
 
 
 def test_long_chains_are_mutated(mutated):

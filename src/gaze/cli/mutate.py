@@ -1,13 +1,19 @@
 """`gaze mutate`."""
 
+import sys
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from gaze.cli import options
 from gaze.model.plan import ESTIMATE, MUTATE
+
+if TYPE_CHECKING:
+    from gaze.model.project import Project
+
+_FIND_A_MUTANT = ("paths", "patch", "config", "mutagens", "exclude", "python")
 
 
 @click.command("mutate", cls=options.TestRunningCommand)
@@ -35,6 +41,11 @@ from gaze.model.plan import ESTIMATE, MUTATE
     help="Only this mutant, run again whatever is stored. Repeatable.",
 )
 @click.option(
+    "--patch",
+    metavar="ID",
+    help="Print this mutant as a patch for git apply or patch -p1, and run no tests.",
+)
+@click.option(
     "--coverage-profile",
     metavar="FILE",
     type=options.absolute_path,
@@ -57,6 +68,7 @@ def command(
     verbose: bool,
     top: int,
     estimate: bool,
+    patch: str | None,
     config: str | None,
     coverage_profile: str | None,
     **choice: Any,
@@ -72,6 +84,10 @@ def command(
     from gaze.cli.measuring import measure_with_progress, project_of
     from gaze.cli.printing import print_estimate, print_report, require_plain
 
+    if patch is not None:
+        _refuse_other_options(ctx)
+        _print_patch(project_of(paths, config), patch)
+        return
     if estimate:
         if any(key.startswith("gates.") for key in options.given_settings(ctx)):
             ctx.fail("--estimate runs no tests, so it cannot apply a threshold.")
@@ -84,3 +100,23 @@ def command(
         return
     print_report(result.mutation, output_format, top=top, verbose=verbose, root=project.root)
     ctx.exit(result.mutation.exit_status)
+
+
+def _refuse_other_options(ctx: click.Context) -> None:
+    for option in ctx.command.params:
+        source = ctx.get_parameter_source(option.name or "")
+        if source is click.core.ParameterSource.COMMANDLINE and option.name not in _FIND_A_MUTANT:
+            ctx.fail(f"--patch only prints a patch, so {option.opts[-1]} does not apply.")
+    if "run.test_args" in options.given_settings(ctx):
+        ctx.fail("--patch runs no tests, so it takes no arguments for them.")
+
+
+def _print_patch(project: "Project", mutant_id: str) -> None:
+    from gaze.measure.mutants import patch_of
+    from gaze.report.terminal import printable_lines, write
+
+    patch = patch_of(project, mutant_id)
+    if sys.stdout.isatty():
+        write("\n".join(printable_lines(patch.decode(errors="backslashreplace"))) + "\n")
+    else:
+        click.echo(patch, nl=False)

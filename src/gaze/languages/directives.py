@@ -9,6 +9,9 @@ from gaze.model.errors import Diagnostic
 from gaze.model.mutant import OPERATORS
 from gaze.model.taxonomy import Label
 
+WORDS = r"(contract|incidental|ignore(?:-start|-end)?)(?![\w-])"
+"""A pattern for what may follow the prefix."""
+
 _OPERATOR_LIST = re.compile(r"\s*\[?\s*(\w[\w-]*(?:(?:\s*,\s*|\s+)\w[\w-]*)*)")
 _LABELS = {"contract": Label.CONTRACTUAL, "incidental": Label.INCIDENTAL}
 
@@ -22,6 +25,7 @@ class Directive:
     first_line: int
     last_line: int
     """It governs the lines from `first_line` to `last_line`."""
+    is_range: bool = False
 
     @property
     def label(self) -> Label | None:
@@ -35,7 +39,25 @@ class FileDirectives:
     """How the language spells one, up to its word."""
 
     def __init__(self, found: Iterable[Directive]) -> None:
-        self._narrowest_first = sorted(found, key=lambda each: each.last_line - each.first_line)
+        """They come in the order of the text. The two ends of a range become one `ignore`."""
+        whole: list[Directive] = []
+        starts: list[Directive] = []
+        self._unpaired: list[Directive] = []
+        for each in found:
+            if each.word == "ignore-start":
+                starts.append(each)
+            elif each.word != "ignore-end":
+                whole.append(each)
+            elif starts:
+                start = starts.pop()
+                lines = start.line, each.line
+                whole.append(
+                    Directive("ignore", start.operators, start.line, *lines, is_range=True)
+                )
+            else:
+                self._unpaired.append(each)
+        self._unpaired += starts
+        self._narrowest_first = sorted(whole, key=lambda each: each.last_line - each.first_line)
 
     def __iter__(self) -> Iterator[Directive]:
         return iter(self._narrowest_first)
@@ -45,6 +67,14 @@ class FileDirectives:
         return any(
             each.word == "ignore" and (not each.operators or operator in each.operators)
             for each in self._governing(first_line, last_line)
+        )
+
+    def ignores_function(self, first_line: int, last_line: int) -> bool:
+        """A range that ends inside a function leaves the rest of it to be measured."""
+        return any(
+            each.word == "ignore" and not each.operators
+            for each in self._governing(first_line, first_line)
+            if not each.is_range or each.last_line >= last_line
         )
 
     def override(self, spans: list[tuple[int, int]]) -> Directive | None:
@@ -64,7 +94,11 @@ class FileDirectives:
         directive = self.override(spans)
         return directive is not None and directive.label is Label.INCIDENTAL
 
-    def unknown_operators(self, file: str) -> Iterator[Diagnostic]:
+    def mistakes(self, file: str) -> Iterator[Diagnostic]:
+        for lone in self._unpaired:
+            other = "ignore-end` below" if lone.word == "ignore-start" else "ignore-start` above"
+            message = f"`{self.prefix}{lone.word}` ignores nothing. Put `{self.prefix}{other} it."
+            yield Diagnostic("unpaired-ignore", message, file, lone.line)
         for directive in sorted(self, key=lambda each: each.line):
             listed = directive.operators if directive.word == "ignore" else frozenset()
             for name in sorted(listed.difference(OPERATORS)):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
-from gaze.languages.detection import source_files
+from gaze.languages.detection import languages_of, source_files
 from gaze.languages.language import Language
 from gaze.measure.measurement import Measurement
 from gaze.measure.narrowing import Narrowing, suggestion
@@ -66,6 +66,12 @@ def measure_mutants(
     reports = [_report(mutant, outcomes[mutant.id], diffs[mutant.id]) for mutant in own]
     notes += runs.diagnostics
     return Measurement(plan, build_mutation_report(reports, notes, project.settings.gates, scope))
+
+
+def patch_of(project: Project, mutant_id: str) -> bytes:
+    made = [language.mutants(_operators(project)) for language in languages_of(project)]
+    [mutant] = _with_ids([mutant for each in made for mutant in each.mutants], [mutant_id])
+    return SourceLines(mutant.file, (project.root / mutant.file).read_bytes()).patch(mutant.edit)
 
 
 def _operators(project: Project) -> frozenset[str] | None:

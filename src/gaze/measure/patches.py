@@ -25,7 +25,23 @@ class SourceLines:
         """The first and last line of the text that the edit replaces."""
         return self._index(edit.start) + 1, self._index(max(edit.start, edit.end - 1)) + 1
 
+    def patch(self, edit: Edit) -> bytes:
+        """In the file's own bytes, whatever their encoding."""
+        return os.fsencode(self._header) + self._hunk(*self._changed_lines(edit), _CONTEXT_LINES)
+
     def diff(self, edit: Edit) -> str:
+        """For a report, which is Unicode. Less context may keep another encoding out of it."""
+        changed = self._changed_lines(edit)
+        for context in range(_CONTEXT_LINES, 0, -1):
+            hunk = self._hunk(*changed, context)
+            try:
+                return self._header + hunk.decode()
+            except UnicodeDecodeError:
+                continue
+        return self._header + hunk.decode(errors="backslashreplace")
+
+    def _changed_lines(self, edit: Edit) -> tuple[int, int, list[bytes]]:
+        """The slice of the lines that differ, and those that take their place."""
         first, stop = self._index(edit.start), self._index(edit.end) + 1
         before = self._content[self._starts[first] : edit.start]
         new = _LINE.findall(before + edit.text + self._content[edit.end : self._starts[stop]])
@@ -33,14 +49,7 @@ class SourceLines:
             first, new = first + 1, new[1:]
         while new and first < stop and new[-1] == self._lines[stop - 1]:
             stop, new = stop - 1, new[:-1]
-        # A report is Unicode, so less context may keep bytes of another encoding out of it.
-        for context in range(_CONTEXT_LINES, 0, -1):
-            hunk = self._hunk(first, stop, new, context)
-            try:
-                return self._header + hunk.decode()
-            except UnicodeDecodeError:
-                continue
-        return self._header + hunk.decode(errors="backslashreplace")
+        return first, stop, new
 
     def _index(self, offset: int) -> int:
         return min(bisect_right(self._starts, offset), len(self._lines)) - 1

@@ -27,6 +27,7 @@ OPERATORS = (
     "identity",
     "arguments",
     "returns",
+    "chain",
 )
 
 MODULE_LEVEL = "<module>"

@@ -75,6 +75,8 @@ class BaselineSettings(Section, frozen=True):
 class Mutate(Section, frozen=True):
     mutagens: tuple[str, ...] = ()
     """The operators to use; with none, all."""
+    ignore_calls: tuple[str, ...] = ()
+    """Patterns such as `metrics.*`, for the calls that are to have no mutants."""
 
 
 class Run(Section, frozen=True):

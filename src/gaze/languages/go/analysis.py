@@ -45,9 +45,9 @@ def _detected(
 ) -> Iterator[Detected]:
     directives = Directives(file.source)
     for declaration in file.declarations:
-        line = first_line(declaration.node)
+        line, end = first_line(declaration.node), last_line(declaration.node)
         comments = [each.strip() for each in doc_comment(declaration.node)]
-        if directives.ignores(line, line) or "//gocyclo:ignore" in comments:
+        if directives.ignores_function(line, end) or "//gocyclo:ignore" in comments:
             continue
         effects = detector.effects(Declared(declaration.node, file), directives, with_probes)
         function = _described(declaration, file, effects)

@@ -5,12 +5,10 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from gaze.languages.directives import Directive, FileDirectives, listed_operators
+from gaze.languages.directives import WORDS, Directive, FileDirectives, listed_operators
 from gaze.languages.go.source import Source, descendants, first_line, last_line, text
 
-_DIRECTIVE = re.compile(
-    r"(?://|/\*)\s*(?:gaze:|gooze:(?=\s*ignore))\s*(contract|incidental|ignore)(?![\w-])(.*)"
-)
+_DIRECTIVE = re.compile(rf"(?://|/\*)\s*(?:gaze:|gooze:(?=\s*ignore))\s*{WORDS}(.*)")
 _FUNCTIONS = ("function_declaration", "method_declaration")
 
 

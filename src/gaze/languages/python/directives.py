@@ -7,10 +7,10 @@ import tokenize
 from collections.abc import Iterator
 from contextlib import suppress
 
-from gaze.languages.directives import Directive, FileDirectives, listed_operators
+from gaze.languages.directives import WORDS, Directive, FileDirectives, listed_operators
 from gaze.languages.python.source import Source, statement_lines
 
-_DIRECTIVE = re.compile(r"#\s*gaze:\s*(contract|incidental|ignore)(?![\w-])(.*)")
+_DIRECTIVE = re.compile(rf"#\s*gaze:\s*{WORDS}(.*)")
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
 

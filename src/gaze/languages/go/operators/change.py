@@ -17,6 +17,8 @@ class Change(NamedTuple):
     end: int
     text: bytes
     description: str
+    subject: int | None = None
+    """The offset of what it is about, if the edit has to start before that."""
 
     def spaced(self, raw: bytes) -> "Change":
         """Keep it from fusing with a neighbour into another token, as `a>-b` would to `a<-b`."""

@@ -8,11 +8,12 @@ from gaze.languages.go.directives import Directives
 from gaze.languages.go.functions import declarations
 from gaze.languages.go.layout import Layout
 from gaze.languages.go.operators import control, expressions, statements
-from gaze.languages.go.operators.change import Change
+from gaze.languages.go.operators.chains import Chains
+from gaze.languages.go.operators.change import Change, part, parts
 from gaze.languages.go.operators.logs import logs_and_stops, only_logs
 from gaze.languages.go.operators.names import Names
-from gaze.languages.go.source import Source, SourceCache, first_line, last_line
-from gaze.languages.mutants import Candidate, chosen
+from gaze.languages.go.source import Source, SourceCache, descendants, first_line, last_line, text
+from gaze.languages.mutants import Call, Candidate, chosen
 from gaze.model.mutant import MODULE_LEVEL, Mutations
 from gaze.model.project import Project
 from gaze.model.taxonomy import Label
@@ -37,6 +38,8 @@ _EDITORS: dict[str, tuple[Callable[[Node, Names], Iterator[Change]], ...]] = {
     ),
 }
 _STATEMENT_ENDINGS = ("_statement", "_declaration", "_spec", "_case")
+_ONLY_A_CALL = ("expression_statement", "defer_statement", "go_statement")
+_BRACKETS = {"call_expression": "()", "index_expression": "[]"}
 _BODIES = ("consequence", "body")
 
 Lines = tuple[int, int]
@@ -47,31 +50,39 @@ def mutants(
 ) -> Mutations:
     """The mutants of the measured files, by file and position. None selects every operator."""
     found = Mutations([], [])
+    patterns = project.settings.mutate.ignore_calls
+    # Every source, so that the mutants of a file do not depend on which others are measured.
+    chains = Chains(filter(None, map(sources.get, layout.sources)))
     for source in filter(None, map(sources.get, sorted(layout.measured))):
         file, directives = source.file, Directives(source)
-        candidates = _candidates(source, directives)
-        found.mutants += chosen("go", file, source.raw, candidates, directives, operators)
-        found.diagnostics += directives.unknown_operators(file)
+        candidates = _candidates(source, directives, chains)
+        ignored = [call for call in _calls(source) if call.matches(patterns)] if patterns else []
+        found.mutants += chosen("go", file, source.raw, candidates, directives, ignored, operators)
+        found.diagnostics += directives.mistakes(file)
     found.diagnostics += sources.diagnostics_of(layout.measured)
     return found
 
 
-def _candidates(source: Source, directives: Directives) -> Iterator[Candidate]:
+def _candidates(source: Source, directives: Directives, chains: Chains) -> Iterator[Candidate]:
     raw, functions, names = source.raw, declarations(source), Names(source.root)
     for top in source.root.named_children:
         if top.has_error:
             continue
         inner = [f for f in functions if top.start_byte <= f.node.start_byte < top.end_byte]
         line, counted_to = first_line(top), top.start_byte
-        for change, lines in sorted(_changes(top, names, directives), key=lambda c: c[0].start):
-            operator, start, end, new, description = change.spaced(raw)
-            line, counted_to = line + raw.count(b"\n", counted_to, start), start
+        changes = _changes(top, names, directives, chains, raw)
+        for change, lines in sorted(changes, key=lambda each: each[0].subject or each[0].start):
+            operator, start, end, new, description, subject = change.spaced(raw)
+            subject = subject or start
+            line, counted_to = line + raw.count(b"\n", counted_to, subject), subject
             holders = (f.name for f in inner if f.node.start_byte <= start < f.node.end_byte)
             function = next(holders, MODULE_LEVEL)
-            yield Candidate(operator, start, end, new, description, function, line, lines)
+            yield Candidate(operator, start, end, new, description, function, line, lines, subject)
 
 
-def _changes(top: Node, names: Names, directives: Directives) -> Iterator[tuple[Change, Lines]]:
+def _changes(
+    top: Node, names: Names, directives: Directives, chains: Chains, raw: bytes
+) -> Iterator[tuple[Change, Lines]]:
     """Each with the lines of its statement."""
     pending = [(top, _header_lines(top))]
     while pending:
@@ -84,6 +95,8 @@ def _changes(top: Node, names: Names, directives: Directives) -> Iterator[tuple[
         for editor in _EDITORS.get(node.type, ()):
             for change in editor(node, names):
                 yield change, lines
+        if node.type == "call_expression":
+            yield from ((change, lines) for change in chains.drop(node, names, raw))
         if is_promised or not logs_and_stops(node, names):
             pending += [(child, lines) for child in reversed(node.named_children)]
 
@@ -94,3 +107,21 @@ def _header_lines(statement: Node) -> Lines:
         return first_line(statement), first_line(statement)
     body = next(filter(None, map(statement.child_by_field_name, _BODIES)), None)
     return first_line(statement), first_line(body) if body else last_line(statement)
+
+
+def _calls(source: Source) -> Iterator[Call]:
+    for node in descendants(source.root):
+        if node.type == "call_expression" and node.parent and not node.has_error:
+            function = part(node, "function")
+            before = function.child_by_field_name("operand") or function
+            statement = node.parent.start_byte if node.parent.type in _ONLY_A_CALL else None
+            yield Call(_spelling(function), range(before.end_byte, node.end_byte), statement)
+
+
+def _spelling(node: Node) -> str:
+    steps = []
+    while node.type in ("selector_expression", *_BRACKETS):
+        field = node.child_by_field_name("field")
+        steps.append(f".{text(field)}" if field else _BRACKETS[node.type])
+        node = parts(node)[0]
+    return (text(node) if node.type == "identifier" else "") + "".join(reversed(steps))

@@ -57,15 +57,18 @@ class Names:
 
     def are_needed(self, nodes: list[Node]) -> bool:
         """Whether removing these neighbours leaves a variable, import or label unused."""
-        start, end = nodes[0].start_byte, nodes[-1].end_byte
+        has_label = any(each.type == "label_name" for top in nodes for each in descendants(top))
+        return has_label or bool(self.last_uses(nodes))
+
+    def last_uses(self, nodes: list[Node]) -> list[Node]:
+        """Where these neighbours name a variable or import that nothing else uses."""
+        start, end, found = nodes[0].start_byte, nodes[-1].end_byte, []
         for node in (each for top in nodes for each in descendants(top)):
-            if node.type == "label_name":
-                return True
             read = self._read_by(node)
             is_outer = read and read.must_be_used and read.visible_from <= start
             if read and is_outer and start <= read.uses[0] and read.uses[-1] < end:
-                return True
-        return False
+                found.append(node)
+        return found
 
     def _read_by(self, node: Node) -> Binding | None:
         is_name = node.type in ("identifier", "package_identifier")

@@ -3,15 +3,21 @@
 import ast
 import builtins
 import re
+import sys
 from collections.abc import Iterator
 
+from gaze.languages.findings import shortened
+from gaze.languages.mutants import Call
 from gaze.languages.python.operators.definition import Operator
+from gaze.languages.python.operators.fields import expressions_in
 from gaze.languages.python.operators.spot import Spot, is_none
 from gaze.languages.python.operators.text import Change, Text
 
 _BUILTINS = frozenset(f"builtins.{name}" for name in dir(builtins))
+_STANDARD_MODULES = sys.stdlib_module_names - {"builtins"}
 _COMMA = re.compile(rb"(?:[\s\\]|#[^\r\n]*[\r\n])*,[ \t]*")
 _LINE_END = re.compile(rb"\r\n?|\n")
+_OPENING = re.compile(rb"\s*\(")
 
 
 def _keyword(spot: Spot, node: ast.keyword) -> Iterator[Change]:
@@ -77,3 +83,71 @@ RETURNS = Operator(
         ast.Yield: lambda spot, node: _result(spot, node.value, "yields"),
     },
 )
+
+
+def _link(spot: Spot, node: ast.Call) -> Iterator[Change]:
+    text, method, parent = spot.text, node.func, spot.parents[node]
+    if not isinstance(method, ast.Attribute) or not _OPENING.match(text.raw, text.span(method)[1]):
+        return
+    receiver = method.value
+    called = getattr(spot.parents.get(parent), "func", None)
+    is_followed = isinstance(parent, ast.Attribute) and called is parent
+    # Deleting the statement asks the same, and what is left could not be awaited.
+    is_last = isinstance(receiver, ast.Call) and not isinstance(parent, ast.Expr | ast.Await)
+    if not (is_followed or is_last) or _is_no_value(receiver, spot):
+        return
+    start, end = text.operator_after(receiver), text.span(node)[1]
+    # Dropping the call before it would give the same code.
+    is_repeat = text.raw[slice(*text.span(receiver))].endswith(text.raw[start:end])
+    if not is_repeat and all(map(spot.can_lose, (*node.args, *node.keywords))):
+        call = shortened(" ".join(text.source.between(start, end).split()))
+        yield text.change(start, end, b"", f"drops the call `{call}`")
+
+
+def _is_no_value(receiver: ast.expr, spot: Spot) -> bool:
+    """A module, a class, a literal or `self` could not stand in for what its method gives."""
+    match receiver:
+        case ast.Call(func=function):
+            return spot.space.resolve(function) == "builtins.super"
+        case ast.Name(id=name) if spot.function and name == spot.function.receiver:
+            return True
+        case ast.Name(id=name):
+            return name[0].isupper() or spot.space.resolve(receiver) is not None
+        case ast.Attribute():
+            return (spot.space.resolve(receiver) or "").partition(".")[0] in _STANDARD_MODULES
+    return isinstance(receiver, ast.Constant)
+
+
+CHAIN = Operator(
+    "chain",
+    "Nothing asserted depends on this step, such as a filter, a header or a clean-up of text.",
+    {ast.Call: _link},
+)
+
+
+def calls_in(tree: ast.Module, text: Text) -> Iterator[Call]:
+    statements: dict[ast.AST, int] = {}
+    pending: list[ast.AST] = [tree]
+    for node in pending:
+        if isinstance(node, ast.Expr):
+            value = node.value.value if isinstance(node.value, ast.Await) else node.value
+            statements[value] = text.span(node)[0]
+        elif isinstance(node, ast.Call):
+            before = node.func.value if isinstance(node.func, ast.Attribute) else node.func
+            own_text = range(text.span(before)[1], text.span(node)[1])
+            yield Call(_spelling(node.func), own_text, statements.get(node))
+        if isinstance(node, ast.JoinedStr):
+            pending += expressions_in(node, text.source)
+        else:
+            pending += ast.iter_child_nodes(node)
+
+
+def _spelling(node: ast.expr) -> str:
+    match node:
+        case ast.Attribute(value=value, attr=name):
+            return f"{_spelling(value)}.{name}"
+        case ast.Call(func=function):
+            return f"{_spelling(function)}()"
+        case ast.Subscript(value=value):
+            return f"{_spelling(value)}[]"
+    return getattr(node, "id", "")

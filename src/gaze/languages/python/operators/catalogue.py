@@ -21,4 +21,5 @@ CATALOGUE = (
     conditions.IDENTITY,
     calls.ARGUMENTS,
     calls.RETURNS,
+    calls.CHAIN,
 )

@@ -7,6 +7,7 @@ from gaze.languages.mutants import Candidate, chosen
 from gaze.languages.python.directives import Directives
 from gaze.languages.python.effects.values import read_outlines
 from gaze.languages.python.layout import Layout
+from gaze.languages.python.operators.calls import calls_in
 from gaze.languages.python.operators.incidental import Incidental
 from gaze.languages.python.operators.walk import Walk
 from gaze.languages.python.outline import Outline
@@ -21,7 +22,7 @@ def mutants(
     project: Project, layout: Layout, sources: SourceCache, operators: frozenset[str] | None
 ) -> Mutations:
     """The mutants of the measured files, by file and position. None selects every operator."""
-    measured = frozenset(layout.measured)
+    measured, patterns = frozenset(layout.measured), project.settings.mutate.ignore_calls
     found = Mutations([], [])
     with deep_recursion():
         outlines, facts = read_outlines(layout, sources)
@@ -33,15 +34,20 @@ def mutants(
                 directives = Directives(outline.source)
                 walk = Walk(outline, directives, incidental)
                 candidates = _candidates(walk)
-                found.mutants += chosen("python", file, raw, candidates, directives, operators)
-                found.diagnostics += directives.unknown_operators(file)
+                calls = calls_in(outline.source.tree, walk.text) if patterns else ()
+                ignored = [call for call in calls if call.matches(patterns)]
+                found.mutants += chosen(
+                    "python", file, raw, candidates, directives, ignored, operators
+                )
+                found.diagnostics += directives.mistakes(file)
                 found.diagnostics += _skipped(outline, walk, directives)
     return found
 
 
 def _candidates(walk: Walk) -> Iterator[Candidate]:
     for change, operator, function, lines in sorted(walk.proposals, key=lambda p: p.change.start):
-        yield Candidate(operator, *change, function, walk.text.line_at(change.start), lines)
+        line = walk.text.line_at(change.start)
+        yield Candidate(operator, *change, function, line, lines, change.start)
 
 
 def _skipped(outline: Outline, walk: Walk, directives: Directives) -> Iterator[Diagnostic]:
@@ -57,8 +63,8 @@ def _skipped(outline: Outline, walk: Walk, directives: Directives) -> Iterator[D
             return
     by_reason: defaultdict[str, list[tuple[int, str]]] = defaultdict(list)
     for scope in outline.functions:
-        line = scope.node.lineno
-        reasons = (reason for (first, last), reason in regions if first <= line <= last)
+        line, end = scope.node.lineno, scope.node.end_lineno or 0
+        reasons = (reason for (first, last), reason in regions if first <= line <= end <= last)
         if why := next(reasons, None):
             by_reason[why].append((line, scope.name))
     for reason, functions in by_reason.items():

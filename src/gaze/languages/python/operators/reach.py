@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 
 from gaze.languages.python.operators.declarative import is_type, typing_name
+from gaze.languages.python.operators.fields import expressions_in
 from gaze.languages.python.operators.spot import Spot
 from gaze.languages.python.source import statement_lines
 
@@ -14,8 +15,7 @@ _UNMUTATED_FIELDS = frozenset(
     # Annotations and base classes are types.
     {"annotation", "returns", "type_params", "bases", "ctx", "op", "ops"}
 )
-# Before Python 3.12, positions inside a formatted string are unreliable.
-_LEAVES = frozenset({"Constant", "JoinedStr", "TemplateStr"})
+_FORMATTED_STRINGS = ("JoinedStr", "TemplateStr")
 _BLOCKS = ("body", "orelse", "finalbody")
 _CLAUSES = frozenset({ast.ExceptHandler, ast.match_case})
 _MAY_BE_TYPES = frozenset({ast.Subscript, ast.Call, ast.BinOp})
@@ -35,18 +35,24 @@ def mutable_nodes(spot: Spot) -> Iterator[tuple[ast.AST, Lines]]:
         elif kind in _MAY_HAVE_FIXED_PARTS:
             spot.exempt.update(_fixed_parts(node, spot))
         yield node, lines
-        for name in _mutable_fields(kind.__name__, kind._fields):
-            value = getattr(node, name, None)
-            for child in value if type(value) is list else (value,):
-                if isinstance(child, ast.AST) and type(child) is not ast.Name:
-                    spot.parents[child] = node
-                    pending.append((child, lines))
+        for child in _children(node, spot):
+            if isinstance(child, ast.AST) and type(child) is not ast.Name:
+                spot.parents[child] = node
+                pending.append((child, lines))
+
+
+def _children(node: ast.AST, spot: Spot) -> Iterator[object]:
+    kind = type(node)
+    if kind.__name__ in _FORMATTED_STRINGS and isinstance(node, ast.expr):
+        yield from expressions_in(node, spot.text.source)
+        return
+    for name in _mutable_fields(kind.__name__, kind._fields):
+        value = getattr(node, name, None)
+        yield from value if type(value) is list else (value,)
 
 
 @cache
 def _mutable_fields(kind: str, fields: tuple[str, ...]) -> tuple[str, ...]:
-    if kind in _LEAVES:
-        return ()
     blocks = () if kind in ("Lambda", "IfExp") else _BLOCKS
     return tuple(name for name in fields if name not in (*_UNMUTATED_FIELDS, *blocks))
 

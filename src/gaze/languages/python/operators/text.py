@@ -11,7 +11,7 @@ from gaze.languages.python.source import Located, Source
 
 # All that can stand between an operand and the operator after it.
 _FILLER = re.compile(rb"(?:[\s\\)]|#[^\r\n]*)*")
-_WORD_EDGE = re.compile(rb"\w\w")
+_WORD_EDGE = re.compile(rb"\w\w|\{\{")  # In an f-string, two braces are text.
 
 
 class Change(NamedTuple):
