@@ -12,7 +12,6 @@ from gaze.model.report import CheckReport, FunctionReport, GateResult, Summary
 from gaze.model.taxonomy import EffectType, Evidence, Label, Quadrant, Status, Strategy
 from gaze.report import words
 from gaze.report.outcomes import OUTCOMES
-from gaze.report.rows.gaps import slip
 from gaze.score.actions import recommended_actions
 from gaze.score.gaps import Gap, ranked_gaps
 from gaze.score.gates import why_code_was_left_out
@@ -215,9 +214,8 @@ def _gap_step(gap: Gap) -> Step:
 
 
 def _missed(gap: Gap) -> str:
-    site, part = gap.misses[0]
-    missed = f"{OUTCOMES[gap.verdict].name} at line {site.line}: {gap.effect.description}"
-    return f"{missed}; missed: {change}" if (change := slip(gap.effect, part)) else missed
+    """Without the parts: their names can be literals of the source, which no model is sent."""
+    return f"{OUTCOMES[gap.verdict].name} at line {gap.sites[0].line}: {gap.effect.description}"
 
 
 def _mutation(report: MutationReport) -> MutationDigest:

@@ -13,7 +13,7 @@ from gaze.score.gaps import Gap, Miss, parts_of
 
 _MOST_MISSES = 4
 _MOST_WEAK_ASSERTIONS = 2
-_CODE = re.compile(r"^[^\s`]+(?=( #\d+)?$)")
+_CODE = re.compile(r"""^(["'].*["']|[^\s`]+)(?=( #\d+)?$)""")
 
 
 def gap_row(gap: Gap, summary: Summary, fix: str) -> Row:
