@@ -1,5 +1,4 @@
-import importlib.util
-import sys
+import importlib
 from pathlib import Path
 
 import pytest
@@ -32,10 +31,7 @@ def analysed(tmp_path_factory):
 @pytest.fixture(scope="session")
 def runtime():
     """The module that probes import, where they can import it."""
-    path = Path(gaze.languages.python.__file__).parent / "worker" / "boot" / "_gaze_probe.py"
-    spec = importlib.util.spec_from_file_location("_gaze_probe", path)
-    module = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
+    boot = Path(gaze.languages.python.__file__).parent / "worker" / "boot"
     with pytest.MonkeyPatch.context() as patch:
-        patch.setitem(sys.modules, "_gaze_probe", module)
-        yield module
+        patch.syspath_prepend(boot)
+        yield importlib.import_module("_gaze_probe")

@@ -33,7 +33,8 @@ def probed(analysed, runtime):
         (function,) = (each for each in analysed(raw).functions if each.name == name)
         (effect,) = (each for each in function.effects if each.target == target)
         modules = []
-        for probe in effect.sites[0].probes:
+        breaks = effect.sites[0].parts[0].breaks
+        for probe in (*breaks.near_misses, *breaks.blunt):
             modules.append({})
             exec(probe.edit.apply(raw), modules[-1])
         return modules
@@ -48,16 +49,17 @@ def take(module):
 
 def test_a_result_probe_leaves_the_changes(probed):
     outcomes = [take(module) for module in probed(CART, "Cart.take", "result")]
-    assert outcomes[:3] == [(3, [1], 1), (0, [1], 1), (None, [1], 1)]
+    assert outcomes[:3] == [(3, [1], 1), (1, [1], 1), (None, [1], 1)]
 
 
 def test_a_skipped_pop_still_gives_its_value(probed):
     assert [take(module) for module in probed(CART, "Cart.take", "self.items")] == [(2, [1, 2], 1)]
 
 
-def test_an_augmented_store_is_skipped_then_altered(probed):
-    outcomes = [take(module) for module in probed(CART, "Cart.take", "self.__count")]
-    assert outcomes == [(2, [1], 0), (2, [1], 2)]
+def test_an_augmented_store_is_altered_then_skipped(probed):
+    source = CART.replace(b"+= 1", b"+= 5")
+    outcomes = [take(module) for module in probed(source, "Cart.take", "self.__count")[:3]]
+    assert outcomes == [(2, [1], 6), (2, [1], 4), (2, [1], 0)]
 
 
 def test_only_one_target_of_a_chained_assignment_is_broken(probed):
@@ -68,11 +70,12 @@ def test_only_one_target_of_a_chained_assignment_is_broken(probed):
 
 
 @pytest.mark.parametrize("statement", ["raise", "raise KeyError", "raise KeyError(1) from None"])
-def test_an_exception_changes_class_then_disappears(probed, runtime, statement):
+def test_an_exception_changes_class_then_disappears(probed, statement):
     raw = f"def f():\n try: {{}}[1]\n except KeyError: {statement}\n".encode()
     swapped, skipped = probed(raw, "f", "KeyError")
-    with pytest.raises(runtime.ProbeError):
+    with pytest.raises(LookupError) as caught:
         swapped["f"]()
+    assert not isinstance(caught.value, KeyError)
     assert skipped["f"]() is None
 
 
@@ -99,6 +102,7 @@ class Record:
     field: object
 
 
+WAYS = ["higher", "lower", "middle"]
 Pair = namedtuple("Pair", "left right")
 SCALARS = st.one_of(
     st.booleans(),
@@ -129,19 +133,46 @@ VALUES = st.recursive(
 
 @settings(derandomize=True, database=None, deadline=None, max_examples=400)
 @given(value=VALUES)
-def test_an_altered_value_differs_and_the_original_is_untouched(runtime, value):
+def test_a_near_miss_differs_keeps_the_type_and_leaves_the_original(runtime, value):
     before = copy.deepcopy(value)
-    for how in ("nudge", "opposite", "none", "foreign"):
-        assert runtime.alter(value, how) != before
-        assert value == before
-    assert type(runtime.alter(value, "nudge")) is type(value)
+    for how in ("higher", "lower"):
+        other = runtime.alter(value, how)
+        assert type(other) is type(value)
+        assert (other == before) == runtime.misses.is_void(value)
+    assert runtime.alter(value, "blunt") != before
+    assert value == before
+
+
+@settings(derandomize=True, database=None, deadline=None)
+@given(value=st.text(min_size=1) | st.binary(min_size=1), how=st.sampled_from(WAYS))
+def test_wrong_text_is_as_long_and_differs_in_one_place(runtime, value, how):
+    other = runtime.alter(value, how)
+    assert sum(old != new for old, new in zip(value, other, strict=True)) == 1
 
 
 def test_iterators_and_functions_are_altered_when_used(runtime):
     items = iter([1, 2])
-    assert next(runtime.alter(items, "nudge")) == 2
+    assert next(runtime.alter(items, "higher")) == 2
     assert list(items) == [2]
-    assert runtime.alter(lambda text: text, "nudge")("a") == "aX"
+    assert runtime.alter(lambda text: text, "higher")("a") == "b"
+
+
+def test_an_object_without_equality_keeps_its_state_and_gives_wrong_answers(runtime):
+    class Tally:
+        count = 0
+
+        def add(self):
+            self.count += 1
+            return self
+
+    tally = Tally()
+    other = runtime.alter(tally, "higher")
+    assert isinstance(other, Tally)
+    assert (other.add().add().count, tally.count) == (3, 2)
+
+
+def test_other_text_is_still_a_format(runtime):
+    assert runtime.alter("%s has %d", "text") % ("Ann", 2) == "Ann ibt 2"
 
 
 def test_a_subclass_pops_from_a_copy_through_its_base(runtime):

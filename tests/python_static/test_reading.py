@@ -90,7 +90,7 @@ def test_very_deep_code_is_analysed(analysed):
     text = f"def f(x):\n if x: pass\n{branches}def g(x):\n y = {total}\n return {total}\n"
     chain, addition = analysed(text).functions
     assert (chain.complexity, len(chain.effects[0].sites)) == (402, 400)
-    assert addition.effects[0].sites[0].probes
+    assert addition.effects[0].sites[0].parts[0].breaks
 
 
 def test_names_are_unique_and_overloads_are_not_functions(analysed):

@@ -1,7 +1,8 @@
 """Reads what observers noted.
 
 An observer appends a line for each value to the file that `_GAZE_OBSERVED` names: a word for the
-kind of value, a space, and a digest of it. The digests never leave the scratch space.
+kind of value, a digest of it, and perhaps a digest of what the function was given, with spaces
+between. The digests never leave the scratch space.
 """
 
 from pathlib import Path
@@ -9,6 +10,8 @@ from pathlib import Path
 from gaze.model.outcome import Observation
 
 VARIABLE = "_GAZE_OBSERVED"
+VOID = "void"
+"""The kind of None and of empty values. It sorts last, so it stands only if all are such."""
 
 
 def taken(notes: Path) -> list[str]:
@@ -20,4 +23,7 @@ def taken(notes: Path) -> list[str]:
 
 
 def compared(first: list[str], second: list[str]) -> Observation | None:
-    return Observation(first[0].partition(" ")[0], first != second) if first else None
+    """A value that varies with what the test passed in is one that the test can pin."""
+    given = [sorted(line.split(" ")[2:] for line in lines) for lines in (first, second)]
+    varies = first != second and given[0] == given[1]
+    return Observation(first[0].partition(" ")[0], varies) if first else None

@@ -4,11 +4,11 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from gaze.languages.directives import FileDirectives
-from gaze.model.code import Breaks, Effect, Part, Probe, Site
+from gaze.model.code import Breaks, Effect, Part, Site
 from gaze.model.taxonomy import EffectType
 
-Probes = Callable[[], Breaks | list[Probe]] | str
-"""Makes the probes of a part, or says why there are none. Of a list, the first is the near miss."""
+Probes = Callable[[], Breaks] | str
+"""Makes the probes of a part, or says why there are none."""
 Parts = Probes | Mapping[str, Probes]
 """By the name of each part, unless the target is the only one."""
 
@@ -26,6 +26,7 @@ class Finding(NamedTuple):
     hint: str
     probes: Parts
     via: str | None = None
+    is_command: bool = False
 
 
 class CallRule(NamedTuple):
@@ -58,12 +59,16 @@ class FunctionEffects:
         """Call it while at the statement, since probes draw on what is known there."""
         if self._directives.ignores(line, last_line):
             return
-        kind, target, description, hint, probes, via = finding
+        kind, target, description, hint, probes, via, is_command = finding
         new = Effect(kind, target, description, hint, [])
-        sites = self._effects.setdefault((kind, target), new).sites
+        effect = self._effects.setdefault((kind, target), new)
+        effect.is_command |= is_command
+        sites = effect.sites
         # A statement is one site, even if it has the effect twice, as a swap does.
         if not sites or (sites[-1].line, sites[-1].column) != (line, column):
-            sites.append(Site(line, column, last_line, [], via))
+            sites.append(
+                Site(line, column, last_line, [], via, "" if hint == effect.hint else hint)
+            )
         parts = sites[-1].parts
         for name, each in probes.items() if isinstance(probes, Mapping) else [(target, probes)]:
             repeats = sum(part.name.partition(" #")[0] == name for part in parts)
@@ -74,8 +79,7 @@ class FunctionEffects:
             return Part(name, no_probe_reason=probes)
         if not self._with_probes:
             return Part(name)
-        made = probes()
-        breaks = Breaks(made[:1], made[1:]) if isinstance(made, list) else made
+        breaks = probes()
         return Part(name, breaks) if breaks.near_misses else Part(name, None, _UNEDITABLE)
 
     def in_order(self) -> list[Effect]:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from msgspec import structs
 
+from gaze.engine.observation import VOID
 from gaze.engine.suite import Suite
 from gaze.languages.language import Language
 from gaze.measure.runs import TestRuns
@@ -15,6 +16,7 @@ from gaze.model.taxonomy import Evidence, Status, Verdict
 from gaze.score.inferred import InferredVerdicts
 
 _VARIES = "its value differs between clean runs, so its type or shape is all there is to check"
+_VOID = "it is None or empty in every test, and an assertion says so"
 
 
 class _Place(NamedTuple):
@@ -64,7 +66,8 @@ def _places(function: Function) -> Iterator[_Place]:
 
 def _job(function: Function, breaks: Breaks) -> Job:
     edits = tuple(probe.edit for probe in (*breaks.near_misses, *breaks.blunt))
-    return Job(edits, Goal.ASSERTION, function.name, len(breaks.near_misses))
+    near, is_strict = len(breaks.near_misses), breaks.is_pinned_by_crash
+    return Job(edits, Goal.ASSERTION, function.name, near, needs_comparison=is_strict)
 
 
 def _runs(place: _Place, suite: Suite) -> bool:
@@ -92,9 +95,16 @@ def _unprobed(place: _Place, suite: Suite, inferred: InferredVerdicts | None) ->
 
 def _judged(place: _Place, breaks: Breaks, outcomes: list[Outcome], suite: Suite) -> _Judged:
     near = breaks.near_misses
-    probes = near if outcomes[0].assertion_failure else [near[0], *breaks.blunt]
-    tried = list(zip(probes, outcomes, strict=False))
-    missed = next((probe for probe, outcome in tried if not outcome.is_compared), None)
+    first, *later = outcomes
+    tried = list(
+        zip(near if first.is_compared else [near[0], *breaks.blunt], outcomes, strict=False)
+    )
+    if first.is_compared:
+        missed = next((probe for probe, outcome in tried if not outcome.is_noticed), None)
+    elif breaks.is_pinned_by_crash and first.is_noticed and any(o.is_compared for o in later):
+        missed, tried = None, tried[1:]
+    else:
+        missed = near[0]
     error = next((outcome for outcome in outcomes if outcome.status is Status.ERROR), None)
     caught = [(probe, o.assertion_failure) for probe, o in tried if o.assertion_failure]
     tests = _tests_reaching(place, suite) if missed else ()
@@ -138,7 +148,7 @@ def _observed(
         for finding, missed in [judged[id(place.part)]]
         if breaks.observer and missed
     ]
-    found = {}
+    found, void = {}, []
     while waiting := [each for each in waiting if each[2]]:
         jobs = [
             Job((observer,), Goal.OBSERVATION, place.function.name, test=tests.pop(0))
@@ -150,15 +160,41 @@ def _observed(
                 key = id(place.part)
                 found[key] = _in_the_light_of(outcome.observed, job.test, judged[key])
                 tests.clear()
-    return found
+                if outcome.observed.kind == VOID:
+                    void.append(place)
+    return found | _only_ever_void(language, void, found, runs)
+
+
+def _only_ever_void(
+    language: Language, places: Sequence[_Place], found: dict[int, PartFinding], runs: TestRuns
+) -> dict[int, PartFinding]:
+    """Where the tests make nothing but None or empty values, to fill one is the near miss."""
+    pinned = [
+        (id(place.part), finding, Job((breaks.tripwire,), Goal.FAILURE, place.function.name))
+        for place in places
+        for breaks, finding in [(place.part.breaks, found[id(place.part)])]
+        if breaks and breaks.tripwire and finding.verdict is Verdict.SHALLOW
+        if finding.probe == breaks.blunt[0].description and not finding.by_crash
+    ]
+    jobs = [job for _, _, job in pinned]
+    results = runs.try_faults(language, "Looking at the gaps", jobs) if jobs else []
+    return {
+        key: _as_checked(finding, _VOID)
+        for (key, finding, _), (outcome,) in zip(pinned, results, strict=True)
+        if outcome.status is Status.SURVIVED
+    }
+
+
+def _as_checked(finding: PartFinding, reason: str) -> PartFinding:
+    return structs.replace(
+        finding, verdict=Verdict.CHECKED, reason=reason, reached_by=(), missed=None
+    )
 
 
 def _in_the_light_of(seen: Observation, test: str, judged: _Judged) -> PartFinding:
     finding, missed = judged
     if seen.varies and finding.verdict is Verdict.SHALLOW and test in finding.checked_by:
-        return structs.replace(
-            finding, verdict=Verdict.CHECKED, reason=_VARIES, reached_by=(), missed=None
-        )
+        return _as_checked(finding, _VARIES)
     return structs.replace(
         finding,
         reached_by=tuple(dict.fromkeys((test, *finding.reached_by))),

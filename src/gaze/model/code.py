@@ -37,11 +37,18 @@ class Breaks(Struct, frozen=True):
     """The ways to break one part."""
 
     near_misses: list[Probe]
-    """Plausible wrong values. The part is checked if an assertion notices every one."""
+    """Plausible wrong values. The part is checked if an assertion notices the first, and no
+    other slips through."""
     blunt: list[Probe] = []
     """To tell a shallow check from none."""
     observer: Edit | None = None
     """Changes nothing, but notes each value: see `engine/observation.py`."""
+    tripwire: Edit | None = None
+    """Crashes on any value but nothing or an empty one. The near misses leave those alone, and the
+    first blunt probe fills them."""
+    is_pinned_by_crash: bool = False
+    """A crash on the near miss shows that a handler tells it apart, so that only a blunt probe
+    need fail an assertion."""
 
 
 class Part(Struct):
@@ -62,6 +69,8 @@ class Site(Struct):
     parts: list[Part]
     via: str | None = None
     """The callee that has the effect, if this statement only calls it."""
+    hint: str = ""
+    """Where it differs from that of the effect."""
 
 
 class Signal(Struct, frozen=True):
@@ -87,6 +96,8 @@ class Effect(Struct):
     """The kind of assertion that would check it."""
     sites: list[Site]
     classification: Classification | None = None
+    is_command: bool = False
+    """It is a call that is made for what it does, and not for an answer."""
 
 
 class Function(Struct, kw_only=True):

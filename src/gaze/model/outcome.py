@@ -118,6 +118,10 @@ class Outcome(Struct, frozen=True):
         return min(asserted, key=lambda each: each.by_crash, default=None)
 
     @property
+    def is_noticed(self) -> bool:
+        return self.status in (Status.KILLED, Status.TIMEOUT)
+
+    @property
     def is_compared(self) -> bool:
         return bool((failure := self.assertion_failure) and not failure.by_crash)
 
@@ -134,19 +138,24 @@ class Job(Struct, frozen=True):
     no assertion notices the very first."""
     test: str | None = None
     """Run only this test."""
+    needs_comparison: bool = False
+    """A crash within an assertion is no reason to stop."""
 
     def goal_of(self, position: int) -> Goal:
-        return Goal.COMPARISON if position < self.near_misses else self.goal
+        if position < self.near_misses:
+            return Goal.FAILURE if position else Goal.COMPARISON
+        return Goal.COMPARISON if self.needs_comparison else self.goal
 
     def outcomes(self, judge: Callable[[int], Outcome]) -> list[Outcome]:
         """Ask `judge` about those edits, by position, that decide the job."""
         found: list[Outcome] = []
         for position in range(self.near_misses):
             found.append(judge(position))
-            if not found[-1].is_compared:
+            if not (found[0].is_compared and found[-1].is_noticed):
                 break
         for position in range(self.near_misses, len(self.edits)):
-            if any(outcome.assertion_failure for outcome in found):
+            is_strict = self.needs_comparison and position == self.near_misses
+            if any(each.is_compared if is_strict else each.assertion_failure for each in found):
                 break
             found.append(judge(position))
         return found

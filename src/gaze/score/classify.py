@@ -13,6 +13,8 @@ from gaze.score.vocabulary import words
 _BASE = 50
 _TIER_BONUS = {0: 25, 1: 10}
 _KIND_WEIGHT = 30
+_CALLS = (EffectType.CALLBACK_INVOCATION, EffectType.CHANNEL_SEND)
+_TOOLS = frozenset({"lock", "mutex", "logger"})
 
 
 class Text(Struct, frozen=True):
@@ -90,11 +92,13 @@ def _effect_kind(function: FunctionFacts, effect: EffectType, target: str) -> Si
         reasoning = "its name promises to wait"
     elif effect in vocabulary.MACHINERY:
         weight, reasoning = -weight, f"{vocabulary.MACHINERY[effect]} is a means, not a promise"
+    elif effect is EffectType.RECEIVER_MUTATION and _TOOLS.intersection(words(target)[-1:]):
+        weight, reasoning = -weight, f"{target} is a means, not a promise"
     elif effect is EffectType.RETURN_VALUE and function.promises_no_result:
         weight, reasoning = -weight, "callers are promised no result"
     elif effect in vocabulary.DURABLE and is_exposed:
         reasoning = "the write outlasts the call, where callers can see it"
-    elif effect is EffectType.CALLBACK_INVOCATION and target in function.commands and is_exposed:
+    elif effect in _CALLS and target in function.commands and is_exposed:
         reasoning = "it tells a collaborator to act, which callers can see"
     elif effect in vocabulary.YIELDS and is_exposed:
         reasoning = "what a generator yields is its result"

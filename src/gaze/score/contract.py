@@ -61,10 +61,19 @@ def report_effect(
         checked_by=tuple(sorted({test for part in checks for test in part.checked_by})),
         by_crash=speaker.by_crash,
         test_to_extend=next((part.reached_by[0] for part in gaps if part.reached_by), None),
-        hint=effect.hint,
+        hint=_hint(effect, sites),
         coverage=rounded_percent(100 * float(_checked_share(parts))) if verdict else None,
         via=next((site.via for site in effect.sites if site.via), None),
     )
+
+
+def _hint(effect: Effect, reports: Sequence[SiteReport]) -> str:
+    """What would close each site that is open."""
+    pairs = zip(effect.sites, reports, strict=True)
+    hints = (
+        site.hint or effect.hint for site, each in pairs if each.verdict is not Verdict.CHECKED
+    )
+    return "; ".join(dict.fromkeys(hints)) or effect.hint
 
 
 def contractual_verdicts(effects: Sequence[EffectReport]) -> list[Verdict]:

@@ -4,9 +4,8 @@ from collections.abc import Iterator
 from functools import partial
 
 from gaze.languages.classification import Detected, classified
-from gaze.languages.python.directives import Directives
-from gaze.languages.python.effects.detect import detect_effects
-from gaze.languages.python.effects.values import ProjectFacts, read_outlines
+from gaze.languages.python.effects.detect import Detector
+from gaze.languages.python.effects.values import read_outlines
 from gaze.languages.python.functions import describe
 from gaze.languages.python.layout import Layout
 from gaze.languages.python.outline import Outline
@@ -26,23 +25,23 @@ def analyze(
     with deep_recursion():
         outlines, facts = read_outlines(layout, sources)
         signals = Signals(outlines, facts.hierarchy, Mentions(documents))
+        detector = Detector(facts)
         detected = [
             function
             for outline in outlines
             if outline.source.file in measured
-            for function in _detected(outline, facts, signals, with_probes)
+            for function in _detected(outline, detector, signals, with_probes)
         ]
         functions = classified(detected, project.settings.classification.thresholds)
     return Analysis(functions, sources.diagnostics_of(measured) + diagnostics)
 
 
 def _detected(
-    outline: Outline, facts: ProjectFacts, signals: Signals, with_probes: bool
+    outline: Outline, detector: Detector, signals: Signals, with_probes: bool
 ) -> Iterator[Detected]:
-    directives = Directives(outline.source)
+    directives = detector.directives(outline)
     for scope in outline.functions:
         if directives.ignores(scope.node.lineno, scope.node.lineno):
             continue
-        effects = detect_effects(scope, outline.source, facts, directives, with_probes=with_probes)
-        function = describe(scope, outline, effects)
+        function = describe(scope, outline, detector.effects(scope, with_probes))
         yield Detected(function, directives, partial(signals.facts, scope, outline))

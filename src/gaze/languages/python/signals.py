@@ -62,6 +62,7 @@ class Signals:
             promises_no_result=result_type == "None" or node.name in _PROCEDURES,
             documentation=tuple(texts),
             effect_types=frozenset(effect.type for effect in effects),
+            commands=frozenset(effect.target for effect in effects if effect.is_command),
         )
 
     def _users(self, scope: FunctionScope) -> set[str]:
@@ -105,6 +106,11 @@ class Signals:
             for space in self._files
             if not isinstance(space, FunctionScope) or is_public(space)
         ]
+        # A decorator can hand a function to a framework, as a route or a handler.
+        registered = [each for each in self._files if _is_registered(each)]
+        self._reached.update(registered)
+        self._result_used.update(registered)
+        pending += registered
         for space in pending:
             discarded = _discarded_calls(space)
             for mention, count in space.mentions.items():
@@ -123,6 +129,16 @@ class Signals:
             return self._private.get(("", home.imports[mention].rpartition(".")[2]), [])
         in_file = self._private.get((self._files[space], mention), [])
         return [each for each in in_file if each.parent is home]
+
+
+def _is_registered(space: Namespace) -> bool:
+    if not isinstance(space, FunctionScope) or is_public(space):
+        return False
+    makers = (getattr(each, "func", each) for each in space.node.decorator_list)
+    return any(
+        isinstance(each, ast.Attribute) and not space.resolve(each) and not space.owner
+        for each in makers
+    )
 
 
 def _discarded_calls(space: Namespace) -> Counter[str]:

@@ -15,6 +15,7 @@ COPIERS = frozenset(
 )
 """They write to their second argument."""
 
+_HTTP_COMMANDS = "post put patch delete"
 _LOG_LEVELS = "debug info warning warn error exception critical log"
 
 
@@ -30,7 +31,7 @@ def _methods(kind: Kind | None, names: str) -> list[str]:
 RULES = {
     Type.ERROR_SIGNAL: CallRule(
         "warns with {}",
-        "expect it with pytest.warns({})",
+        "expect it with pytest.warns({}), naming its exact class",
         ["warnings.warn"],
         result_is_unimportant=True,
     ),
@@ -67,8 +68,8 @@ RULES = {
     ),
     Type.DATABASE_WRITE: CallRule(
         "writes to the database {}",
-        "query the rows and assert on them",
-        _methods(Kind.DATABASE, "execute executemany executescript add_all"),
+        "query the rows, and compare each column that it writes with ==",
+        _methods(Kind.DATABASE, "execute executemany executescript add_all delete merge"),
     ),
     Type.DATABASE_TRANSACTION: CallRule(
         "controls a transaction on {}",
@@ -78,8 +79,10 @@ RULES = {
     ),
     Type.HTTP_RESPONSE_WRITE: CallRule(
         "writes the response {}",
-        "assert on the response's status and headers",
+        "assert on the response's status, headers and text",
         [
+            "flask.flash",
+            *qualified("django.contrib.messages", "info success warning error"),
             *_methods(None, "send_response send_header end_headers send_error"),
             *_methods(Kind.RESPONSE, "set_cookie delete_cookie set_status set_header"),
         ],
@@ -87,8 +90,13 @@ RULES = {
     ),
     Type.CHANNEL_SEND: CallRule(
         "sends to {}",
-        "receive from {} and assert on it",
+        "receive or record what goes to {}, and compare it with ==",
         [
+            *qualified("requests", _HTTP_COMMANDS),
+            *qualified("httpx", _HTTP_COMMANDS),
+            *_methods(Kind.HTTP_CLIENT, _HTTP_COMMANDS),
+            # A session that is named as a database's may be that of an HTTP client.
+            *_methods(Kind.DATABASE, "post patch"),
             *_methods(None, "put_nowait sendall sendto"),
             *_methods(Kind.QUEUE, "put"),
             *_methods(Kind.SOCKET, "send send_bytes"),
@@ -119,12 +127,9 @@ RULES = {
         [*qualified("os", "abort _exit"), "signal.raise_signal"],
         no_probe_reason=_FATAL,
     ),
-    Type.CALLBACK_INVOCATION: CallRule(
-        "calls {}", "pass a recording function as {} and assert on its calls", has_payload=True
-    ),
     Type.LOG_WRITE: CallRule(
         "logs to {}",
-        "assert on caplog.records",
+        "assert that a telling piece of the message is in caplog.text",
         [*qualified("logging", _LOG_LEVELS), "syslog.syslog", *_methods(Kind.LOGGER, _LOG_LEVELS)],
         result_is_unimportant=True,
     ),
@@ -197,7 +202,7 @@ RULES = {
     ),
     Type.PROCESS_EXIT: CallRule(
         "exits with {}",
-        "expect pytest.raises(SystemExit) and assert on its code",
+        "expect pytest.raises(SystemExit) and compare its code with ==",
         ["sys.exit", *qualified("builtins", "exit quit")],
         has_payload=True,
         result_is_unimportant=True,

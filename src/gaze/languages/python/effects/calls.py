@@ -1,20 +1,30 @@
-"""Calls that act on the world: files, databases, queues, threads, logs, clocks and callbacks."""
+"""Calls that act on the world: files, databases, queues, threads, logs and clocks."""
 
 import ast
 import re
 from collections.abc import Iterator
+from functools import partial
 
-from gaze.languages.findings import RESULT_IS_USED, Finding
+from gaze.languages.findings import RESULT_IS_USED, Finding, Parts
 from gaze.languages.python.effects.call_tables import CALLS, COPIERS, RULES, method_name
 from gaze.languages.python.effects.kinds import Kind
+from gaze.languages.python.effects.near_misses import (
+    is_text,
+    parts_of_arguments,
+    with_other_arguments,
+)
 from gaze.languages.python.effects.step import Step, spelled
 from gaze.languages.python.effects.values import Provenance, Root, literal_text
-from gaze.model.code import Probe
+from gaze.model.code import Breaks
 from gaze.model.taxonomy import EffectType as Type
 
 _READING_SQL = re.compile(r"\s*(select|pragma|show|explain|describe)\b", re.IGNORECASE)
 _TRANSACTION_SQL = re.compile(r"\s*(begin|commit|rollback|savepoint)\b", re.IGNORECASE)
 _NATIVE_MODULES = ("ctypes.windll.", "ctypes.cdll.", "ctypes.pythonapi.")
+_MANAGER_WRITES = frozenset(
+    {"create", "update", "delete", "get_or_create", "update_or_create", "bulk_create"}
+)
+_MESSAGES = ("flask.flash", "django.contrib.messages.")
 _NAMED_BY_PATH = (Type.FILE_SYSTEM_WRITE, Type.FILE_SYSTEM_DELETE, Type.FILE_SYSTEM_META)
 
 
@@ -38,16 +48,18 @@ def known_call(step: Step, call: ast.Call) -> Finding | None:
     return _finding(step, call, kind, target)
 
 
-def called_back(step: Step, call: ast.Call) -> Finding | None:
-    """A call of a function that the caller passed in, here or to an enclosing function."""
-    if not isinstance(call.func, ast.Name) or step.bound_default(call.func):
-        return None
-    place = step.values.of(call.func).place
-    if place is None or place.root not in (Root.ARGUMENT, Root.CLOSURE) or place.name == "cls":
-        return None
-    if place.name not in getattr(step.scope.home_of(place.name), "parameters", ()):
-        return None
-    return _finding(step, call, Type.CALLBACK_INVOCATION, place.target)
+def saved(step: Step, call: ast.Call) -> Finding | None:
+    """A write through an object-relational mapper, such as Django's."""
+    match call.func:
+        case ast.Attribute(value=ast.Name() as row, attr="save" | "delete") if not call.args:
+            is_row = step.is_discarded(call) and not step.values.of(row).place
+            return _finding(step, call, Type.DATABASE_WRITE, row.id) if is_row else None
+        case ast.Attribute(value=query, attr=method) if method in _MANAGER_WRITES:
+            while isinstance(query, ast.Call) and isinstance(query.func, ast.Attribute):
+                query = query.func.value
+            if isinstance(query, ast.Attribute) and query.attr == "objects":
+                return _finding(step, call, Type.DATABASE_WRITE, spelled(query.value))
+    return None
 
 
 def entered(step: Step, item: ast.withitem) -> Iterator[Finding]:
@@ -109,12 +121,35 @@ def _leading_parts(node: ast.expr) -> Iterator[ast.expr]:
 
 
 def _finding(step: Step, call: ast.Call, kind: Type, target: str) -> Finding:
-    rule = RULES[kind]
-    is_skippable = step.is_discarded(call) or rule.result_is_unimportant
-    has_payload = rule.has_payload and bool(call.args)
+    finding = RULES[kind].finding(kind, target, _probes(step, call, kind, target))
+    return finding._replace(is_command=kind is Type.CHANNEL_SEND)
 
-    def probes() -> list[Probe]:
-        skip = [step.skip(call)] if is_skippable else []
-        return skip + (step.alter_argument(call, 0) if has_payload else [])
 
-    return rule.finding(kind, target, probes if is_skippable or has_payload else RESULT_IS_USED)
+def _probes(step: Step, call: ast.Call, kind: Type, target: str) -> Parts:
+    if kind is Type.ERROR_SIGNAL:
+        swap = partial(step.wrap, call.func, "with_other_category", "replaced by a sibling class")
+        return lambda: Breaks([swap()], [step.skip(call)])
+    is_farewell = kind is Type.PROCESS_EXIT and any(map(is_text, call.args))
+    if kind is Type.LOG_WRITE or is_farewell or target.startswith(_MESSAGES):
+        return partial(with_other_arguments, step, call, "text")
+    if (payload := _payload(call, kind)) and (
+        parts := parts_of_arguments(step, call, target, payload)
+    ):
+        return parts
+    if step.is_discarded(call) or RULES[kind].result_is_unimportant:
+        return lambda: Breaks([step.skip(call)])
+    return RESULT_IS_USED
+
+
+def _payload(call: ast.Call, kind: Type) -> list[ast.expr | ast.keyword]:
+    """The arguments that a call delivers, and not those that say where to or how."""
+    method = getattr(call.func, "attr", "")
+    if kind is Type.DATABASE_WRITE:
+        if method.startswith("execute"):
+            return [*call.args[1:]]
+        return [*call.args, *call.keywords] if method not in ("save", "delete") else []
+    if method in ("write_text", "write_bytes"):
+        return [*call.args[:1]]
+    if method in ("set_cookie", "set_header", "send_header"):
+        return [*call.args[1:], *call.keywords]
+    return [*call.args, *call.keywords] if RULES[kind].has_payload else []

@@ -2,26 +2,33 @@
 
 import ast
 from collections.abc import Callable, Iterator
+from functools import cache, partial
 from typing import Any
 
 from gaze.languages.findings import Finding, FunctionEffects
 from gaze.languages.python.directives import Directives
-from gaze.languages.python.effects import calls, errors, results, state, streams
+from gaze.languages.python.effects import calls, commands, errors, results, state, streams
 from gaze.languages.python.effects.flow import follow
 from gaze.languages.python.effects.step import Step
 from gaze.languages.python.effects.values import ProjectFacts, Values
-from gaze.languages.python.outline import FunctionScope
-from gaze.languages.python.source import Source, statement_lines
+from gaze.languages.python.outline import FunctionScope, Outline
+from gaze.languages.python.source import statement_lines
 from gaze.model.code import Effect
 
 _CALL_DETECTORS = (
     errors.defined,
     streams.written,
+    errors.aborted,
     calls.known_call,
+    calls.saved,
     state.mutated,
-    calls.called_back,
+    commands.called_back,
+    commands.delegated,
+    commands.commanded,
 )
 _STORING = (ast.Assign, ast.AugAssign, ast.AnnAssign, ast.Delete, ast.For, ast.AsyncFor)
+_LONGEST_CHAIN = 3
+"""Of calls through which an effect is carried."""
 _IN_FORMATTED_STRING = "it is inside a formatted string, where code cannot be edited safely"
 
 
@@ -44,24 +51,32 @@ _DETECTORS: dict[type[ast.AST], Callable[[Step, Any], Iterator[Finding]]] = {
 }
 
 
-def detect_effects(
-    scope: FunctionScope,
-    source: Source,
-    facts: ProjectFacts,
-    directives: Directives,
-    *,
-    with_probes: bool,
-) -> list[Effect]:
-    effects = FunctionEffects(directives, with_probes)
-    values = Values(scope, facts)
+class Detector:
+    def __init__(self, facts: ProjectFacts) -> None:
+        self._facts = facts
+        self._summary = cache(self._summarise)
+        self.directives = cache(self._read_directives)
 
-    def visit(statement: ast.stmt) -> None:
-        for finding in _findings(Step(source, values, statement)):
-            line, last_line = statement_lines(statement)
-            effects.add(finding, line, statement.col_offset + 1, last_line)
+    def effects(
+        self, scope: FunctionScope, with_probes: bool, depth: int = _LONGEST_CHAIN
+    ) -> list[Effect]:
+        outline = self._facts.lookup.outline_of(scope)
+        effects = FunctionEffects(self.directives(outline), with_probes)
+        values, effects_of = Values(scope, self._facts), partial(self._summary, depth - 1)
 
-    follow(values, visit)
-    return effects.in_order()
+        def visit(statement: ast.stmt) -> None:
+            for finding in _findings(Step(outline.source, values, statement, effects_of)):
+                line, last_line = statement_lines(statement)
+                effects.add(finding, line, statement.col_offset + 1, last_line)
+
+        follow(values, visit)
+        return effects.in_order()
+
+    def _summarise(self, depth: int, scope: FunctionScope) -> list[Effect]:
+        return self.effects(scope, False, depth) if depth >= 0 else []
+
+    def _read_directives(self, outline: Outline) -> Directives:
+        return Directives(outline.source)
 
 
 def _findings(step: Step) -> Iterator[Finding]:

@@ -4,28 +4,53 @@ import ast
 from collections.abc import Iterator
 
 from gaze.languages.findings import Finding
+from gaze.languages.python.effects.near_misses import OTHER_TEXT
 from gaze.languages.python.effects.step import RUNTIME, Step, spelled
-from gaze.model.code import Probe
+from gaze.model.code import Breaks, Probe
 from gaze.model.taxonomy import EffectType
 
 _CAUGHT = "the caught exception"
 _CATCH_ALLS = ("builtins.Exception", "builtins.BaseException")
+_ABORTS = ("flask.abort", "werkzeug.exceptions.abort", "flask_restful.abort", "bottle.abort")
 
 
 def raised(step: Step, node: ast.Raise) -> Iterator[Finding]:
-    def probes() -> list[Probe]:
-        swaps = "raises an unrelated exception"
-        if node.exc:
-            swap = step.wrap(node.exc, "other_error", swaps)
-        else:
-            swap = Probe(step.source.edit(node, f"raise {RUNTIME}.other_error()", node), swaps)
+    def breaks() -> Breaks:
         parts = [f"({step.source.segment(each)})" for each in (node.exc, node.cause) if each]
-        return [swap, step.replace(node, ", ".join(parts) or "None", "does not raise")]
+        unraised = step.replace(node, ", ".join(parts) or "None", "not raised")
+        maker = getattr(node.exc, "func", node.exc)
+        if maker and step.scope.resolve(maker) in _CATCH_ALLS:
+            return Breaks([unraised])  # It has no class of its own to expect.
+        swaps = "with another status" if has_status else "replaced by a sibling class"
+        if node.exc:
+            swap = step.wrap(node.exc, "sibling", swaps)
+        else:
+            swap = Probe(step.source.edit(node, f"raise {RUNTIME}.sibling()", node), swaps)
+        return Breaks([swap], [unraised], is_pinned_by_crash=True)
 
     name = _raised_name(step, node)
-    expected = name if name.rpartition(".")[2].lstrip("_")[:1].isupper() else "..."
-    hint = f"expect it with pytest.raises({expected})"
-    yield Finding(EffectType.ERROR_RETURN, name, f"raises {name}", hint, probes)
+    has_status = name.endswith(("HTTPException", "SystemExit", "typer.Exit"))
+    is_class = name.rpartition(".")[2].lstrip("_")[:1].isupper()
+    hint = f"expect it with pytest.raises({name if is_class else '...'}), naming its exact class"
+    if has_status:
+        hint = "compare the status that it leads to with =="
+    yield Finding(EffectType.ERROR_RETURN, name, f"raises {name}", hint, breaks)
+
+
+def aborted(step: Step, call: ast.Call) -> Finding | None:
+    """A web framework's way to raise the exception for a status."""
+    if step.scope.resolve(call.func) not in _ABORTS or not call.args:
+        return None
+    status = call.args[0]
+    return Finding(
+        EffectType.ERROR_RETURN,
+        f"abort({spelled(status)})",
+        f"aborts the request with {spelled(status)}",
+        "compare the response's status_code with ==",
+        lambda: Breaks(
+            [step.wrap(status, "other_status", "with another status")], [step.skip(call)]
+        ),
+    )
 
 
 def defined(step: Step, call: ast.Call) -> Finding | None:
@@ -43,10 +68,11 @@ def defined(step: Step, call: ast.Call) -> Finding | None:
         name,
         f"gives {name} its message",
         f"assert on the message, as with pytest.raises({name}, match=...)",
-        lambda: [
-            *step.alter_argument(call, position),
-            step.wrap(call.func, "with_altered", "passes an empty message", position, "opposite"),
-        ],
+        lambda: Breaks(
+            [step.wrap(call.args[position], "alter", OTHER_TEXT, "text")]
+            if not isinstance(call.args[position], ast.Starred)
+            else [step.wrap(call.func, "passing", OTHER_TEXT, "text", False)]
+        ),
     )
 
 

@@ -4,7 +4,8 @@ import ast
 from collections.abc import Callable, Iterator
 
 from gaze.languages.python.effects.kinds import kind_of_annotation, kind_of_name
-from gaze.languages.python.effects.values import UNSHARED, Provenance, Values, either
+from gaze.languages.python.effects.records import built, extended, whole
+from gaze.languages.python.effects.values import UNSHARED, UNTOLD, Provenance, Values, either
 from gaze.languages.python.outline import blocks_of
 
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
@@ -35,6 +36,8 @@ class _Flow:
     def run(self, block: list[ast.stmt]) -> None:
         for statement in block:
             self._visit_with_inner_names(statement)
+            for name, members in extended(self.values, statement):
+                self.values.locals[name] = self.values.locals[name]._replace(members=members)
             self._bind_targets(statement)
             if not isinstance(statement, _DEFINITIONS):
                 self._run_blocks(statement)
@@ -82,6 +85,10 @@ class _Flow:
                 self._assign(targets, value)
             case ast.AnnAssign(target=target, annotation=annotation, value=ast.expr() as value):
                 self._assign([target], value, annotation)
+            case ast.AugAssign(target=ast.Name(id=name)) if name in self.values.locals:
+                known = self.values.locals[name]
+                named = (each for each in known.members if each.name)
+                self.values.locals[name] = known._replace(members=(whole(UNTOLD), *named))
             case ast.For(target=target, iter=items) | ast.AsyncFor(target=target, iter=items):
                 self._bind(target, self.values.of(items).element())
             case ast.With(items=managers) | ast.AsyncWith(items=managers):
@@ -99,7 +106,7 @@ class _Flow:
                 for name, value in zip(names, list(map(self.values.of, parts)), strict=True):
                     self._bind(name, value)
                 return
-        value = self.values.of(source)
+        value = self.values.of(source)._replace(members=built(self.values, source))
         if value.kind is None:
             value = value._replace(kind=kind_of_annotation(annotation, self.values.scope))
         # A new object that is stored somewhere shared is shared from then on.

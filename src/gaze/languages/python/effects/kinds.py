@@ -23,6 +23,7 @@ class Kind(Enum):
     TASK = auto()
     POOL = auto()
     RESPONSE = auto()
+    HTTP_CLIENT = auto()
     NATIVE_LIBRARY = auto()
 
 
@@ -30,6 +31,30 @@ def qualified(module: str, names: str) -> list[str]:
     """`qualified("os", "remove rmdir")` is `["os.remove", "os.rmdir"]`."""
     return [f"{module}.{name}" for name in names.split()]
 
+
+RESPONSE_MAKERS = frozenset(
+    [
+        *qualified("flask", "Response make_response jsonify"),
+        *qualified("django.http", "HttpResponse JsonResponse"),
+        *qualified("aiohttp.web", "Response json_response"),
+        *qualified("fastapi.responses", "Response JSONResponse PlainTextResponse HTMLResponse"),
+        *qualified("starlette.responses", "Response JSONResponse PlainTextResponse HTMLResponse"),
+        *("fastapi.Response", "rest_framework.response.Response", "werkzeug.wrappers.Response"),
+    ]
+)
+PAGE_MAKERS = frozenset(
+    [
+        *qualified("flask", "render_template render_template_string"),
+        *("django.shortcuts.render", "django.template.loader.render_to_string"),
+    ]
+)
+REDIRECTS = frozenset(
+    [
+        *("flask.redirect", "werkzeug.utils.redirect", "django.shortcuts.redirect"),
+        *qualified("django.http", "HttpResponseRedirect HttpResponsePermanentRedirect"),
+        *("fastapi.responses.RedirectResponse", "starlette.responses.RedirectResponse"),
+    ]
+)
 
 _LOCKS = "Lock RLock Condition Semaphore BoundedSemaphore"
 _MAKERS = {
@@ -87,9 +112,13 @@ _MAKERS = {
     ],
     Kind.RESPONSE: [
         *qualified("http.server", "BaseHTTPRequestHandler SimpleHTTPRequestHandler"),
-        *qualified("aiohttp.web", "Response StreamResponse"),
-        *("django.http.HttpResponse", "flask.Response", "fastapi.Response"),
-        *("starlette.responses.Response", "tornado.web.RequestHandler"),
+        *(*RESPONSE_MAKERS, *REDIRECTS, "django.shortcuts.render"),
+        *("aiohttp.web.StreamResponse", "tornado.web.RequestHandler"),
+    ],
+    Kind.HTTP_CLIENT: [
+        *qualified("requests", "Session session"),
+        *qualified("httpx", "Client AsyncClient"),
+        "aiohttp.ClientSession",
     ],
     Kind.NATIVE_LIBRARY: qualified("ctypes", "CDLL PyDLL WinDLL cdll.LoadLibrary"),
 }  # fmt: skip
@@ -105,7 +134,7 @@ _LAST_WORDS = {
     Kind.EXECUTOR: "executor",
     Kind.TASK: "task future",
     Kind.POOL: "pool",
-    Kind.RESPONSE: "response",
+    Kind.RESPONSE: "response resp",
     Kind.PATH: "path dir directory",
 }
 _KIND_OF_WORD = {word: kind for kind, words in _LAST_WORDS.items() for word in words.split()}

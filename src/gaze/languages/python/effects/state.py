@@ -2,13 +2,22 @@
 
 import ast
 from collections.abc import Iterator
+from functools import partial
 
-from gaze.languages.findings import Finding, Probes
+from gaze.languages.findings import Finding, Parts
 from gaze.languages.python.effects.flow import leaves
 from gaze.languages.python.effects.kinds import Kind, qualified
-from gaze.languages.python.effects.step import RUNTIME, Step, alterations, altered
-from gaze.languages.python.effects.values import ELEMENT, Place, Provenance, Root, literal_text
-from gaze.model.code import Probe
+from gaze.languages.python.effects.near_misses import Skip, breaks_of, parts_of, parts_of_arguments
+from gaze.languages.python.effects.step import RUNTIME, Step
+from gaze.languages.python.effects.values import (
+    ELEMENT,
+    UNTOLD,
+    Place,
+    Provenance,
+    Root,
+    literal_text,
+)
+from gaze.model.code import Breaks, Probe
 from gaze.model.taxonomy import EffectType as Type
 
 _ADDING = frozenset(
@@ -35,15 +44,17 @@ _COLLECTIONS = {
     Kind.DICT: Type.MAP_MUTATION,
     Kind.CONTAINER: Type.CONTAINER_MUTATION,
 }
-_INTERPRETER_STATE = {
+_SHARED_STATE = {
     "os.environ": Type.ENV_VAR_MUTATION,
     "os.environb": Type.ENV_VAR_MUTATION,
     "sys.argv": Type.GLOBAL_MUTATION,
+    "flask.session": Type.HTTP_RESPONSE_WRITE,
     **dict.fromkeys(qualified("sys", "path modules meta_path path_hooks"), Type.IMPORT_SIDE_EFFECT),
 }
 _CLASS_MACHINERY = frozenset({"__class__", "__bases__", "__code__", "__defaults__"})
 _DESCRIPTOR_METHODS = frozenset({"__get__", "__set__", "__delete__", "__set_name__"})
-_SKIPS = "skips the change"
+_SKIPS = "left as it was"
+_CONSTRUCTORS = ("__init__", "__post_init__", "__new__")
 
 
 def stored(step: Step, statement: ast.stmt) -> Iterator[Finding]:
@@ -73,14 +84,29 @@ def mutated(step: Step, call: ast.Call) -> Finding | None:
     else:
         kind = _type_of_change(step, value, ELEMENT, rebinds=False)
 
-    def probes() -> list[Probe]:
-        if not step.is_discarded(call):
-            # The caller still gets its value, from a copy that is thrown away.
-            return [step.wrap(call.func, "on_copy", _SKIPS, is_argument)]
-        changed = step.alter_argument(call, -1) if name in _ADDING and arguments else []
-        return [step.skip(call, _SKIPS), *changed]
+    def unchanged() -> Probe:
+        if step.is_discarded(call):
+            return Probe(step.skip(call).edit, _SKIPS)
+        # The caller still gets its value, from a copy that is thrown away.
+        return step.wrap(call.func, "on_copy", _SKIPS, is_argument)
 
+    probes: Parts = lambda: Breaks([unchanged()])  # noqa: E731
+    if name in _ADDING and step.is_discarded(call):
+        if name == "update" and call.keywords:
+            probes = parts_of_arguments(step, call, place.target, call.keywords)
+        elif arguments and not isinstance(arguments[-1], ast.Starred):
+            is_store = name.strip("_").startswith("set")
+            skip = Skip(unchanged, is_store and step.scope.node.name not in _CONSTRUCTORS)
+            probes = parts_of(step, arguments[-1], place.target, skip)
     return _finding(kind, place, probes) if kind else None
+
+
+def changed(step: Step, subject: ast.expr, attribute: str) -> Finding | None:
+    """A change that a callee makes to `subject`, or to its `attribute`. It has no probes yet."""
+    value = step.values.of(subject)
+    kind = _type_of_change(step, value, attribute or ELEMENT, rebinds=bool(attribute))
+    place = value.place and value.place.then(attribute or ELEMENT)
+    return _finding(kind, place, "") if kind and place else None
 
 
 def _targets(statement: ast.stmt) -> Iterator[ast.expr]:
@@ -108,43 +134,39 @@ def _store(step: Step, target: ast.expr) -> Finding | None:
     if kind is None or base.place is None:
         return None
 
-    def probes() -> list[Probe]:
-        skip = step.wrap(target.value, "storing", _SKIPS, "skip")
-        changes = [
-            step.wrap(target.value, "storing", altered("stores", how), how)
-            for how in _store_alterations(step.statement)
-        ]
-        # A constructor that skips a store leaves no attribute at all, which mostly crashes.
-        is_first_store = step.scope.node.name in ("__init__", "__post_init__")
-        return [*changes[:1], skip, *changes[1:]] if is_first_store else [skip, *changes]
+    place = base.place.then(member)
+    proxy = partial(step.wrap, target.value, "storing")
+    # A constructor that skips a store leaves no attribute at all, which mostly crashes.
+    skip = Skip(partial(proxy, _SKIPS, "skip"), step.scope.node.name not in _CONSTRUCTORS)
+    if value := _sole_value(step.statement, target):
+        return _finding(kind, place, parts_of(step, value, place.target, skip))
+    if isinstance(step.statement, ast.Delete):
+        return _finding(kind, place, lambda: Breaks([skip.probe()]))
 
-    return _finding(kind, base.place.then(member), probes)
+    def edit(description: str, how: str, *more: object) -> Probe:
+        return proxy(description, how, (), *more)
+
+    is_chained = target in getattr(step.statement, "targets", ())
+    origin = getattr(step.statement, "value", target) if is_chained else UNTOLD
+    return _finding(kind, place, partial(breaks_of, step, origin, edit, skip))
 
 
-def _store_alterations(statement: ast.stmt) -> list[str]:
-    if isinstance(statement, ast.Delete):
-        return []
-    if isinstance(statement, ast.AugAssign):
-        return ["nudge"]
-    return [how for how in alterations(getattr(statement, "value", None)) if how != "opposite"]
+def _sole_value(statement: ast.stmt, target: ast.expr) -> ast.expr | None:
+    """What goes to `target` and nowhere else."""
+    if getattr(statement, "targets", None) == [target] or getattr(statement, "target", 0) is target:
+        return getattr(statement, "value", None)
+    return None
 
 
 def _store_to_name(step: Step, target: ast.Name) -> Finding | None:
-    statement = step.statement
     if step.values.is_local(target.id):
         return _extended_in_place(step, target)
     is_global = step.scope.declared[target.id] is ast.Global
-
-    def probes() -> list[Probe]:
-        found = [step.replace(target, f"{RUNTIME}.storing(None, 'skip').name", _SKIPS)]
-        is_sole = getattr(statement, "targets", [target]) == [target]
-        if is_sole and isinstance(statement, ast.Assign | ast.AugAssign):
-            found += [
-                step.wrap(statement.value, "alter", altered("stores", how), how)
-                for how in _store_alterations(statement)
-            ]
-        return found
-
+    skip = partial(step.replace, target, f"{RUNTIME}.storing(None, 'skip').name", _SKIPS)
+    value = _sole_value(step.statement, target)
+    probes: Parts = lambda: Breaks([skip()])  # noqa: E731
+    if value:
+        probes = parts_of(step, value, target.id, Skip(skip, is_near_miss=True))
     kind = Type.GLOBAL_MUTATION if is_global else Type.CLOSURE_CAPTURE_MUTATION
     return _finding(kind, Place(Root.GLOBAL if is_global else Root.CLOSURE, target.id), probes)
 
@@ -157,8 +179,8 @@ def _extended_in_place(step: Step, target: ast.Name) -> Finding | None:
     kind = _type_of_change(step, value, ELEMENT, rebinds=False)
     if kind is None or not isinstance(statement.op, ast.Add | ast.BitOr | ast.Sub):
         return None
-    operand = statement.value
-    return _finding(kind, value.place, lambda: [step.wrap(operand, "emptied", _SKIPS)])
+    skip = Skip(partial(step.wrap, statement.value, "emptied", _SKIPS))
+    return _finding(kind, value.place, parts_of(step, statement.value, value.place.target, skip))
 
 
 def _subject(step: Step, call: ast.Call) -> tuple[str, ast.expr, bool] | None:
@@ -210,8 +232,8 @@ def _type_of_change(step: Step, base: Provenance, member: str, *, rebinds: bool)
 
 def _type_of_foreign_change(step: Step, place: Place, *, rebinds: bool) -> Type | None:
     dotted, modules = place.dotted, step.values.facts.modules
-    if dotted in _INTERPRETER_STATE:
-        return _INTERPRETER_STATE[dotted]
+    if dotted in _SHARED_STATE:
+        return _SHARED_STATE[dotted]
     is_ours = any(dotted == module or dotted.startswith(module + ".") for module in modules)
     if rebinds:
         return Type.GLOBAL_MUTATION if is_ours else Type.MONKEY_PATCH
@@ -219,16 +241,19 @@ def _type_of_foreign_change(step: Step, place: Place, *, rebinds: bool) -> Type 
     return Type.GLOBAL_MUTATION if is_ours and dotted not in modules else None
 
 
-def _finding(kind: Type, place: Place, probes: Probes) -> Finding:
+def _finding(kind: Type, place: Place, probes: Parts) -> Finding:
     target = place.target
     if place.root is Root.ARGUMENT:
         description = f"changes its argument {target}"
-        hint = f"assert on {target} after the call"
+        hint = f"after the call, compare {target} with == to its exact value"
     elif place.root is Root.RECEIVER:
         description = f"changes {target}"
-        hint = f"after the call, assert on something that shows the new state of {target}"
+        hint = f"after the call, compare {target}, or what shows it, with == to its exact value"
+    elif kind is Type.HTTP_RESPONSE_WRITE:
+        description = "changes the session"
+        hint = "make the request within `with client:`, and compare what the session holds with =="
     else:
         owner = "the enclosing function's" if place.root is Root.CLOSURE else "the global"
         description = f"changes {owner} {target}"
-        hint = f"after the call, assert on {target} or on behaviour that depends on it"
+        hint = f"after the call, compare {target}, or what depends on it, with =="
     return Finding(kind, target, description, hint, probes)

@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from gaze.languages.findings import shortened
@@ -9,18 +10,12 @@ from gaze.languages.python.effects.values import Values
 from gaze.languages.python.functions import is_special
 from gaze.languages.python.outline import FunctionScope
 from gaze.languages.python.source import Located, Source
-from gaze.model.code import Probe
+from gaze.model.code import Effect, Probe
 
 RUNTIME = '__import__("_gaze_probe")'
-"""How an edit reaches `worker/boot/_gaze_probe.py` without binding a name."""
+"""How an edit reaches `worker/boot/_gaze_probe` without binding a name."""
 
 _LINE_END = re.compile(r"\r\n|\r|\n")
-_ALTERATIONS = {
-    "nudge": "a slightly different value",
-    "opposite": "an empty or opposite value",
-    "none": "None",
-    "foreign": "an unrelated object",
-}
 
 
 @dataclass(slots=True)
@@ -30,6 +25,7 @@ class Step:
     source: Source
     values: Values
     statement: ast.stmt
+    effects_of: Callable[[FunctionScope], list[Effect]]
 
     @property
     def scope(self) -> FunctionScope:
@@ -67,32 +63,9 @@ class Step:
         arguments = ", ".join([f"({self.source.segment(node)})", *map(repr, options)])
         return self.replace(node, f"{RUNTIME}.{helper}({arguments})", description)
 
-    def alter(self, node: ast.expr, verb: str, helper: str = "alter") -> list[Probe]:
-        """Probes that change the value of `node`, from gentle to blunt."""
-        return [self.wrap(node, helper, altered(verb, how), how) for how in alterations(node)]
-
-    def skip(self, call: ast.Call, description: str = "skips the call") -> Probe:
+    def skip(self, call: ast.Call) -> Probe:
         """Evaluate the arguments of `call`, but do not make it."""
-        return self.wrap(call.func, "skipped", description, self.is_awaited(call))
-
-    def alter_argument(self, call: ast.Call, position: int) -> list[Probe]:
-        if not -len(call.args) <= position < len(call.args):
-            return []
-        return [self.wrap(call.func, "with_altered", altered("passes", "nudge"), position)]
-
-
-def altered(verb: str, how: str) -> str:
-    return f"{verb} {_ALTERATIONS[how]}"
-
-
-def alterations(value: ast.expr | None) -> list[str]:
-    """The ways worth trying to change a value. Each one that survives costs a test run."""
-    match value:
-        case ast.Constant(value=None | bool()) | ast.UnaryOp(op=ast.Not()):
-            return ["nudge"]
-        case ast.Compare(ops=[ast.Is() | ast.IsNot() | ast.In() | ast.NotIn()]):
-            return ["nudge"]
-    return list(_ALTERATIONS)
+        return self.wrap(call.func, "skipped", "skipped", self.is_awaited(call))
 
 
 def spelled(node: ast.expr) -> str:

@@ -2,6 +2,7 @@
 
 import ast
 from enum import Enum, auto
+from types import EllipsisType
 from typing import NamedTuple
 
 from gaze.languages.python.effects.kinds import (
@@ -15,10 +16,13 @@ from gaze.languages.python.effects.kinds import (
 )
 from gaze.languages.python.hierarchy import Hierarchy
 from gaze.languages.python.layout import Layout
+from gaze.languages.python.lookup import Lookup, method_around
 from gaze.languages.python.outline import ClassScope, FunctionScope, Namespace, Outline
 from gaze.languages.python.source import SourceCache
 
 ELEMENT = "[]"
+UNTOLD = ast.Name("...")
+"""The origin of a member that several statements have a hand in."""
 
 _SAME_OBJECT = frozenset(qualified("builtins", "vars type"))
 _SAME_ELEMENTS = frozenset(
@@ -70,6 +74,23 @@ class Place(NamedTuple):
         return self._replace(path=self.path[:1]).dotted
 
 
+Path = tuple[str | tuple[object] | EllipsisType, ...]
+"""The way into a value. A step is an attribute, a `(key,)`, or `...` for every element."""
+
+
+class Member(NamedTuple):
+    """A value that the function decides, within one that it hands on."""
+
+    name: str
+    node: ast.expr
+    path: Path
+    """Where it is in the value of `node`."""
+    origin: ast.expr
+    """What gave it its value, perhaps in an earlier statement."""
+    address: Path | None
+    """Where it is in the whole, if that can be told."""
+
+
 class Provenance(NamedTuple):
     place: Place | None = None
     kind: Kind | None = None
@@ -77,6 +98,8 @@ class Provenance(NamedTuple):
     """For a new collection, where its elements came from."""
     opened: ast.expr | None = None
     """For an open file, the expression that named it."""
+    members: tuple[Member, ...] = ()
+    """For a variable, what the function has put into it."""
 
     @property
     def imported(self) -> str | None:
@@ -96,9 +119,10 @@ UNSHARED = Provenance()
 class ProjectFacts:
     """What detection knows beyond the function in hand."""
 
-    def __init__(self, hierarchy: Hierarchy, modules: frozenset[str]) -> None:
-        self.hierarchy = hierarchy
-        self.modules = modules
+    def __init__(self, outlines: list[Outline]) -> None:
+        self.hierarchy = Hierarchy(outlines)
+        self.lookup = Lookup(outlines, self.hierarchy)
+        self.modules = frozenset(each.module for each in outlines)
         self._kinds: dict[Namespace, dict[str, Kind]] = {}
 
     def kinds_in(self, space: Namespace) -> dict[str, Kind]:
@@ -117,7 +141,7 @@ def read_outlines(layout: Layout, sources: SourceCache) -> tuple[list[Outline], 
     """Of every source, so that measuring fewer of them changes no effect and no mutant."""
     parsed = filter(None, map(sources.get, sorted({*layout.measured, *layout.sources})))
     outlines = [Outline(source, layout.modules[source.file]) for source in parsed]
-    return outlines, ProjectFacts(Hierarchy(outlines), frozenset(each.module for each in outlines))
+    return outlines, ProjectFacts(outlines)
 
 
 class Values:
@@ -127,10 +151,7 @@ class Values:
         self.scope = scope
         self.facts = facts
         self.locals = {name: self._parameter(scope, name) for name in scope.parameters}
-        method: FunctionScope | None = scope
-        while method and not method.receiver:
-            method = method.enclosing
-        self._method = method
+        self._method = method_around(scope)
 
     def of(self, node: ast.expr) -> Provenance:
         match node:
@@ -156,6 +177,21 @@ class Values:
 
     def is_local(self, name: str) -> bool:
         return name not in self.scope.declared
+
+    def attributes(self) -> set[str]:
+        """Those that the receiver's class stores or declares."""
+        owner = self._method.owner if self._method else None
+        family = self.facts.hierarchy.lineage(owner) if owner else []
+        declared = (
+            each for one in family for each in one.statements if type(each) is ast.AnnAssign
+        )
+        return {getattr(each.target, "id", "") for each in declared} | {
+            node.attr
+            for method in (method for one in family for method in one.methods)
+            for nodes in method.statements.values()
+            for node in nodes
+            if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store)
+        }
 
     def _parameter(self, scope: FunctionScope, name: str) -> Provenance:
         if name == scope.receiver and scope.owner:
@@ -197,6 +233,9 @@ class Values:
 
     def _result(self, call: ast.Call) -> Provenance:
         function = self.scope.resolve(call.func) or ""
+        name = getattr(call.func, "id", None) or getattr(call.func, "attr", "")
+        if name.startswith("get_") and kind_of_name(name) is Kind.DATABASE:
+            return Provenance(kind=Kind.DATABASE)
         if function:
             return self._result_of_import(function, call)
         if not isinstance(call.func, ast.Attribute):
@@ -235,7 +274,12 @@ class Values:
 
 def either(*options: Provenance) -> Provenance:
     """One of several possible values: a shared one if any, since changing it may be seen."""
-    return max(options, key=lambda each: (bool(each.place), bool(each.elements), bool(each.kind)))
+    best = max(options, key=lambda each: (bool(each.place), bool(each.elements), bool(each.kind)))
+    members: dict[str, Member] = {}
+    for member in (member for each in options for member in each.members):
+        is_settled = members.setdefault(member.name, member).origin is member.origin
+        members[member.name] = member if is_settled else member._replace(origin=UNTOLD)
+    return best._replace(members=tuple(members.values()))
 
 
 def literal_text(node: ast.expr | None) -> str | None:

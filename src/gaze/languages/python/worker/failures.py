@@ -68,11 +68,14 @@ def _locate(error: BaseException, files: Files, assertions: Assertions) -> Messa
     is_fail = pytest and isinstance(error, pytest.fail.Exception)
     is_check = isinstance(error, AssertionError) or (is_fail and str(error)[:7] != "Timeout")
     compared = bool(is_check and frames and frames[-1][0] not in files.sources)
+    # To read a file back is to assert that it exists.
+    is_missed = isinstance(error, FileNotFoundError) and frames and frames[-1][0] in assertions
     for file, line in reversed(frames):
         enclosing = [span for span in assertions.get(file, ()) if span[0] <= line <= span[1]]
         if enclosing:
             first, _, expects_exception = max(enclosing)
-            return {"assertion": f"{file}:{first}", "by_crash": not (compared or expects_exception)}
+            by_crash = not (compared or expects_exception or is_missed)
+            return {"assertion": f"{file}:{first}", "by_crash": by_crash}
     return {"assertion": "{}:{}".format(*frames[-1])} if compared else {}
 
 

@@ -1,0 +1,196 @@
+"""The probes of a value, part by part. What they do is in `worker/boot/_gaze_probe`."""
+
+import ast
+from collections import Counter
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import NamedTuple
+
+from gaze.languages.findings import Probes
+from gaze.languages.python.effects.kinds import PAGE_MAKERS, qualified
+from gaze.languages.python.effects.records import joined, members
+from gaze.languages.python.effects.step import Step, spelled
+from gaze.languages.python.effects.values import Member
+from gaze.languages.python.effects.variation import sources_of
+from gaze.model.code import Breaks, Probe
+
+Editor = Callable[..., Probe]
+"""Takes a description, and then the options of the runtime's `alter`."""
+
+OTHER_TEXT = "with other text"
+_DESCRIPTIONS = {
+    "higher": "slightly different",
+    "lower": "slightly different another way",
+    "middle": "with a character in the middle changed",
+    "text": OTHER_TEXT,
+    "unsteady": "different for equal objects",
+    "blunt": "replaced by None",
+    "foreign": "replaced by an unrelated object",
+}
+_ANY_WAY = {
+    "truth": "negated",
+    "member": "replaced by another member",
+    "class": "replaced by another class",
+    "page": OTHER_TEXT,
+    "redirect": "with another location",
+    "response": "with another status and body",
+    "object": "with other values in it",
+}
+_BY_KIND = {
+    "higher": _ANY_WAY
+    | {
+        "integer": "one higher",
+        "number": "a little higher",
+        "date": "a day later",
+        "text": "with its last character changed",
+        "sequence": "with one element changed",
+        "void": "changed where it is not None or empty",
+    },
+    "lower": _ANY_WAY
+    | {
+        "integer": "one lower",
+        "number": "a little lower",
+        "date": "a day earlier",
+        "text": "with its first character changed",
+        "sequence": "with one element more or fewer",
+    },
+}
+_TESTS = frozenset(qualified("builtins", "bool isinstance issubclass callable hasattr any all"))
+_TEXT_METHODS = frozenset({"format", "join"})
+# They tune how a call is made, and are not what it says.
+_SETTINGS = frozenset({"timeout", "block", "stacklevel", "exc_info", "verify", "stream"})
+
+
+class Skip(NamedTuple):
+    probe: Callable[[], Probe]
+    is_near_miss: bool = False
+    """The target may already hold the value, so that a test which pins it can miss the skip."""
+
+
+def parts_of(
+    step: Step, node: ast.expr, name: str, skip: Skip | None = None, way: str | None = None
+) -> dict[str, Probes]:
+    """`name` is that of the whole. `way` is the only near miss of a value without members."""
+    found = members(step.values, node)
+    way = way if len(found) == 1 else None
+    return _named(step, [(_shown(name, each.name), each) for each in found], skip, way)
+
+
+def parts_of_arguments(
+    step: Step, call: ast.Call, name: str, given: Iterable[ast.expr | ast.keyword] | None = None
+) -> dict[str, Probes]:
+    """Of those that are `given`, or all. Empty if there is nothing to break."""
+    skip = Skip(partial(step.skip, call)) if step.is_discarded(call) else None
+    named, is_spread = [], False
+    arguments: list[ast.expr | ast.keyword] = [*call.args, *call.keywords]
+    for argument in arguments if given is None else given:
+        label = argument.arg if isinstance(argument, ast.keyword) else spelled(argument)
+        value = argument.value if isinstance(argument, ast.keyword) else argument
+        if label is None or isinstance(value, ast.Starred):
+            is_spread = True
+        elif label not in _SETTINGS:
+            found = members(step.values, value)
+            is_variable = isinstance(argument, ast.keyword | ast.Name)
+            for each in found:
+                is_bare = each.name and not is_variable
+                own = spelled(each.origin) if each.name[:1] == "[" else each.name
+                named.append((own if is_bare else joined(label, each.name), each))
+    if named:
+        return _named(step, named, skip, None)
+    if is_spread:
+        return {name: partial(with_other_arguments, step, call)}
+    return {name: lambda: Breaks([step.skip(call)])} if skip else {}
+
+
+def with_other_arguments(step: Step, call: ast.Call, way: str = "higher") -> Breaks:
+    """Changes them all at once."""
+    wrap, is_awaited = partial(step.wrap, call.func, "passing"), step.is_awaited(call)
+    changed = wrap(OTHER_TEXT if way == "text" else "with other arguments", way, is_awaited)
+    return Breaks([changed], [step.skip(call)] if step.is_discarded(call) else [])
+
+
+def breaks_of(
+    step: Step, origin: ast.expr, edit: Editor, skip: Skip | None = None, way: str | None = None
+) -> Breaks:
+    """Each near miss costs a run of the tests, so only those that can differ are made."""
+
+    def probe(how: str, description: str | None = None) -> Probe:
+        made = edit(description or _DESCRIPTIONS[how], how)
+        return Probe(made.edit, made.description, _BY_KIND.get(how, {}))
+
+    skipped = [skip.probe()] if skip else []
+    last = skipped if skip and skip.is_near_miss else []
+    if _is_void(origin):
+        is_none = getattr(origin, "value", 0) is None
+        return Breaks([probe("blunt", "not None" if is_none else "not empty"), *last], skipped)
+    sources = sources_of(origin, step.scope, step.values.facts)
+    near = [probe(each) for each in ([way] if way else _ways(step, origin))]
+    return Breaks(
+        [*near, *last],
+        [probe("blunt"), *(skipped or [probe("foreign")])],
+        edit("", "observe", sources).edit,
+        edit("", "tripwire").edit,
+    )
+
+
+def is_text(node: ast.expr) -> bool:
+    match node:
+        case ast.JoinedStr() | ast.Constant(value=str()):
+            return True
+        case ast.BinOp(left=left, op=ast.Add() | ast.Mod(), right=right):
+            return is_text(left) or is_text(right)
+        case ast.Call(func=ast.Attribute(value=ast.Constant(), attr=method)):
+            return method in _TEXT_METHODS
+    return False
+
+
+def is_page(step: Step, node: ast.expr) -> bool:
+    return isinstance(node, ast.Call) and step.scope.resolve(node.func) in PAGE_MAKERS
+
+
+def _named(
+    step: Step, named: list[tuple[str, Member]], skip: Skip | None, way: str | None
+) -> dict[str, Probes]:
+    parts: dict[str, Probes] = {}
+    counts: Counter[str] = Counter()
+    for name, member in named:
+        counts[name] += 1
+        unique = name if counts[name] == 1 else f"{name} #{counts[name]}"
+        edit = partial(_altered, step, member)
+        parts[unique] = partial(breaks_of, step, member.origin, edit, skip, way)
+        skip = skip and skip._replace(is_near_miss=False)
+    return parts
+
+
+def _altered(step: Step, member: Member, description: str, how: str, *more: object) -> Probe:
+    return step.wrap(member.node, "alter", description, how, member.path, *more)
+
+
+def _shown(whole: str, member: str) -> str:
+    """A result's field goes by its own name."""
+    is_field = whole in ("result", "items") and member[:1] not in ("", "[")
+    return member if is_field else joined(whole, member)
+
+
+def _is_void(node: ast.expr) -> bool:
+    match node:
+        case ast.Constant(value=None | "" | b"") | ast.Dict(keys=[]):
+            return True
+        case ast.List(elts=[]) | ast.Tuple(elts=[]):
+            return True
+        case ast.Call(func=ast.Name(id="list" | "dict" | "set" | "tuple"), args=[], keywords=[]):
+            return True
+    return False
+
+
+def _ways(step: Step, node: ast.expr) -> list[str]:
+    match node:
+        case ast.Constant(value=bool()) | ast.UnaryOp(op=ast.Not()) | ast.Compare():
+            return ["higher"]
+        case ast.Name(id="NotImplemented"):
+            return ["higher"]
+        case ast.Call(func=func) if step.scope.resolve(func) in _TESTS:
+            return ["higher"]
+    if is_page(step, node):
+        return ["text"]
+    return ["higher", "lower", "middle"] if is_text(node) else ["higher", "lower"]
