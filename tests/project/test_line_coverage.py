@@ -108,3 +108,33 @@ def test_only_files_that_do_not_compile_are_left_out(make_project):
 def test_unreadable_coverage_settings_are_named(make_project):
     with pytest.raises(GazeError, match=r"\.coveragerc"):
         statements_of(make_project({".coveragerc": "[report]\nexclude_also = ("}))
+
+
+def test_omitted_files_are_those_that_coverage_py_leaves_out(make_project):
+    code = "def f():\n    return 1\n"
+    files = dict.fromkeys(
+        ["kept.py", "old/a.py", "old/deep/b.py", "shop/main.py", "older.py"], code
+    )
+    settings = "[run]\nomit =\n  ./old/*\n[report]\nomit = */main.py\n"
+    project = make_project(
+        {**files, "ci/cover.ini": settings, ".coveragerc": "[run]\nomit=kept.py"}
+    )
+    project.write({"run.txt": "import kept, older, old.a, old.deep.b, shop.main"})
+    named = {"COVERAGE_RCFILE": "ci/cover.ini"}
+    for command in (["run", "--source=.", "run.txt"], ["json", "-q"]):
+        coverage = [sys.executable, "-m", "coverage", *command]
+        subprocess.run(coverage, cwd=project.root, env=clean_environment(named), check=True)
+    theirs = json.loads((project.root / "coverage.json").read_text())["files"].keys() - {"run.txt"}
+
+    ours = project.check("--static", env=named)
+    assert ours.files == theirs == {"kept.py", "older.py"}
+    assert "omitted" in {each["code"] for each in ours.json["diagnostics"]}
+    gated = project.gaze("crap", "--coverprofile=coverage.json", "--max-crapload=1", env=named)
+    assert gated.status == 0, str(gated)
+    assert project.check("--static", "old", env=named).files == {"old/a.py", "old/deep/b.py"}
+
+
+def test_a_missing_settings_file_is_named(make_project, monkeypatch):
+    monkeypatch.setenv("COVERAGE_RCFILE", "absent.ini")
+    with pytest.raises(GazeError, match=r"COVERAGE_RCFILE names absent\.ini"):
+        statements_of(make_project({}))

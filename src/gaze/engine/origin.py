@@ -3,10 +3,13 @@
 import os
 import re
 import stat
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from math import inf
 from pathlib import Path
 
 from gaze.engine.tree import Entry, Snapshot, walk
+from gaze.project.limits import PATH_LENGTH
 
 _LEFT_OUT = frozenset({"__pycache__", ".gaze", ".pytest_cache", ".mypy_cache", ".ruff_cache"})
 _LINKED = frozenset({".git", ".hg", ".svn", "node_modules", ".tox", ".nox"})
@@ -72,21 +75,52 @@ def with_surroundings(root: Path, project: Snapshot) -> tuple[str, Snapshot]:
     """The project among links to its neighbours, so that `../data` still leads somewhere.
 
     Returns the project's place in the new snapshot. It reaches up to the repository's top folder,
-    and at least to the project's parent.
+    or for a submodule to that of the outer one, and at least to the project's parent.
     """
-    top = next((above for above in root.parents if (above / ".git").exists()), root.parent)
-    if (root / ".git").exists():
-        top = root.parent
-    place = root.relative_to(top).parts or ("project",)
+    repository = next((each for each in (root, *root.parents) if (each / ".git").exists()), root)
+    git_folders = list(_git_folders(root, repository, project))
+    top = Path(os.path.commonpath([root.parent, repository, *git_folders]))
+    place = "/".join(root.relative_to(top).parts) or "project"
     entries: dict[str, Entry] = {}
-    for depth, name in enumerate(place):
-        folder = top.joinpath(*place[:depth])
-        prefix = "".join(f"{part}/" for part in place[:depth])
-        neighbours = os.listdir(folder) if os.access(folder, os.R_OK) else []
-        if len(neighbours) <= _MOST_NEIGHBOURS:
-            for neighbour in neighbours:
-                entries[prefix + neighbour] = Entry.linking_to(str(folder / neighbour))
-        entries[prefix + name] = Entry(stat.S_IFDIR | stat.S_IRWXU)
-    prefix = "/".join(place) + "/"
-    entries.update((prefix + path, entry) for path, entry in project.entries.items())
-    return prefix[:-1], Snapshot(entries, lambda path: project.content(path[len(prefix) :]))
+    _open_way(entries, top, place, _MOST_NEIGHBOURS)
+    entries.update((f"{place}/{path}", entry) for path, entry in project.entries.items())
+    heads = {}
+    # A submodule's own folder names its working tree by a relative path, which through a link
+    # would lead to the user's files.
+    for folder in git_folders:
+        for path in _open_way(entries, top, f"{folder.relative_to(top).as_posix()}/HEAD"):
+            # git takes a link in this place for the name of a branch.
+            if (head := top / path / "HEAD").is_file():
+                status = head.stat()
+                entries[f"{path}/HEAD"] = Entry(status.st_mode, status.st_size, status.st_mtime_ns)
+                heads[f"{path}/HEAD"] = str(head)
+    return place, Snapshot(
+        entries, lambda path: heads.get(path) or project.content(path[len(place) + 1 :])
+    )
+
+
+def _open_way(entries: dict[str, Entry], top: Path, path: str, most: float = inf) -> list[str]:
+    """Make real folders down to `path`, with links to all else in them. Returns those above it."""
+    above = [""]
+    for name in path.split("/"):
+        prefix = above[-1] and f"{above[-1]}/"
+        if prefix + name not in entries:
+            folder = top / prefix
+            neighbours = os.listdir(folder) if os.access(folder, os.R_OK) else []
+            for neighbour in neighbours if len(neighbours) <= most else ():
+                entries.setdefault(prefix + neighbour, Entry.linking_to(str(folder / neighbour)))
+        if prefix + name not in entries or entries[prefix + name].link:
+            entries[prefix + name] = Entry(stat.S_IFDIR | stat.S_IRWXU)
+        above.append(prefix + name)
+    return above[1:-1]
+
+
+def _git_folders(root: Path, repository: Path, project: Snapshot) -> Iterator[Path]:
+    """Those that a `.git` file, above the project or in it, names by a relative path."""
+    inner = (root / path for path in project.entries if path.endswith("/.git"))
+    for file in (repository / ".git", *inner):
+        with suppress(OSError), file.open("rb") as opened:
+            target = os.fsdecode(opened.readline(PATH_LENGTH)).removeprefix("gitdir:").strip()
+            folder = Path(os.path.normpath(file.parent / target))
+            if not os.path.isabs(target) and (folder / "HEAD").is_file():
+                yield folder

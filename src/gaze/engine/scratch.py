@@ -1,7 +1,6 @@
 """Temporary folders that a later run removes if their owner was killed."""
 
 import contextlib
-import fcntl
 import os
 import tempfile
 from collections.abc import Iterator
@@ -15,6 +14,12 @@ _LOCK = "gaze.lock"
 
 @contextlib.contextmanager
 def scratch_folder() -> Iterator[Path]:
+    try:
+        import fcntl
+    except ImportError:  # Windows, where it only ever holds sources to read.
+        with tempfile.TemporaryDirectory(prefix=_PREFIX, ignore_cleanup_errors=True) as name:
+            yield Path(name).resolve()
+        return
     _remove_abandoned()
     folder = Path(tempfile.mkdtemp(prefix=_PREFIX)).resolve()
     # Locked before it gets its name, or another run could take the folder for abandoned.
@@ -29,6 +34,8 @@ def scratch_folder() -> Iterator[Path]:
 
 def _remove_abandoned() -> None:
     """A living run holds its lock."""
+    import fcntl
+
     for lock in Path(tempfile.gettempdir()).glob(f"{_PREFIX}*/{_LOCK}"):
         with contextlib.suppress(OSError), lock.open() as held:
             if lock.parent.lstat().st_uid == os.getuid():

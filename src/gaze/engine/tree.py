@@ -4,6 +4,7 @@ import os
 import shutil
 import stat
 from collections.abc import Callable, Iterator
+from contextlib import nullcontext, suppress
 from typing import NamedTuple
 
 from gaze.model.errors import GazeError
@@ -85,7 +86,9 @@ def _is_open(path: str, entry: Entry) -> bool:
 
 def _make(path: str, entry: Entry, content: str) -> None:
     if entry.link:
-        os.symlink(entry.link, path)
+        # Links are for tests. Windows runs none, and lets few users make links.
+        with suppress(OSError) if os.name == "nt" else nullcontext():
+            os.symlink(entry.link, path)
     elif stat.S_ISDIR(entry.mode):
         os.mkdir(path)
         os.chmod(path, stat.S_IMODE(entry.mode))

@@ -1,5 +1,6 @@
 """The runs of the tests that one measurement makes: clean, and with faults."""
 
+import os
 from collections.abc import Sequence
 from contextlib import ExitStack
 from functools import cached_property
@@ -33,6 +34,12 @@ class TestRuns(ExitStack):
 
     def __enter__(self) -> Self:
         if self._plan.runs_tests:
+            if not hasattr(os, "fork"):
+                raise GazeError(
+                    "Gaze cannot run tests on Windows; use WSL or a Linux container. These run "
+                    "none, and work here: gaze check --static, analyze, quality, "
+                    "crap --coverprofile FILE and mutate --estimate"
+                )
             from gaze.engine.pool import WorkerPool
 
             self._progress.start("Reading the code" if self._plan.diff else "Running the tests")

@@ -108,7 +108,9 @@ def _wait(process: subprocess.Popen[bytes], request: Request) -> int:
     finally:
         if process.returncode is None:
             with suppress(ProcessLookupError):
-                os.killpg(process.pid, signal.SIGKILL)
+                if hasattr(os, "killpg"):
+                    os.killpg(process.pid, signal.SIGKILL)
+                process.kill()
             process.wait()
 
 

@@ -40,7 +40,9 @@ class Python:
         # Imported late, so that the tests are already starting meanwhile.
         from gaze.languages.python.analysis import analyze
 
-        return analyze(self._project, self.layout, self._sources, with_probes)
+        analysis = analyze(self._project, self.layout, self._sources, with_probes)
+        analysis.diagnostics += self.layout.notes()
+        return analysis
 
     def mutants(self, operators: frozenset[str] | None) -> Mutations:
         from gaze.languages.python.operators.generate import mutants

@@ -2,11 +2,15 @@
 
 from msgspec import Struct
 
+from gaze.languages.python.coverage_settings import omitted
 from gaze.languages.python.import_roots import ImportRoots
 from gaze.languages.python.roles import find_roles
 from gaze.languages.python.tree import Tree, is_within
+from gaze.model.errors import Diagnostic
 from gaze.model.project import Project
 from gaze.project.discovery import configured_sources
+
+_MOST_NAMED = 3
 
 
 class Layout(Struct, frozen=True):
@@ -20,6 +24,18 @@ class Layout(Struct, frozen=True):
     """The folders from which the sources are imported, such as `src` or `.`."""
     modules: dict[str, str]
     """The dotted module name of each source and test file."""
+    omitted: tuple[str, ...] = ()
+    """The sources that would be measured but for coverage.py's `omit`."""
+
+    def notes(self) -> list[Diagnostic]:
+        if not self.omitted:
+            return []
+        more = f" and {len(self.omitted) - _MOST_NAMED} more" * (len(self.omitted) > _MOST_NAMED)
+        message = (
+            f"Not measured, as coverage.py's `omit` says: {', '.join(self.omitted[:_MOST_NAMED])}"
+            f"{more}. To measure one, name it as a path or in paths.sources."
+        )
+        return [Diagnostic("omitted", message)]
 
 
 def find_layout(project: Project) -> Layout:
@@ -29,14 +45,15 @@ def find_layout(project: Project) -> Layout:
     tests.difference_update(sources)
     files = sorted({*sources, *tests})
     imports = ImportRoots(tree, files)
+    selected = {f for f in sources if project.is_target(f) and not project.is_excluded(f)}
+    left_out = _omitted(project, set(sources)) & selected
     return Layout(
         sources=tuple(sources),
-        measured=tuple(
-            file for file in sources if project.is_target(file) and not project.is_excluded(file)
-        ),
+        measured=tuple(sorted(selected - left_out)),
         tests=tuple(sorted(tests)),
         import_roots=imports.for_path(sources),
         modules={file: imports.module(file) for file in files},
+        omitted=tuple(sorted(left_out)),
     )
 
 
@@ -54,6 +71,13 @@ def _sources(project: Project, tree: Tree, tests: set[str], support: set[str]) -
         if target != "." and not _within(target, sources):
             sources = sources | (_within(target, product) or _within(target, code))
     return sources
+
+
+def _omitted(project: Project, sources: set[str]) -> set[str]:
+    """Naming a path that holds nothing else asks for its files all the same."""
+    found = omitted(project.root, sources)
+    named = (_within(path, sources) for path in (*project.targets, *configured_sources(project)))
+    return found.difference(*(files for files in named if files <= found)) if found else found
 
 
 def _within(path: str, files: set[str]) -> set[str]:

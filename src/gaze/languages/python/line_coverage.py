@@ -1,7 +1,6 @@
 """What coverage.py counts as a statement, so that our line coverage equals its own."""
 
 import ast
-import re
 import warnings
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -9,10 +8,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from gaze.languages.python import source
-from gaze.model.errors import GazeError
-
-# In the order in which coverage.py tries them. It uses the first that has settings for it.
-_SETTINGS_FILES = (".coveragerc", ".coveragerc.toml", "setup.cfg", "tox.ini", "pyproject.toml")
+from gaze.languages.python.coverage_settings import exclusion_pattern
 
 
 class Statements(Struct, frozen=True):
@@ -32,7 +28,7 @@ def statement_lines(root: Path, files: Sequence[str]) -> dict[str, Statements]:
     from coverage.exceptions import CoverageException
     from coverage.parser import PythonParser
 
-    exclude = _exclusion_pattern(root)
+    exclude = exclusion_pattern(root)
     statements = {}
     with warnings.catch_warnings():
         # Compiling warns of things such as bad escapes, which are not ours to report.
@@ -61,22 +57,3 @@ def statements_of_tree(tree: ast.Module) -> Statements:
             first, last = source.statement_lines(node)
             first_lines.update(dict.fromkeys(range(first, last + 1), first))
     return Statements(frozenset(first_lines.values()), first_lines)
-
-
-def _exclusion_pattern(root: Path) -> str:
-    # `Coverage()` would look in the working directory, which another thread relies on.
-    from coverage.config import CoverageConfig
-    from coverage.exceptions import CoverageException
-    from coverage.misc import join_regex
-
-    config = CoverageConfig()
-    for name in _SETTINGS_FILES:
-        try:
-            if config.from_file(str(root / name), lambda _: None, our_file=name.startswith(".")):
-                break
-        except (CoverageException, ValueError, re.error) as error:
-            raise GazeError(
-                f"coverage.py cannot read its settings in {root / name}: {error}. Correct them: "
-                "Gaze uses them to tell which lines count."
-            ) from error
-    return join_regex(config.exclude_list + config.exclude_also)

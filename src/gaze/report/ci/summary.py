@@ -8,7 +8,8 @@ from gaze.model.errors import Diagnostic
 _VARIABLE = "GITHUB_STEP_SUMMARY"
 _LARGEST_BYTES = 1024 * 1024  # GitHub drops the whole of a step's summary that is larger.
 # Without O_NONBLOCK, a named pipe that nobody reads would hang the job.
-_FLAGS = os.O_WRONLY | os.O_APPEND | os.O_CREAT | os.O_NOFOLLOW | os.O_NONBLOCK
+_UNIX_FLAGS = getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0)
+_FLAGS = os.O_WRONLY | os.O_APPEND | os.O_CREAT | _UNIX_FLAGS
 
 
 def wants_step_summary() -> bool:

@@ -23,7 +23,7 @@ def mutants(
 ) -> Mutations:
     """The mutants of the measured files, by file and position. None selects every operator."""
     measured, patterns = frozenset(layout.measured), project.settings.mutate.ignore_calls
-    found = Mutations([], [])
+    found = Mutations([], layout.notes())
     with deep_recursion():
         outlines, facts = read_outlines(layout, sources)
         incidental = Incidental(facts)
