@@ -491,6 +491,22 @@ def test_skipped_tests_and_examples_without_output_check_nothing(shop):
     assert "ExampleHalf" not in [test.name for test in shop[1].tests]
 
 
+def test_a_function_in_a_package_variable_is_reached_through_it(tmp_path):
+    code = """package shop
+        import "errors"
+        type Command struct{ Run func() error }
+        var Deploy = &Command{Run: func() error { return errors.New("no") }}
+    """
+    test = """package shop
+        import "testing"
+        func TestRun(t *testing.T) { if Deploy.Run() == nil { t.Fail() } }
+    """
+    _, inference = read(tmp_path, {"go.mod": FILES["go.mod"], "a.go": code, "a_test.go": test})
+    (case,) = inference.tests
+    assert [each.name for each in case.reaches] == ["Deploy.Run"]
+    assert [credit.is_shallow for credit in case.assertions[0].credits] == [False]
+
+
 def test_code_that_is_too_deep_costs_only_its_own_credits(tmp_path):
     deep = "(" * 3000 + "Half(2)" + ")" * 3000
     extra = f"func TestDeep(t *testing.T) {{ if {deep} != 1 {{ t.Fail() }} }}\n"

@@ -7,6 +7,7 @@ from tree_sitter import Node
 
 from gaze.languages.findings import Finding
 from gaze.languages.go.effects.arguments import handed_over
+from gaze.languages.go.effects.assignments import conditions
 from gaze.languages.go.effects.collaborators import only_acts
 from gaze.languages.go.effects.state import changed
 from gaze.languages.go.effects.step import Step
@@ -44,10 +45,13 @@ def through(step: Step, call: Node, callee: Declared, summary: Summary) -> Findi
     if callee.node == step.outermost:
         return None
     given, is_command = _given(step, call, callee), only_acts(step, call)
+    # A function that returns nothing does not write to what it has made for its own sake.
+    is_for_others = step.is_discarded(call) and not parameters(step.function, "result")
     carried = [
         (found, done.statement)
         for done in summary(callee)
-        if (found := _carried(done.finding, given, is_command))
+        if (found := _carried(done.finding, given, is_command, is_for_others))
+        and not _is_aside(done)
     ]
     if not carried:
         return None
@@ -63,6 +67,12 @@ def through(step: Step, call: Node, callee: Declared, summary: Summary) -> Findi
         return None
     name = text(part(call, "function")).rpartition(".")[2]
     return finding._replace(probes=handed_over(step, call, chosen), via=name)
+
+
+def _is_aside(done: Done) -> bool:
+    """What a callee does about a failure, or to fill in a default, is not why it is called."""
+    asides = ("err != nil", f"{done.finding.target} == nil")
+    return any(text(each) in asides for each in conditions(done.statement))
 
 
 def _is_data(value: Provenance | None, written: Node) -> bool:
@@ -82,13 +92,15 @@ def _given(step: Step, call: Node, callee: Declared) -> dict[str, Provenance]:
     return given
 
 
-def _carried(finding: Finding, given: dict[str, Provenance], is_command: bool) -> Finding | None:
+def _carried(
+    finding: Finding, given: dict[str, Provenance], is_command: bool, is_for_others: bool
+) -> Finding | None:
     if finding.type in _ON_THE_WORLD:
         return finding if is_command else None
     root, dot, rest = finding.target.partition(".")
     holder = given.get(root) if finding.type in _ON_AN_OBJECT else None
     if not (holder and holder.owner):
-        return None
+        return finding if is_for_others and rest and finding.type is Type.WRITER_OUTPUT else None
     target = holder.path + dot + rest
     if finding.type in _STORES:
         return changed(holder._replace(path=target), {})

@@ -29,13 +29,13 @@ def changed(place: Provenance, probes: Parts) -> Finding | None:
         kind = _BY_PARAMETER.get(place.root.kind if place.root else "")
         target = path[0] if kind else ".".join(path[:2])
         kind = kind or EffectType.POINTER_ARG_MUTATION
-        hint = f"assert on {target} after the call"
+        hint = f"start with another value in {target}, and compare it after the call"
     elif place.owner is Owner.RECEIVER:
         kind, target = EffectType.RECEIVER_MUTATION, ".".join(path[:2])
-        hint = f"assert on {target} after the call, or on a method that reads it"
+        hint = f"start with another value in {target}, and compare it, or what reads it, afterwards"
     else:
         kind, target = EffectType.GLOBAL_MUTATION, ".".join(path[:2])
-        hint = f"assert on {target} after the call, and restore it in t.Cleanup"
+        hint = f"set {target} to another value, compare it after the call, and then restore it"
     return Finding(kind, target, f"changes {target}", hint, probes)
 
 

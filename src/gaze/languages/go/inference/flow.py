@@ -48,7 +48,7 @@ class Flow(Statements):
         """What has run on no object in particular, and so may have changed any."""
         self._returned: list[list[Traced]] = []
         self._deferred: list[Node] = []
-        self._globals: dict[Global, Traced] = {}
+        self.globals: dict[Global, Traced] = {}
         self._helper_calls = 0
         self._repeating = False
 
@@ -103,13 +103,13 @@ class Flow(Statements):
 
     def read_global(self, variable: Global) -> Traced:
         place = ("global", variable)
-        if variable not in self._globals:
-            self._globals[variable] = Traced(type=type_of_global(self.index, variable))
+        if variable not in self.globals:
+            self.globals[variable] = Traced(type=type_of_global(self.index, variable))
             if variable.file.is_test:
                 outer, self.file, self.scope = (self.file, self.scope), variable.file, ChainMap()
-                self._globals[variable] = self.initial_values(variable.spec)[variable.position][1]
+                self.globals[variable] = self.initial_values(variable.spec)[variable.position][1]
                 self.file, self.scope = outer
-        value = self.read_variable(self._globals[variable])
+        value = self.read_variable(self.globals[variable])
         return value._replace(traces=value.traces | self.read(place, Traced()))
 
     def value(self, node: Node | None) -> Traced:
@@ -233,7 +233,7 @@ class Flow(Statements):
             return
         self._hand_over([value])
         if isinstance(member := self.declared(target), Global):
-            self._globals[member] = value
+            self.globals[member] = value
         holder = self.value(target)
         self._share([holder, value])
         self.change(target, value.traces)
@@ -292,6 +292,8 @@ class Flow(Statements):
         if "nil" in map(text, operands):
             subject = next((each for each in operands if text(each) != "nil"), None)
             is_error = any(value.success is not None for value in values)
+            # What a function value returns is not known, and is likeliest an error.
+            is_error |= text(subject).endswith(")") and not any(value.type for value in values)
             differs = loosened(values[0].if_nil() | values[1].if_nil(), Looseness.SHAPE)
             same = loosened(joined(values), of_not_nil(subject, is_error))
         else:

@@ -11,7 +11,7 @@ from gaze.languages.go.effects.variation import Variation, Varies
 from gaze.languages.go.inference.checks import Check, Checks, Place, output_comment
 from gaze.languages.go.inference.credits import Seen
 from gaze.languages.go.inference.graph import Graph, History
-from gaze.languages.go.inference.index import Index, Routine, short_name
+from gaze.languages.go.inference.index import Global, Index, Routine, short_name
 from gaze.languages.go.inference.summaries import Summary
 from gaze.languages.go.inference.values import Traces
 from gaze.languages.go.layout import Layout
@@ -58,6 +58,12 @@ class _Reader:
             for routine in index.routines
             if (place := (routine.file.source.file, first_line(routine.node))) in by_line
         }
+        self._held: defaultdict[object, list[FunctionRef]] = defaultdict(list)
+        """The functions in each package variable's value."""
+        for one in functions:
+            name = one.name.partition("#")[0].partition(".")[0]
+            if isinstance(variable := index.members.get((one.package, name)), Global):
+                self._held[variable].append(FunctionRef(one.file, one.name))
 
     def read(self, varies: Callable[[Node, Routine], bool]) -> Inference:
         initialisers = [Routine(file.source.root, file) for file in self._index.files]
@@ -103,7 +109,9 @@ class _Reader:
             line=first_line(test.node),
             skipped=checks.skipped and not assertions,
             targets=targets,
-            reaches=frozenset(filter(None, map(self._references.get, checks.ran))),
+            reaches=frozenset(filter(None, map(self._references.get, checks.ran))).union(
+                *(self._held.get(variable, ()) for variable in checks.globals)
+            ),
             assertions=tuple(assertions),
             discarded=tuple(
                 credit
