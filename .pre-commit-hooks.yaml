@@ -5,4 +5,4 @@
   language: python
   # A changed test or setting can uncover a function in any file, so the whole project is read.
   pass_filenames: false
-  files: (\.py|(^|/)(\.gaze\.ya?ml|pyproject\.toml))$
+  files: (\.py|\.go|(^|/)(\.gaze\.ya?ml|\.gaze/baseline\.json|pyproject\.toml|go\.mod))$

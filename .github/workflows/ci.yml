@@ -15,7 +15,7 @@ jobs:
       image: golang:bookworm
       options: --init # The tests end process trees, and something has to reap them
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with:
           persist-credentials: false
       - run: apt-get update && apt-get install --yes python3-venv

@@ -244,3 +244,18 @@ def test_check_fails_when_an_effect_loses_its_only_assertion(gated):
     for shard in ("0/2", "1/2"):
         gated.check("--shard", shard)
     assert gated.gaze("merge").status == 1
+
+
+def test_a_new_unchecked_function_passes_the_baseline_but_shows_as_a_drop(gated):
+    for command in (["init"], ["add", "."], ["commit", "-m", "Start"]):
+        git(gated.root, *command)
+    gated.write({"shop.py": SHOP + "def tax(net):\n    return net // 5\n"})
+    for narrowing in ((), ("--diff=HEAD",)):
+        summary = gated.gaze("check", "--static", "--format=markdown", *narrowing)
+        assert summary.status == 0
+        assert ": 0.0% (0 of 1 contractual effect checked)**" in summary.stdout
+        assert "100.0% before, 80.0% after" in summary.stdout
+    gated.check("--static", "--min-change-coverage=1", status=1)
+    (gated.root / BASELINE).unlink()
+    gated.check("--static", "--min-change-coverage=1", status=2)
+    gated.check("--static", "--min-change-coverage=1", "--diff=HEAD", status=1)

@@ -8,7 +8,7 @@ from urllib.parse import unquote
 import cmarkgfm
 from cmarkgfm.cmark import Options
 
-FORMATS = ("text", "json", "html", "markdown", "sarif", "github", "junit", "stryker")
+FORMATS = ("text", "json", "html", "markdown", "sarif", "github", "gitlab", "junit", "stryker")
 MARKUP = "<b>[a](b) ``` *c* | ~~d~~ &amp; {0} 100%0A ]]> me@example.com www.example.com"
 ODD_FILE = "<i>`a`|[b](c), 5%25.py"
 ODD_TEST = f"test_shop.py::test_label[{MARKUP}]"
@@ -61,7 +61,9 @@ def write_options(folder, formats=FORMATS):
 
 
 def read_all(folder):
-    return {path.name: path.read_text(encoding="utf-8") for path in folder.iterdir()}
+    """Without the time at which a page was made."""
+    texts = {path.name: path.read_text(encoding="utf-8") for path in folder.iterdir()}
+    return {name: re.sub(r"(?s)<time\b.*?</time>", "", text) for name, text in texts.items()}
 
 
 class Annotation(NamedTuple):

@@ -1,10 +1,12 @@
 """Each format of one real check and one real mutation run, on Python and Go together."""
 
+import json
 from collections import Counter
 from urllib.parse import unquote
 from xml.etree import ElementTree
 
 import jsonschema
+from findings import UNCHECKED, effect, function, report
 from formats.sample import (
     FILES,
     LABEL_LINE,
@@ -16,6 +18,9 @@ from formats.sample import (
     read_all,
     write_options,
 )
+
+from gaze.report.ci.line_hashes import line_hashes
+from gaze.report.request import Request, sheet_of
 
 GAPS = {
     ("unchecked", ODD_FILE, 2),
@@ -50,7 +55,8 @@ def test_sarif_places_findings_from_the_top_of_the_repository(runs, command):
         (rule, f"service/{file}", line) for rule, file, line in FOUND[command]
     }
     assert all(rules[each["ruleIndex"]]["id"] == each["ruleId"] for each in results)
-    assert len({each["partialFingerprints"]["gaze/v1"] for each in results}) == len(results)
+    for name in ("gaze/v1", "primaryLocationLineHash"):
+        assert len({each["partialFingerprints"][name] for each in results}) == len(results)
     (invocation,) = run["invocations"]
     assert invocation["executionSuccessful"]
     assert "Gate failed" in invocation["toolExecutionNotifications"][-1]["message"]["text"]
@@ -61,6 +67,33 @@ def test_sarif_makes_no_link_or_placeholder_of_the_users_text(runs, command):
     assert not any("](" in text for text in texts)
     # SARIF's braces follow the rules of str.format.
     assert any(QUOTED[command].replace("](", "] (") in text.format() for text in texts)
+
+
+def test_sarif_has_the_hash_that_github_computes_for_the_line(runs):
+    results = runs["check"].json("sarif")["runs"][0]["results"]
+    [found] = [each for each in results if each["ruleId"] == "not-run"]
+    hashes = line_hashes(FILES["shop.py"].decode("utf-8-sig").replace("\r", ""))
+    assert found["partialFingerprints"]["primaryLocationLineHash"] == hashes[5]
+    assert line_hashes("") == ["c129715d7a2bc9a3:1"]  # GitHub's value for the end of any file.
+    assert line_hashes("\tx = 1\n" * 40)[:2] == line_hashes("x=1\n" * 50)[:2]
+
+
+def test_sarif_keeps_to_what_github_takes(tmp_path):
+    many = report(function(*(effect(UNCHECKED, target=f"self.n{n}") for n in range(5001))))
+    request = Request(sheet_of(many), lambda: tmp_path)
+    assert len(json.loads(request.render("sarif"))["runs"][0]["results"]) == 5000
+    assert "findings-left-out" in {note.code for note in request.notes}
+
+
+def test_gitlab_gets_each_finding_once_from_the_top_of_the_repository(runs, command):
+    issues = runs[command].json("gitlab")
+    assert {
+        (each["check_name"], each["location"]["path"], each["location"]["lines"]["begin"])
+        for each in issues
+    } == {(rule, f"service/{file}", line) for rule, file, line in FOUND[command]}
+    assert len({each["fingerprint"] for each in issues}) == len(issues)
+    assert {each["severity"] for each in issues} == {"major"}
+    assert any(QUOTED[command] in each["description"] for each in issues)
 
 
 def test_annotations_give_the_score_the_gate_and_each_finding(runs, command):

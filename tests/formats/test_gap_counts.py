@@ -55,6 +55,7 @@ def test_every_format_counts_the_gaps_alike(seed, tmp_path):
         "markdown": re.search(r"Gaps, riskiest first \((\d+)\)", render("markdown"))[1],
         "html": re.search(r"Gaps <small>(\d+)<", render("html"))[1],
         "sarif": len(json.loads(render("sarif"))["runs"][0]["results"]),
+        "gitlab": len(json.loads(render("gitlab"))),
         "github": sum("file" in each.properties for each in annotations(render("github"))),
         "junit": len(junit.findall(".//failure") + junit.findall(".//skipped")),
     }

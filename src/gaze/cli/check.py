@@ -21,6 +21,17 @@ from gaze.model.plan import CHECK, evidence_for
 @options.selection_options
 @options.run_options
 @options.gate_options
+@click.option(
+    "--against",
+    metavar="REF",
+    help="Measure the merge base with this git ref too, and say what the change opened or closed.",
+)
+@click.option(
+    "--min-change-coverage",
+    metavar="PERCENT",
+    type=options.Number(0, 100),
+    help="Fail if the contract coverage of the change itself is lower.",
+)
 @options.baseline_options
 @options.threshold_options
 @click.pass_context

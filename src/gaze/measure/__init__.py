@@ -9,6 +9,7 @@ from msgspec import structs
 
 from gaze.languages.detection import languages_of
 from gaze.measure.baseline import BaselineGate, baseline_path
+from gaze.measure.change import ChangeSummary
 from gaze.measure.measurement import Measurement
 from gaze.measure.narrowing import Narrowing
 from gaze.measure.runs import TestRuns
@@ -55,10 +56,13 @@ def _measure(
     runs = TestRuns(project, plan, languages, progress)
     baseline = BaselineGate(project, plan, runs) if plan.uses_baseline else None
     narrowing = Narrowing(project, plan, sources, runs)
+    change = ChangeSummary(project, plan, runs, progress) if plan.uses_baseline else None
     with runs:
         result = measure_faults(project, plan, languages, narrowing, runs)
         if baseline and plan.evidence:
             result.report = baseline.apply(result.check, plan.evidence)
+        if change and plan.evidence:
+            result.report = change.apply(result.check, plan.evidence)
     return result
 
 

@@ -11,7 +11,7 @@ from gaze.languages.detection import languages_of
 from gaze.measure.partial_suite import why_tests_were_left_out
 from gaze.measure.runs import TestRuns
 from gaze.model.baseline import Baseline, Entry
-from gaze.model.comparison import Comparison, Delta
+from gaze.model.comparison import Change, Comparison, Delta
 from gaze.model.errors import Diagnostic, GazeError
 from gaze.model.plan import Plan
 from gaze.model.project import Project
@@ -24,6 +24,7 @@ from gaze.project.baseline_files import (
     write_baseline,
 )
 from gaze.project.state import state_folder
+from gaze.score.change import Paired, change_of
 from gaze.score.comparison import compare, removed
 from gaze.score.entries import entry_of
 from gaze.score.gates import judged, unmeasured, why_code_was_left_out
@@ -81,7 +82,7 @@ class BaselineGate:
         before = list(baseline.entries)
         if baseline.foreign_tool:
             before = in_our_terms(before, now if is_whole else self._everything)
-        is_related = False
+        is_related, whole = False, before
         if not is_whole and not _names(now) <= _names(before):
             # A function that is still in its place, outside this run, was not renamed.
             elsewhere = _names(self._everything) - _names(now)
@@ -98,6 +99,8 @@ class BaselineGate:
             self._gated(compare(function, entry, evidence, limits), function)
             for function, entry in zip(report.functions, entries, strict=True)
         ]
+        if any(each.is_coarse for e in before for each in (e.proved, e.inferred) if each):
+            deltas = list(map(self._excused, deltas, report.functions))
         unpaired = sorted(set(range(len(before))) - set(pairs.values()))
         gone = [n for n in unpaired if is_whole or self._left_the_paths(before[n])]
         comparison = Comparison(
@@ -108,8 +111,18 @@ class BaselineGate:
         obstacle = _obstacle(report, deltas, entries, evidence)
         gate = _gate(deltas, obstacle, _blind_spot(entries, evidence))
         doubts = self._changes.doubts() if self._changes and any(d.is_worse for d in deltas) else []
+        change = None
+        contracts = [entry.contract(evidence) for entry in whole]
+        if all(contract and not contract.is_coarse for contract in contracts):
+            kept = set() if is_whole else _names(self._everything) - _names(now)
+            others = [entry for entry in whole if (entry.file, entry.function) in kept]
+            since = self._plan.diff or self._plan.gate_on_change
+            changed = (delta.gated if since else None for delta in deltas)
+            paired = map(Paired, report.functions, entries, changed)
+            change = change_of(list(paired), evidence, since, whole, others)
+        gates = (*report.gates, gate)
         return with_notes(
-            structs.replace(report, comparison=comparison, gates=(*report.gates, gate)),
+            structs.replace(report, comparison=comparison, change=change, gates=gates),
             [*_notices(baseline, deltas, entries, evidence), *doubts],
         )
 
@@ -120,6 +133,14 @@ class BaselineGate:
         changes = self._changes if delta.is_worse else self._changes.changes
         is_changed = changes.touches(function.file, function.line, function.end_line)
         return structs.replace(delta, gated=is_changed)
+
+    def _excused(self, delta: Delta, function: FunctionReport) -> Delta:
+        """Format 1 lacks the function literals in Go's package variables, new or not."""
+        if delta.status is not Change.NEW_VIOLATION or function.language != "go":
+            return delta
+        line = (self._project.root / function.file).read_bytes().split(b"\n")[function.line - 1]
+        is_declared = line.startswith(b"func ")
+        return delta if is_declared else structs.replace(delta, status=Change.NEW, causes=())
 
     def _left_the_paths(self, entry: Entry) -> bool:
         """A run that is narrowed only by paths can tell what was removed from them."""

@@ -46,3 +46,27 @@ class Comparison(Struct, frozen=True, kw_only=True):
 
     def count(self, status: Change) -> int:
         return sum(each.status is status for each in self.functions)
+
+
+class EffectChange(Struct, frozen=True):
+    id: str
+    before: float | None
+    """Its coverage then. None if it is new, or if nothing is known of that time."""
+    now: float
+
+    @property
+    def is_opened(self) -> bool:
+        return self.now < (100 if self.before is None else self.before)
+
+
+class ChangeReport(Struct, frozen=True, kw_only=True):
+    since: str | None
+    """A git ref, or None for the baseline."""
+    contract_coverage: float | None
+    """The mean over `effects`."""
+    total_before: float | None
+    total_after: float | None
+    effects: tuple[EffectChange, ...]
+    """The contractual effects of the new and edited functions, and any other that lost a check."""
+    closed: tuple[EffectChange, ...]
+    """Those whose coverage rose."""

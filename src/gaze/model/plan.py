@@ -38,6 +38,8 @@ class Plan:
     coverage_file: Path | None = None
     update_baseline: bool = False
     gate_on_change: str | None = None
+    against: str | None = None
+    min_change_coverage: float | None = None
 
     @property
     def is_proof(self) -> bool:

@@ -9,7 +9,7 @@ from enum import StrEnum
 from msgspec import Struct
 
 from gaze.model.code import Signal
-from gaze.model.comparison import Comparison
+from gaze.model.comparison import ChangeReport, Comparison
 from gaze.model.errors import Diagnostic
 from gaze.model.exit_status import ExitStatus
 from gaze.model.over_specification import NOT_MEASURED, OverSpecification
@@ -140,6 +140,7 @@ class CheckReport(Struct, frozen=True, kw_only=True):
     summary: Summary
     over_specification: OverSpecification = NOT_MEASURED
     comparison: Comparison | None = None
+    change: ChangeReport | None = None
     gates: tuple[GateResult, ...]
     diagnostics: tuple[Diagnostic, ...]
     scope: Scope = WHOLE

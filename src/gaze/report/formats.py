@@ -17,6 +17,7 @@ FORMATS = {
     "markdown": Format("ci.markdown", r"<!-- gaze \w+ -->"),
     "sarif": Format("ci.sarif", r'\{\s*"\$schema".*"name": "Gaze"'),
     "github": Format("ci.github", r"::notice title=Gaze::"),
+    "gitlab": Format("ci.gitlab", r'\[\s*(\]\s*$|\{\s*"engine_name": "Gaze")'),
     "junit": Format("ci.junit", r'<\?xml[^>]*>\s*<testsuites name="gaze '),
     "stryker": Format("ci.stryker", r'\{\s*"schemaVersion".*"name": "Gaze"'),
 }

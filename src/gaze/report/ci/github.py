@@ -1,6 +1,7 @@
 """Workflow commands, which GitHub Actions shows on the lines of a pull request."""
 
 from gaze.model.report import GateStatus
+from gaze.report.ci.change import headlines, sections
 from gaze.report.request import Request
 from gaze.report.terminal import printable, printable_lines
 
@@ -11,7 +12,7 @@ _COMMANDS = {"error": "error", "warning": "warning", "note": "notice"}
 
 def render(request: Request) -> str:
     sheet, prefix = request.sheet, request.path_prefix
-    lines = [_command("notice", [sheet.headline, *sheet.scope_notes], title="Gaze")]
+    lines = [_command("notice", [*headlines(sheet), *sheet.scope_notes], title="Gaze")]
     for gate in sheet.report.gates:
         if gate.status is not GateStatus.PASSED:
             message = printable_lines(gate.message)
@@ -21,9 +22,10 @@ def render(request: Request) -> str:
             place = {"file": prefix + note.file, "line": note.line or 1} if note.file else {}
             message = printable_lines(note.message)
             lines.append(_command("warning", message, **place, title="Not measured"))
-    for rule, row in sheet.findings:
-        place = {"file": prefix + row.file, "line": row.line, "title": rule.title}
-        lines.append(_command(_COMMANDS[rule.level], row.message, **place))
+    for row in (row for section in sections(sheet) for row in section.rows):
+        if rule := row.outcome.rule:
+            place = {"file": prefix + row.file, "line": row.line, "title": rule.title}
+            lines.append(_command(_COMMANDS[rule.level], row.message, **place))
     return "".join(lines)
 
 

@@ -6,6 +6,7 @@ from textwrap import indent
 from gaze.model.errors import Diagnostic
 from gaze.model.report import GateResult, GateStatus
 from gaze.report import words
+from gaze.report.ci.change import change_in, headlines, sections
 from gaze.report.ci.markup import code_block, code_span, escape_markdown, markdown_table
 from gaze.report.outcomes import OUTCOMES
 from gaze.report.request import Request
@@ -16,15 +17,18 @@ _CHANGED_LINES_OF_EACH_SIGN = 6
 
 def render(request: Request) -> str:
     sheet, limit = request.sheet, request.top or None
+    lead, *totals = map(escape_markdown, headlines(sheet))
     blocks = [
         f"<!-- gaze {sheet.command} -->\n## Gaze {sheet.command}",
-        f"**{escape_markdown(sheet.headline)}**",
+        f"**{lead}**",
+        *totals,
         _bullets([*map(_gate, sheet.report.gates), *map(escape_markdown, sheet.scope_notes)]),
     ]
-    if not sheet.report.scope.nothing_changed:
+    change = change_in(sheet)
+    if not (sheet.report.scope.nothing_changed or (change and change.since)):
         others = [figure for figure in sheet.figures if figure is not sheet.score]
         blocks.append(markdown_table([f.name for f in others], [[f.value for f in others]]))
-    for title, rows in sheet.sections.values():
+    for title, rows in sections(sheet):
         blocks += _section(title, len(rows), limit, map(_entry, rows[:limit]))
     notes = [note for note in sheet.report.diagnostics if note.unmeasured]
     blocks += _section("Not measured", len(notes), limit, map(_note, notes[:limit]))

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from gaze.report.terminal import printable, printable_lines
+from gaze.report.terminal import printable
 
 _MARKUP = re.compile(
     r"""
@@ -39,8 +39,11 @@ def code_span(text: str, *, in_table: bool = False) -> str:
 
 
 def code_block(text: str, language: str = "") -> str:
+    """Tabs stay, so that a diff of Go can be copied and applied."""
     fence = _backticks(text, at_least=3)
-    return "\n".join([fence + language, *printable_lines(text), fence])
+    lines = text.replace("\r\n", "\n").rstrip("\n").split("\n")
+    kept = ("\t".join(map(printable, line.split("\t"))) for line in lines)
+    return "\n".join([fence + language, *kept, fence])
 
 
 def markdown_table(titles: Sequence[str], rows: Iterable[Sequence[object]]) -> str:

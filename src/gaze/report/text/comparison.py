@@ -1,9 +1,10 @@
-"""The functions that differ from the baseline."""
+"""The functions that differ from the baseline, and what a change did to the coverage."""
 
 from click import style
 
 from gaze.model.comparison import Change, Delta
 from gaze.report import words
+from gaze.report.ci.change import change_in, headlines
 from gaze.report.outcomes import OUTCOMES, WORST_FIRST
 from gaze.report.rows.check import CheckSheet, why_changed
 from gaze.report.terminal import printable, wrap
@@ -13,6 +14,17 @@ _STATUS_WIDTH = len(Change.IMPROVEMENT)
 
 
 def comparison_lines(sheet: CheckSheet, width: int) -> list[str]:
+    lines, change = _baseline_lines(sheet, width), change_in(sheet)
+    if change is None:
+        return lines
+    lead, *totals = headlines(sheet)
+    if totals:
+        opened = words.count(sum(each.is_opened for each in change.effects), "gap")
+        totals.append(f"{opened} opened, {sum(each.now == 100 for each in change.closed)} closed")
+    return [*lines, *[""] * bool(lines), style(lead, bold=True), *(f"  {t}" for t in totals)]
+
+
+def _baseline_lines(sheet: CheckSheet, width: int) -> list[str]:
     comparison = sheet.report.comparison
     if comparison is None:
         return []
