@@ -81,6 +81,13 @@ ROWS = {
         "errors.As(err, new(*LimitError))",
         {"*LimitError": "shallow"},
     ),
+    "Asserted": Row(
+        "func F() error { return &LimitError{3} }",
+        "err := F().(*LimitError); _ = err",
+        "true",
+        "err.Limit == 3",
+        {"*LimitError": "crash_only"},
+    ),
     "Anonymous": Row(
         'func F() (int, error) { return 0, errors.New("no") }',
         "n, err := F(); _, _ = n, err",
@@ -282,6 +289,6 @@ def test_a_call_that_hands_on_the_work_names_its_callee(proved):
 def test_reading_the_tests_gives_the_same_gaps(project):
     inferred = project.check("--static")
     # Syntax cannot tell a stale value from a fresh one, nor follow every function value.
-    names = ROWS.keys() - {"Reset", "Function", "Closure", "Select", "Coded", "Stamped"}
+    names = ROWS.keys() - {"Reset", "Function", "Closure", "Select", "Coded", "Stamped", "Asserted"}
     weak, firm = gaps(inferred, "Weak"), gaps(inferred, "Firm")
     assert {n: (weak[n], firm[n]) for n in names} == {n: (ROWS[n].gaps, {}) for n in names}

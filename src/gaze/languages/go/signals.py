@@ -5,7 +5,6 @@ from collections import defaultdict
 from tree_sitter import Node
 
 from gaze.languages.go.declared_types import Type
-from gaze.languages.go.effects.collaborators import is_command
 from gaze.languages.go.functions import Declaration
 from gaze.languages.go.outline import File, Members, doc_comment
 from gaze.languages.go.signatures import is_exported, items, parameters, part
@@ -75,7 +74,7 @@ class Signals:
             result_reaches_public=not is_public and (is_published or key in self._result_used),
             documentation=tuple(texts),
             effect_types=frozenset(effect.type for effect in effects),
-            commands=frozenset(effect.target for effect in effects if is_command(effect)),
+            commands=frozenset(effect.target for effect in effects if effect.is_command),
         )
 
     def _interface_of(self, function: Declaration, package: Members, owner: str) -> str | None:

@@ -10,11 +10,9 @@ from gaze.languages.go.effects.step import Step
 from gaze.languages.go.effects.values import Provenance
 from gaze.languages.go.signatures import items, parameters, part, unwrapped
 from gaze.languages.go.source import text
-from gaze.model.code import Effect
 from gaze.model.taxonomy import EffectType
 from gaze.score.vocabulary import words
 
-_TELLS = "calls"
 _STANDARD = ("net/http.Handler", "net/http.HandlerFunc", "net/http.Client")
 # These answer a question with an error, or only let go of something.
 _NO_COMMANDS = {
@@ -41,24 +39,22 @@ def commanded(step: Step, call: Node, collaborator: Provenance) -> Finding | Non
         found = changed(collaborator, handed_over(step, call))
         hint = f"read back from {collaborator.path} what {method} was given, and compare it"
         return found and found._replace(hint=hint)
-    is_told = verb in tables.COMMANDING_VERBS - tables.CHANGING_VERBS or only_acts(step, call)
-    if verb in _NO_COMMANDS or not is_told:
+    is_command = verb in tables.COMMANDING_VERBS - tables.CHANGING_VERBS or only_acts(step, call)
+    if verb in _NO_COMMANDS or not is_command:
         return None
     target = f"{collaborator.path}.{method}"
     hint = f"give it a {collaborator.path} that records its calls, and compare what {method} got"
-    probes = handed_over(step, call)
-    return Finding(EffectType.CALLBACK_INVOCATION, target, f"{_TELLS} {target}", hint, probes)
+    return _calls(step, call, target, hint)
 
 
 def called_back(step: Step, call: Node, target: str) -> Finding:
-    verb = _TELLS if only_acts(step, call) else "consults"
     hint = f"pass as {target} a function that records its calls, and compare their arguments"
-    probes = handed_over(step, call)
-    return Finding(EffectType.CALLBACK_INVOCATION, target, f"{verb} {target}", hint, probes)
+    return _calls(step, call, target, hint)._replace(is_command=only_acts(step, call))
 
 
-def is_command(effect: Effect) -> bool:
-    return effect.type is EffectType.CALLBACK_INVOCATION and effect.description.startswith(_TELLS)
+def _calls(step: Step, call: Node, target: str, hint: str) -> Finding:
+    kind, probes = EffectType.CALLBACK_INVOCATION, handed_over(step, call)
+    return Finding(kind, target, f"calls {target}", hint, probes, is_command=True)
 
 
 def only_acts(step: Step, call: Node) -> bool:

@@ -50,8 +50,10 @@ def sent(step: Step, statement: Node) -> Iterator[Finding]:
             if is_signal
             else parts(step, spelled(value), Value(value, element), alter, skip=lost)
         )
-        probes = or_skipped(found, lost, must_happen=False)
-        yield Finding(EffectType.CHANNEL_SEND, name, f"sends on {name}", hint, probes)
+        probes = or_skipped(found, lost, must_happen=True)
+        yield Finding(
+            EffectType.CHANNEL_SEND, name, f"sends on {name}", hint, probes, is_command=True
+        )
 
 
 def closed(step: Step, call: Node) -> Finding | None:

@@ -126,7 +126,11 @@ def _failures(step: Step, target: str, value: Node | None, alter: Alter) -> Iter
     none = partial(error.probes, alter, (How.NO_ERROR, "nil"))
 
     def identified() -> Breaks:
-        return Breaks(other(), none())
+        if sentinels:
+            return Breaks(other(), none())
+        # `err.(*T).Code == 401` crashes on another type, and so pins it.
+        alike = error.probes(alter, (How.LIKE_ERROR, "with other values in its fields"))
+        return Breaks(other(), [*alike, *none()], is_pinned_by_crash=True)
 
     probes: Parts = {name: identified for name in sentinels[:1] or [kind] if name}
     hint = "make it fail here, and assert that the error is not nil"

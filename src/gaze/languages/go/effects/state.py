@@ -7,7 +7,7 @@ from tree_sitter import Node
 
 from gaze.languages.findings import Finding, Parts
 from gaze.languages.go.effects.assignments import conditions, is_empty_container
-from gaze.languages.go.effects.near_misses import ZERO, Value
+from gaze.languages.go.effects.near_misses import Value
 from gaze.languages.go.effects.records import BreaksByPart, parts
 from gaze.languages.go.effects.step import Step, has_work, is_one_line, spelled
 from gaze.languages.go.effects.values import Owner, Provenance
@@ -102,10 +102,7 @@ def _parts(step: Step, target: Node, place: Provenance) -> BreaksByPart:
         if not near or text(given) in ("true", "false", "nil") or is_empty_container(given):
             # Whoever notices that the old value stays would notice any other.
             return Breaks([skip], near[:1])
-        # Where nil would be left, a test could only crash.
-        is_noticeable = value.kind not in ("", "map", "func", "chan") and place.kind != "pointer"
-        is_near = is_noticeable or bool(ZERO.fullmatch(text(given)))
-        return Breaks([*near, skip] if is_near else near, [skip], breaks.observer)
+        return Breaks([*near, skip], [skip], breaks.observer)
 
     if name in found:
         found[name] = partial(whole, found[name])
