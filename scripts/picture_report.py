@@ -26,7 +26,7 @@ def write_page(scratch: Path) -> Path:
 
 def take_views(browser: Browser, file: Path) -> list[bytes]:
     """The overview, and in the dark theme, the function of its first gap."""
-    page = browser.new_page(viewport={"width": WIDTH, "height": 600}, color_scheme="light")
+    page = browser.new_page(viewport={"width": WIDTH, "height": 900}, color_scheme="light")
     page.goto(file.as_uri())
     overview = page.screenshot(full_page=True)
     page.emulate_media(color_scheme="dark")

@@ -126,7 +126,7 @@ _ALL = (
         Quadrant.COMPLEX_BUT_TESTED, "■", "complex but tested (Q2)", "info", "CRAP is high"
     ),
     UNTESTED,
-    Outcome(Quadrant.SAFE, "●", "safe (Q1)", "good", "neither score is high"),
+    Outcome(Quadrant.SAFE, "●", "low risk (Q1)", "good", "neither score is high"),
     NO_QUADRANT,
 
     Outcome(Change.REGRESSION, "↑", "regression", "bad", rule=_REGRESSION),
