@@ -32,10 +32,9 @@ def test_its_json_is_its_own_baseline_and_so_is_a_comparison(shop):
     compared = crap(shop, status=1)
     assert "foreign-baseline" not in compared.stderr
     document = compared.json
-    assert by_name(document["results"], "gaze_crap_delta") == {"total": 0, "_next": 0}
-    assert by_name(document["new_functions"], "status") == {"risky": "new_violation", "mark": "new"}
-    (removed,) = document["removed_functions"]
-    assert (removed["target"]["package"], removed["crap"]) == ("shop/cart.py", 20)
+    assert by_name(document["results"], "gaze_crap_delta") == {"total": 0, "mark": 0, "_next": 0}
+    assert by_name(document["new_functions"], "status") == {"risky": "new_violation"}
+    assert document["removed_functions"] == []  # grade was renamed, and edited.
     shop.write({BASELINE: compared.stdout})
     assert crap(shop).json["comparison"]["unchanged"] == 4
 

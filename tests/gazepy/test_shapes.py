@@ -87,8 +87,9 @@ def assert_shape(value, shape, where="$"):
 
 
 def test_every_document_has_the_shape_of_gaze_py_and_meets_the_schemas(shop):
-    shop.write({"src/shop/old.py": "def old():\n    return 1\n"})
+    shop.write({"src/shop/gone.py": "def gone(n):\n    while n:\n        n -= print(n)\n"})
     analysis, scores = shop.gaze("analyze", "src", "-c"), shop.gaze("crap", "src", "--format=json")
+    (shop.root / "src/shop/gone.py").unlink()
     shop.write({"before.json": scores.stdout, "src/shop/old.py": "def new(n):\n    return -n\n"})
     shop.write({"tests/test_gap.py": "from shop.old import new\ndef test_gap():\n    new(1)\n"})
     compared = shop.gaze("crap", "src", "--format=json", "--baseline=before.json")
@@ -100,6 +101,7 @@ def test_every_document_has_the_shape_of_gaze_py_and_meets_the_schemas(shop):
     assert_shape(quality.json, QUALITY)
     assert_shape(documents.json, [{"path": str, "content": str, "priority": int}])
     assert all(compared.json.values())
+    assert compared.json["removed_functions"][0]["target"]["package"] == "shop/gone.py"
     coverages = {
         r["test_function"]: r["contract_coverage"] for r in quality.json["quality_reports"]
     }
