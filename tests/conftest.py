@@ -15,6 +15,18 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     parser.addoption(
         "--in-process", action="store_true", help="skip the tests that start a program, but for git"
     )
+    parser.addoption("--no-skips", action="store_true", help="fail a test that would be skipped")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item: pytest.Item):
+    report = yield
+    if report.skipped and not hasattr(report, "wasxfail") and item.config.getoption("--no-skips"):
+        reason = report.longrepr[2]
+        # Nothing that CI can install makes up for an older kernel.
+        if "Landlock's network rules" not in reason:
+            report.outcome, report.longrepr = "failed", f"{reason}, and --no-skips is given"
+    return report
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -19,4 +19,7 @@ jobs:
         with:
           persist-credentials: false
       - run: apt-get update && apt-get install --yes python3-venv
+      - uses: mamba-org/setup-micromamba@v2 # .ci/run installs the other Pythons with it
+        with:
+          init-shell: none
       - run: .ci/run
