@@ -25,6 +25,7 @@ type B struct{}
 
 func New() *B { return nil }
 func (b *B) Tag(...any) *B { return b }
+func (b *B) String(x, y int) *B { return b }
 func (b *B) WithLog() *log.Logger { return nil }
 func (b *B) Write() (t time.Time) { return }
 
@@ -103,6 +104,9 @@ CASES = {
         {v := a; New().Tag(v)} // {v := a; if false { _ = v }; New()}
         s = time.Now().UTC().String() // s = time.Now().String()
         New().WithLog().Flags() //
+        New().String(a, b) // New()
+        New().Write().Add(1) //
+        _ = New().Write().Add(1) // _ = New().Write()
         {v := New(); v.Tag(a)} //
     """,
 }

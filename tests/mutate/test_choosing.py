@@ -133,3 +133,16 @@ def test_a_changed_file_that_does_not_parse_is_not_nothing(committed_shop):
     result = committed_shop.gaze("mutate", "--diff", "HEAD")
     assert result.status == 2
     assert "new.py:1" in result.stderr
+
+
+def test_only_a_range_around_a_whole_function_keeps_it_from_every_command(make_project):
+    shop = """
+        import os
+        # gaze: ignore-start
+        def whole():
+            return 1
+        def in_part(n):
+            # gaze: ignore-end
+            return n
+        """
+    assert make_project({"shop.py": shop}).check("--static").names == ["in_part"]

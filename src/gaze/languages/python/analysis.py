@@ -41,7 +41,7 @@ def _detected(
 ) -> Iterator[Detected]:
     directives = detector.directives(outline)
     for scope in outline.functions:
-        if directives.ignores(scope.node.lineno, scope.node.lineno):
+        if directives.ignores_function(scope.node.lineno, scope.node.end_lineno or 0):
             continue
         function = describe(scope, outline, detector.effects(scope, with_probes))
         yield Detected(function, directives, partial(signals.facts, scope, outline))

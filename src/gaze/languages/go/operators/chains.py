@@ -1,8 +1,10 @@
 """The operator that drops one call from a chain, such as a builder's."""
 
 import re
+import sys
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from tree_sitter import Node
 
@@ -17,15 +19,21 @@ _BUILDING = re.compile(
 _ONLY_A_COMMENT_FOLLOWS = re.compile(rb"[ \t]*(//|[\r\n])")
 
 
+class _Method(NamedTuple):
+    argument_counts: range
+    gives_receiver: bool
+
+
 class Chains:
     """Only a call that gives its receiver's type can go and leave code that compiles."""
 
     def __init__(self, sources: Iterable[Source]) -> None:
-        self._gives_receiver: defaultdict[str, bool] = defaultdict(bool)
+        self._declared: defaultdict[str, list[_Method]] = defaultdict(list)
         for source in sources:
             for owner, method in _methods(source.root):
                 result = _type_name(method.child_by_field_name("result"))
-                self._gives_receiver[text(part(method, "name"))] |= result == owner
+                known = _Method(_argument_counts(part(method, "parameters")), result == owner)
+                self._declared[text(part(method, "name"))].append(known)
 
     def drop(self, call: Node, names: Names, raw: bytes) -> Iterator[Change]:
         function = part(call, "function")
@@ -36,8 +44,7 @@ class Chains:
         is_after_call = receiver.type == "call_expression"
         if not (following or is_after_call) or _is_package(receiver, names):
             return
-        is_likely = bool((following and is_after_call) or _BUILDING.fullmatch(text(method)))
-        if not self._gives_receiver.get(text(method), is_likely):
+        if not self._gives_receiver(call, text(method), bool(following and is_after_call)):
             return
         link = raw[method.start_byte : call.end_byte]
         if raw_text(receiver).endswith(link) and _next_method(receiver):
@@ -48,6 +55,14 @@ class Chains:
             change = Change("chain", *cut, description, method.start_byte)
             yield from _keeping_in_use(change, call, names.last_uses(dropped), raw)
 
+    def _gives_receiver(self, call: Node, name: str, is_in_the_middle: bool) -> bool:
+        count = len(parts(part(call, "arguments")))
+        if fitting := [each for each in self._declared[name] if count in each.argument_counts]:
+            return any(each.gives_receiver for each in fitting)
+        # In `w.Header().Set(k, v)` the last call is the whole point, and gives nothing.
+        is_used = call.parent is not None and call.parent.type != "expression_statement"
+        return is_in_the_middle or (is_used and _BUILDING.fullmatch(name) is not None)
+
 
 def _cut(
     call: Node, method: Node, following: Node | None, raw: bytes
@@ -55,7 +70,8 @@ def _cut(
     """The line ends stay, in a place where Go does not take one for the end of the statement."""
     if following:
         start, end = method.start_byte, following.start_byte
-        return start, end, re.sub(rb"[^\r\n]", b"", raw[start:end])
+        indent = raw[start:end][len(raw[start:end].rstrip(b" \t")) :]
+        return start, end, re.sub(rb"[^\r\n]", b"", raw[start:end]) + indent
     start, end = part(part(call, "function"), "operand").end_byte, call.end_byte
     line_ends, after = re.sub(rb"[^\r\n]", b"", raw[start:end]), raw[end : end + 1]
     if not line_ends or _ONLY_A_COMMENT_FOLLOWS.match(raw, end):
@@ -110,6 +126,13 @@ def _methods(root: Node) -> Iterator[tuple[str, Node]]:
             for spec in parts(top):
                 methods = (each for each in descendants(spec) if each.type == "method_elem")
                 yield from ((text(part(spec, "name")), each) for each in methods)
+
+
+def _argument_counts(parameters: Node) -> range:
+    listed = parts(parameters)
+    count = sum(len(each.children_by_field_name("name")) or 1 for each in listed)
+    is_variadic = listed and listed[-1].type == "variadic_parameter_declaration"
+    return range(count - 1, sys.maxsize) if is_variadic else range(count, count + 1)
 
 
 def _type_name(node: Node | None) -> str:

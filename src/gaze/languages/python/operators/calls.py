@@ -15,6 +15,12 @@ from gaze.languages.python.operators.text import Change, Text
 
 _BUILTINS = frozenset(f"builtins.{name}" for name in dir(builtins))
 _STANDARD_MODULES = sys.stdlib_module_names - {"builtins"}
+# The methods of text, collections, paths and dates that give something of another kind.
+_CONVERSIONS = re.compile(
+    r"r?split(lines)?|r?partition|r?find|r?index|count|(starts|ends)with|(en|de)code|join|items"
+    r"|keys|values|get(value)?|setdefault|pop|group(s|dict)?|read(lines?|_text|_bytes)?|open"
+    r"|exists|is_?[a-z_]+|(hex)?digest|strftime|timestamp|total_seconds"
+)
 _COMMA = re.compile(rb"(?:[\s\\]|#[^\r\n]*[\r\n])*,[ \t]*")
 _LINE_END = re.compile(rb"\r\n?|\n")
 _OPENING = re.compile(rb"\s*\(")
@@ -88,6 +94,8 @@ RETURNS = Operator(
 def _link(spot: Spot, node: ast.Call) -> Iterator[Change]:
     text, method, parent = spot.text, node.func, spot.parents[node]
     if not isinstance(method, ast.Attribute) or not _OPENING.match(text.raw, text.span(method)[1]):
+        return
+    if _CONVERSIONS.fullmatch(method.attr):
         return
     receiver = method.value
     called = getattr(spot.parents.get(parent), "func", None)

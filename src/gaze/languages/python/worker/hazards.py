@@ -13,7 +13,7 @@ _FUTEX_PRIVATE_FLAG = 128
 
 def descriptors() -> dict[int, os.stat_result]:
     found = {}
-    for name in os.listdir("/dev/fd"):
+    for name in os.listdir("/dev/fd") if os.path.isdir("/dev/fd") else map(str, range(1024)):
         try:
             found[int(name)] = os.fstat(int(name))
         except OSError:
