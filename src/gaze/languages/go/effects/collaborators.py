@@ -48,7 +48,7 @@ def commanded(step: Step, call: Node, collaborator: Provenance) -> Finding | Non
 
 
 def called_back(step: Step, call: Node, target: str) -> Finding:
-    hint = f"pass as {target} a function that records its calls, and compare their arguments"
+    hint = f"pass as {target} a function that records its calls, and compare that record"
     return _calls(step, call, target, hint)._replace(is_command=only_acts(step, call))
 
 
