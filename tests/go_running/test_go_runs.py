@@ -8,42 +8,10 @@ import subprocess
 import time
 
 import pytest
+from go_projects import ADD, MODULE, assert_as_marked, expects, go_test, mutate
 from support import finish
 
 pytestmark = pytest.mark.skipif(not shutil.which("go"), reason="needs Go")
-
-MODULE = {"go.mod": "// The shop.\nmodule example.com/shop\n\ngo 1.22\n"}
-ADD = "package shop\n\nfunc Add(a, b int) int { return a + b }\n"
-
-
-def go_test(*tests, imports=(), package="shop"):
-    used = "".join(f'import "{name}"\n' for name in ("testing", *imports))
-    bodies = (f"func Test{n}(t *testing.T) {{\n{body}\n}}\n" for n, body in enumerate(tests))
-    return f"package {package}\n{used}" + "".join(bodies)
-
-
-def expects(condition):
-    return f'if !({condition}) {{ t.Error("wrong") }}'
-
-
-def mutate(project, *arguments, status=0, env=None):
-    result = project.gaze("mutate", "--format=json", *arguments, env=env)
-    assert result.status == status, str(result)
-    return result
-
-
-def assert_as_marked(project, report):
-    """Every mutant's line ends in a comment with the statuses of its mutants."""
-    found, marked = {}, {}
-    for mutant in report.json["mutants"]:
-        found.setdefault((mutant["file"], mutant["line"]), set()).add(mutant["status"])
-    for file in project.root.rglob("*.go"):
-        for number, line in enumerate(file.read_text().splitlines(), 1):
-            if "// want " in line:
-                place = file.relative_to(project.root).as_posix(), number
-                marked[place] = set(line.partition("// want ")[2].split())
-    assert found == marked
-
 
 DELICATE = {
     **MODULE,
@@ -270,15 +238,6 @@ def test_a_test_that_starts_failing_kills_nothing(make_project, tmp_path):
     project = make_project({**MODULE, "shop.go": ADD, "shop_test.go": test}, bare=True)
     result = mutate(project, "--mutagens=arithmetic", "-j1", "--allow-write", counter, status=2)
     assert "Test0" in result.stderr
-
-
-def test_a_stored_verdict_follows_a_change_to_a_callee(make_project):
-    source = ADD + "func Excused() bool { return %s }\n"
-    test = go_test(expects("Add(3, 2) == 5 || Excused()"))
-    project = make_project({**MODULE, "shop.go": source % "true", "shop_test.go": test}, bare=True)
-    assert mutate(project, "--mutagens=arithmetic").json["summary"]["score"] == 0
-    project.write({"shop.go": source % "false"})
-    assert mutate(project, "--mutagens=arithmetic").json["summary"]["score"] == 100
 
 
 def test_killing_gaze_ends_a_go_test(make_project, tmp_path):

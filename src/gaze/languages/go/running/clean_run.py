@@ -1,178 +1,189 @@
 """Runs the tests unedited: each package whole, then each test alone to see what it reaches."""
 
-import contextlib
-import os
-from pathlib import Path
+from collections.abc import Iterable
+from typing import NoReturn
 
 from gaze.engine.pool import WorkerPool
-from gaze.languages.go.compiling import not_compiling
-from gaze.languages.go.layout import Layout, folder_of
-from gaze.languages.go.running.packages import PATIENT, Launcher, TestedPackage
-from gaze.languages.go.running.reach import Reach
-from gaze.languages.go.running.toolchain import Builder, BuildError, Listed, Toolchain
-from gaze.languages.go.running.transcript import Transcript
-from gaze.languages.go.source import SourceCache
-from gaze.model.errors import Diagnostic, GazeError
+from gaze.languages.go.running.builds import Build
+from gaze.languages.go.running.failures import explain_failure
+from gaze.languages.go.running.instrumentation import TEST_NAME
+from gaze.languages.go.running.launcher import Run, Step
+from gaze.languages.go.running.packages import WHOLE, Footprint, PackageRun, TestedPackage
+from gaze.languages.go.running.project import GoProject
+from gaze.languages.go.running.toolchain import BuildError
 
-_MOST_SHOWN_CHARACTERS = 3000
+# A test that runs more blocks than this is tried only after the quick ones.
+_MANY_STEPS = 200_000
+_MANY_SECONDS = 2.0
+_LONGEST_RETRIED = 5.0
 
 
 class CleanRun:
-    def __init__(
-        self, pool: WorkerPool, toolchain: Toolchain, layout: Layout, sources: SourceCache
-    ) -> None:
-        self.packages: list[TestedPackage] = []
-        self.diagnostics: list[Diagnostic] = []
-        self.variables: set[str] = set()
-        self.outside_files: set[str] = set()
-        """Sources and data that the tests use and that are not the project's or Go's own."""
+    def __init__(self, pool: WorkerPool, project: GoProject) -> None:
+        self.servers: dict[str, list[str]] = {}
+        self.unsteady: set[str] = set()
         self._pool = pool
-        self._toolchain = toolchain
-        self._folders = {package.import_path: package.folder for package in layout.packages}
-        self.reach = Reach(self._folders)
-        self._workspace = pool.worker(0).workspace
-        self._workspace.restore(self._workspace.pristine)
-        self.builder = Builder(toolchain, pool.worker(0))
-        self.launcher = Launcher(toolchain, pool.worker(0))
-        self.binaries: dict[str, Path] = {}
-        self.unbuilt: list[TestedPackage] = []
-        """Those whose tests do not compile, and that --skip-failing left out."""
-        self._known = {package.folder: package for package in layout.packages}
+        self._project = project
+        self._launcher = project.launcher(0)
+        self._builds = project.builds
+        self._dependencies = project.dependencies
+        self._memory = project.memory
+        self._can_be_kept = True
+
+    def compile(self, folder: str) -> None:
+        """For a package that no test links. Raises `BuildError`."""
+        target = self._project.listing.packages.get(folder)
+        state = self._dependencies.build_state(target) if target else ""
+        if not state or self._memory.compiled.get(folder) != state:
+            self._launcher.compile(self._builds.plain, folder)
+            self._memory.compiled[folder] = state
+
+    def run(self, package: TestedPackage) -> None:
+        """Fill in `package.run`, from memory as far as that holds. Raises `BuildError`."""
+        build_state = self._dependencies.build_state(package.target)
+        package.run = self._memory.runs.pop(package.folder, PackageRun())
+        known = {
+            test: footprint
+            for test, footprint in package.run.footprints.items()
+            if footprint.state == self._dependencies.state(package, test)
+        }
+        self._can_be_kept = True
+        if WHOLE not in known:
+            earlier, package.run = package.run, PackageRun()
+            self._run_again(package, {t: known[t] for t in known if t not in earlier.untraceable})
+        elif package.run.build_state != build_state:
+            self._is_traceable(package)
+        package.run.build_state = build_state
+        # A test that was left out for failing may have failed by chance.
+        if self._can_be_kept and not package.run.left_out:
+            self._memory.runs[package.folder] = package.run
+
+    def _is_traceable(self, package: TestedPackage) -> bool:
         try:
-            self._find_tested(layout, sources)
-        except BuildError as error:
-            raise _not_building(error, "") from error
-        for package in list(self.packages):
-            try:
-                self._run(package)
-            except BuildError as error:
-                self._leave_out(package.folder, error)
-                self.packages.remove(package)
-                self.unbuilt.append(package)
-        self._list_untested_blocks(layout, sources)
-        if not any(each.tests for each in self.packages) and not self._is_own_package_only:
-            raise GazeError("go found no tests to run; write one, or check the arguments after --")
+            self._launcher.binary(self._builds.traced, package)
+        except BuildError:
+            self._launcher.binary(self._builds.plain, package)
+            return False
+        return True
 
-    @property
-    def _is_own_package_only(self) -> bool:
-        return self._pool.project.settings.run.own_package_only
+    def _run_again(self, package: TestedPackage, known: dict[str, Footprint]) -> None:
+        run = package.run
+        whole = self._whole(package) if self._is_traceable(package) else None
+        if whole:
+            run.tests = [*whole.transcript.started, *sorted(run.untraceable)]
+            run.footprints[WHOLE] = self._footprint(whole)
+            for test in run.tests:
+                if footprint := known.get(test) or self._alone(package, test):
+                    run.footprints[test] = footprint
+            run.has_shared_state = not run.footprints.keys() >= {*run.tests}
+            run.has_shared_state |= self._has_another_course(package, whole)
+        else:
+            self._without_tracing(package)
+        for test, footprint in run.footprints.items() if self._pool.store.is_kept else ():
+            footprint.state = self._dependencies.state(package, test)
 
-    def _leave_out(self, folder: str, error: BuildError) -> None:
-        if not self._pool.project.settings.run.skip_failing:
-            raise _not_building(error, ", or leave that package out with --skip-failing") from error
-        self.diagnostics.append(not_compiling(self._known[folder], str(error)))
+    def _launch(self, build: Build, package: TestedPackage, test: str = WHOLE) -> Run:
+        run = self._launcher.run_clean(build, Step(package, (test,)))
+        activity = self._launcher.worker.activity()
+        opened = self._project.inputs.opened(activity.read)
+        self._memory.shared |= opened
+        self._dependencies.note_opened(opened)
+        for _, address in activity.servers:
+            users = self.servers.setdefault(address, [])
+            users += [name for name in [package.name_of(test)] if test and name not in users]
+            # The server outlasts a run, so tests may need names that no earlier run has used.
+            self._can_be_kept = self._builds.is_seeded = False
+        return run
 
-    def _find_tested(self, layout: Layout, sources: SourceCache) -> None:
-        modules = sorted({package.module for package in layout.packages})
-        listed = {each.import_path: each for m in modules for each in self.builder.list_packages(m)}
-        measured = {folder_of(file) for file in layout.measured}
-        for package in layout.packages:
-            binary = listed.get(f"{package.import_path}.test")
-            linked = (path.partition(" ")[0] for path in (binary.deps if binary else ()))
-            links = frozenset(self._folders[path] for path in linked if path in self._folders)
-            judged = {package.folder} if self._is_own_package_only else links | {package.folder}
-            if binary and not measured.isdisjoint(judged):
-                self.packages.append(TestedPackage(package, links | {package.folder}, sources))
-        for each in listed.values():
-            self._note_outside(each)
+    def _footprint(self, run: Run) -> Footprint:
+        footprint = self._dependencies.footprint(run.trace.segments if run.trace else ())
+        footprint.seconds = run.seconds
+        is_long = run.seconds > _MANY_SECONDS or (run.trace and run.trace.steps > _MANY_STEPS)
+        footprint.is_slow = bool(is_long or footprint.starts_programs)
+        return footprint
 
-    def _note_outside(self, package: Listed) -> None:
-        fixed = (self._workspace.root, *self._toolchain.caches)
-        if not package.standard and not any(map(Path(package.dir).is_relative_to, fixed)):
-            files = (os.path.realpath(f"{package.dir}/{file}") for file in package.go_files)
-            self.outside_files.update(files)
+    def _whole(self, package: TestedPackage) -> Run | None:
+        """Without the tests that cannot pass, once the cause is known. None if that is all."""
+        builds, run = self._builds, package.run
+        while True:
+            whole = self._steadily(builds.traced, package, WHOLE)
+            if whole.transcript.status == 0:
+                return whole
+            culprits = set(whole.transcript.culprits())
+            if builds.is_seeded and builds.draws_random_numbers:
+                builds.is_seeded = False
+                if (unseeded := self._launch(builds.traced, package)).transcript.status == 0:
+                    self._memory.is_seeded = False
+                    return unseeded
+                builds.is_seeded = True
+            earlier, run.untraceable = run.untraceable, run.untraceable | culprits
+            if whole.seconds > _LONGEST_RETRIED and whole.transcript.hung:
+                self._give_up(package, whole, culprits)
+            plain = self._launch(builds.plain, package)
+            failing = set(plain.transcript.culprits())
+            if failing := culprits if WHOLE in failing else failing:
+                run.untraceable = earlier - failing
+                self._leave_out(package, plain, failing)
+            elif WHOLE in culprits or culprits <= earlier:
+                return None
 
-    def _covered(self, folders: frozenset[str]) -> str:
-        return "-coverpkg=" + ",".join(
-            p for p, folder in self._folders.items() if folder in folders
-        )
+    def _steadily(self, build: Build, package: TestedPackage, test: str) -> Run:
+        """A run that fails is made again, and if it then passes its culprits are unsteady."""
+        first = self._launch(build, package, test)
+        is_hopeless = first.transcript.hung and first.seconds > _LONGEST_RETRIED
+        if first.transcript.status == 0 or is_hopeless:
+            return first
+        again = self._launch(build, package, test)
+        if unsteady := again.transcript.passed.intersection(first.transcript.culprits()):
+            self.unsteady.update(map(package.name_of, unsteady))
+            self._can_be_kept = False
+        return again
 
-    def _run(self, package: TestedPackage) -> None:
-        binary = self._toolchain.folder / f"covered-{len(self.binaries)}.test"
-        self.binaries[package.folder] = binary
-        mode = "atomic" if "-race" in self._toolchain.build_flags else "count"
-        covered = frozenset({package.folder}) if self._is_own_package_only else package.links
-        self._workspace.restore(self._workspace.pristine)
-        self.builder.build_tests(
-            package.folder, binary, [f"-covermode={mode}", self._covered(covered)]
-        )
-        whole = self._profiled(package, "")
-        package.tests = whole.started
-        while whole.status and self._pool.project.settings.run.skip_failing and whole.failing():
-            whole = self._without_failing(package, whole)
-        self.require_passing(package, whole, "")
-        for test in package.tests:
-            if self._profiled(package, test).status != 0:
-                package.needy.add(test)
+    def _leave_out(self, package: TestedPackage, run: Run, failing: set[str]) -> None:
+        can_skip = WHOLE not in failing and not failing <= package.run.left_out
+        if not (can_skip and self._pool.project.settings.run.skip_failing):
+            self._give_up(package, run, failing)
+        package.run.left_out |= failing
 
-    def _without_failing(self, package: TestedPackage, failed: Transcript) -> Transcript:
-        if failed.crash or not set(failed.failing()) <= set(package.tests):
-            # A crash hid the tests that come after it.
-            self.require_passing(package, failed, ", in a way that cannot be left out,")
-        names = ", ".join(map(package.name_of, failed.failing()))
-        message = f"These tests already fail and are left out: {names}"
-        self.diagnostics.append(Diagnostic("skipped-failing", message))
-        package.tests = [test for test in package.tests if test not in failed.failing()]
-        package.has_skips = True
-        return self._profiled(package, "")
+    def _give_up(self, package: TestedPackage, run: Run, failing: Iterable[str]) -> NoReturn:
+        raise explain_failure(self._launcher, package, run, sorted(failing))
 
-    def _profiled(self, package: TestedPackage, test: str) -> Transcript:
-        self._workspace.restore(self._workspace.pristine)
-        profile, log = (self._workspace.temporary / name for name in ("gaze.cover", "gaze.log"))
-        flags = [f"-test.coverprofile={profile}", f"-test.testlogfile={log}"]
-        binary = self.binaries[package.folder]
-        transcript, seconds = self.launcher.run(
-            package, binary, [test] if test else None, flags, PATIENT if test else None
-        )
-        if not test or transcript.status == 0:
-            package.seconds[test] = seconds
-        with contextlib.suppress(FileNotFoundError):
-            if test or transcript.status == 0:
-                self.reach.add((package.folder, test), profile.read_text())
-            self._note_inputs(log.read_text(errors="replace"))
-        return transcript
+    def _alone(self, package: TestedPackage, test: str) -> Footprint | None:
+        """None if it needs the tests before it."""
+        if test not in package.run.untraceable:
+            run = self._steadily(self._builds.traced, package, test)
+            return self._footprint(run) if run.transcript.status == 0 else None
+        plain = self._launch(self._builds.plain, package, test)
+        if plain.transcript.status != 0:
+            package.run.unbounded.add(test)
+            return None
+        footprint = self._footprint(self._launch(self._builds.traced, package, test))
+        footprint.seconds = plain.seconds
+        # The trace ends where the test failed. It is believed if the test needs no other code.
+        trap = self._builds.trapped(footprint.blocks)
+        if footprint.starts_programs or self._launch(trap, package, test).transcript.status != 0:
+            package.run.unbounded.add(test)
+        trap.discard()
+        return footprint
 
-    def _note_inputs(self, log: str) -> None:
-        for action, _, name in (line.partition(" ") for line in log.splitlines()):
-            is_outside = name.startswith("/") and not name.startswith(
-                (str(self._pool.folder), "/dev", "/proc", "/sys")
-            )
-            if action == "getenv":
-                self.variables.add(name)
-            elif action == "open" and is_outside:
-                self.outside_files.add(name)
+    def _without_tracing(self, package: TestedPackage) -> None:
+        run = package.run
+        run.untraceable = set()
+        while (plain := self._steadily(self._builds.plain, package, WHOLE)).transcript.status != 0:
+            self._leave_out(package, plain, set(plain.transcript.culprits()))
+        run.tests = [test for test in plain.transcript.started if TEST_NAME.fullmatch(test)]
+        run.untraceable = run.unbounded = {WHOLE, *run.tests}
+        starts_programs = package.target.may_start_programs
+        run.footprints = {WHOLE: Footprint(seconds=plain.seconds, starts_programs=starts_programs)}
 
-    def _list_untested_blocks(self, layout: Layout, sources: SourceCache) -> None:
-        """A package that no test links has statements all the same, and none of them has run."""
-        known = {folder_of(file) for file in self.reach.blocks()}
-        known.update(*(package.links for package in self.unbuilt))
-        for folder in sorted({folder_of(file) for file in layout.measured} - known):
-            profile = self._toolchain.folder / "untested.cover"
-            try:
-                self.builder.list_blocks(folder, profile)
-            except BuildError as error:
-                self._leave_out(folder, error)
-                self.unbuilt.append(
-                    TestedPackage(self._known[folder], frozenset({folder}), sources)
-                )
-            else:
-                self.reach.add((folder, ""), profile.read_text())
-
-    def require_passing(self, package: TestedPackage, transcript: Transcript, when: str) -> None:
-        if transcript.status == 0:
-            return
-        names = ", ".join(map(package.name_of, transcript.failing() or [transcript.current]))
-        remedy = "Mend them, or leave them out with --skip-failing or `-- -skip NAME`"
-        if transcript.denied:
-            remedy = f"For {transcript.denied}, use --allow-write or run.allow_write"
-        raise GazeError(
-            f"these tests fail{when} with no edit made: {names}. {remedy}. They printed:\n"
-            + self.launcher.sandbox.log_tail()[-_MOST_SHOWN_CHARACTERS:]
-        )
-
-
-def _not_building(error: BuildError, other_remedy: str) -> GazeError:
-    return GazeError(
-        "the Go code or its tests do not build with no edit made; make `go test ./...` "
-        f"pass{other_remedy}. Go said:\n{str(error)[-_MOST_SHOWN_CHARACTERS:]}"
-    )
+    def _has_another_course(self, package: TestedPackage, whole: Run) -> bool:
+        """Whether some test does more after the others than alone, as when it checks their work."""
+        segments = whole.trace.segments if whole.trace else []
+        for segment in segments:
+            alone = package.run.footprints.get(segment.test)
+            if alone and segment.test in package.declared:
+                mark = package.declared[segment.test][1].mark
+                together = self._dependencies.footprint([segment]).blocks.get(mark, set())
+                if not together <= alone.blocks.get(mark, set()):
+                    return True
+        return False

@@ -1,74 +1,145 @@
-"""Which tests run which statements, from a coverage profile of each test run alone."""
+"""Which tests can notice an edit."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
+from typing import NamedTuple
 
-from gaze.languages.go.source import Source, first_line, last_line
+from gaze.languages.go.blocks import CodeFile
+from gaze.languages.go.layout import folder_of
+from gaze.languages.go.running.launcher import Step
+from gaze.languages.go.running.packages import WHOLE, TestedPackage
 from gaze.model.code import Edit
 from gaze.project.coverage_formats import Block
 
-Test = tuple[str, str]
-"""A package's folder, and a test in it. The empty name stands for the package's whole run."""
-Place = tuple[int, int, int, int, int]
+Test = tuple[TestedPackage, str]
 
-# Above this many statements, a test is tried only after the quick ones.
-_HEAVY = 200_000
+
+class Place(NamedTuple):
+    """Where an edit is. With no blocks it is outside any function."""
+
+    file: str
+    blocks: tuple[tuple[int, int], ...] | None
+    """Each a function's mark and a position in its blocks."""
+
+
+class Scope(NamedTuple):
+    steps: list[Step]
+    """The quick ones first."""
+    plain_steps: list[Step]
+    """Those that need a build with nothing in it but the edit."""
+    is_reached: bool
+    tests: frozenset[str]
 
 
 class Reach:
-    def __init__(self, folders: Mapping[str, str]) -> None:
-        """`folders` has the project's packages by import path."""
-        self.heavy: set[Test] = set()
-        self._folders = folders
-        self._tests: dict[str, dict[Place, set[Test]]] = {}
-        self._known: dict[str, set[Test]] = {}
+    def __init__(
+        self,
+        packages: Sequence[TestedPackage],
+        code: Callable[[str], CodeFile],
+        own_package_only: bool,
+        is_plain: bool,
+    ) -> None:
+        self._packages = packages
+        self._code = code
+        self._own_package_only = own_package_only
+        self._is_plain = is_plain
+        self._calling = cache(self._find_calling)
+        self._scope = cache(self._find_scope)
 
-    def add(self, test: Test, profile: str) -> None:
-        work = 0
-        for line in profile.splitlines()[1:]:
-            block, _, count = line.rpartition(" ")
-            if block not in self._known:
-                self._known[block] = self._tests_of(block)
-            if count != "0":
-                self._known[block].add(test)
-                work += int(count)
-        if work > _HEAVY:
-            self.heavy.add(test)
+    def scope(self, edit: Edit) -> Scope:
+        return self._scope(self._place(edit))
 
-    def _tests_of(self, block: str) -> set[Test]:
-        path, _, numbers = block.rpartition(":")
-        package, _, name = path.rpartition("/")
-        if package not in self._folders:
-            return set()
-        a, b, c, d, e = map(int, numbers.replace(".", " ").replace(",", " ").split())
-        file = f"{self._folders[package]}/{name}".removeprefix("./")
-        return self._tests.setdefault(file, {}).setdefault((a, b, c, d, e), set())
+    def _place(self, edit: Edit) -> Place:
+        if edit.start == edit.end == 0:
+            return self._lines(edit.file, edit.first_line, edit.last_line)
+        function = self._code(edit.file).function_at(edit.start)
+        if function is None:
+            return Place(edit.file, None)
+        return Place(edit.file, ((function.mark, function.block_at(edit.start)),))
 
-    def blocks(self) -> dict[str, list[Block]]:
+    def _lines(self, file: str, first: int, last: int) -> Place:
+        blocks = (
+            (function.mark, position)
+            for function in self._code(file).functions
+            if function.node.start_point[0] < last and first <= function.node.end_point[0] + 1
+            for position, block in enumerate(function.blocks)
+            if block.first_line <= last and first <= block.last_line
+        )
+        return Place(file, tuple(blocks))
+
+    def _find_calling(self, mark: int) -> list[tuple[Test, set[int]]]:
+        return [
+            ((package, test), footprint.blocks[mark])
+            for package in self._packages
+            for test, footprint in package.run.footprints.items()
+            if mark in footprint.blocks
+        ]
+
+    def _reaching(self, place: Place) -> set[Test]:
+        if place.blocks is None:
+            return {
+                (package, test)
+                for package in self._packages
+                for test, footprint in package.run.footprints.items()
+                if folder_of(place.file) in footprint.folders | package.links
+            }
         return {
-            file: [
-                Block(*place, any(not test for _, test in tests)) for place, tests in found.items()
-            ]
-            for file, found in self._tests.items()
+            (package, test)
+            for mark, position in place.blocks
+            for (package, test), positions in self._calling(mark)
+            if position in positions or test in package.run.untraceable
         }
 
-    def on_lines(self, file: str, first: int, last: int) -> set[Test]:
-        found = self._tests.get(file, {}).items()
-        return set().union(*(t for place, t in found if place[0] <= last and first <= place[2]))
+    def on_lines(self, file: str, first: int, last: int) -> Iterator[Test]:
+        return (test for test in self._reaching(self._lines(file, first, last)) if test[1] != WHOLE)
 
-    def of_edit(self, edit: Edit, source: Source) -> set[Test] | None:
-        """None for code outside any function, which every test that links it may see."""
-        if edit.start == edit.end == 0:
-            return self.on_lines(edit.file, edit.first_line, edit.last_line)
-        function = next(
-            (n for n in source.root.named_children if n.start_byte <= edit.start < n.end_byte), None
-        )
-        if function is None or function.type not in ("function_declaration", "method_declaration"):
-            return None
-        line = source.raw.count(b"\n", 0, edit.start) + 1
-        point = line, edit.start - source.raw.rfind(b"\n", 0, edit.start)
-        found = self._tests.get(edit.file, {}).items()
-        holding = [tests for place, tests in found if place[:2] <= point < place[2:4]]
-        if holding:
-            return set().union(*holding)
-        # A `case` condition is in no block.
-        return self.on_lines(edit.file, first_line(function), last_line(function))
+    def _find_scope(self, place: Place) -> Scope:
+        folder, reaching = folder_of(place.file), self._reaching(place)
+        own = [package for package in self._packages if package.folder == folder]
+        others = [] if self._own_package_only else [p for p in self._packages if p not in own]
+        quick, slow, plain, is_reached = [], [], [], False
+        for package in (*own, *others):
+            run, is_linked = package.run, folder in package.links
+            seen = [test for test in (*run.tests, WHOLE) if (package, test) in reaching]
+            unseen = [t for t in run.unbounded if is_linked or package.footprint(t).starts_programs]
+            readers = [t for t, each in run.footprints.items() if f"={place.file}" in each.lookups]
+            is_reached = is_reached or bool(seen or unseen)
+            if self._is_plain:
+                is_judge = is_linked or bool(seen or unseen or readers)
+                is_judge = is_judge or package.footprint(WHOLE).starts_programs
+                plain += [Step(package, (WHOLE,))] if is_judge else []
+                continue
+            alone = [test for test in seen if test != WHOLE]
+            # The whole run may reach code that no test does alone, or feed a later test.
+            needs_whole = WHOLE in seen and (run.has_shared_state or not alone)
+            readers = [test for test in readers if test != WHOLE] or readers
+            untraced = {*unseen, *readers, *run.untraceable.intersection(alone)}
+            if not untraced <= run.footprints.keys() - {WHOLE}:
+                plain.append(Step(package, (WHOLE,)))
+                needs_whole, untraced = False, {*untraced, *run.untraceable}
+            else:
+                plain += (Step(package, (test,)) for test in sorted(untraced))
+            traced = [test for test in alone if test not in untraced]
+            quick.append(Step(package, tuple(t for t in traced if not run.footprints[t].is_slow)))
+            slow.append(Step(package, tuple(t for t in traced if run.footprints[t].is_slow)))
+            slow += [Step(package, (WHOLE,))] if needs_whole else []
+        steps = [step for step in (*quick, *slow) if step.tests]
+        names = (step.package.name_of(test) for step in (*steps, *plain) for test in step.tests)
+        return Scope(steps, plain, is_reached, frozenset(names))
+
+    def blocks(self, file: str) -> list[Block]:
+        """As `go test -cover` has them, with the tests of every package counted."""
+        found: list[Block] = []
+        for function in self._code(file).functions:
+            runs = (
+                positions
+                for (package, test), positions in self._calling(function.mark)
+                if test == WHOLE or test in package.run.untraceable
+                if package.folder == folder_of(file) or not self._own_package_only
+            )
+            executed = set[int]().union(*runs)
+            found += (
+                Block(block.first_line, 0, block.last_line, 0, block.statements, at in executed)
+                for at, block in enumerate(function.blocks)
+            )
+        return found

@@ -1,215 +1,294 @@
 """Judges an edit to Go code: by its switch where it has one, or else by building it."""
 
-import os
-import shutil
-from collections.abc import Callable, Collection, Iterator
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
-from pathlib import Path
 from typing import Protocol
 
 from msgspec import structs
 
 from gaze.engine.confirmation import undecided
-from gaze.engine.pool import Worker
-from gaze.engine.suite import Order
+from gaze.engine.inputs import ALL_CODE, UNSEEN
+from gaze.engine.suite import Needs, Order
 from gaze.languages.go.layout import folder_of
 from gaze.languages.go.running import switches
-from gaze.languages.go.running.packages import HASTY, PATIENT, Launcher, TestedPackage
-from gaze.languages.go.running.switchboard import Switchboard
-from gaze.languages.go.running.toolchain import Builder, BuildError, Toolchain
-from gaze.languages.go.running.transcript import Transcript
-from gaze.languages.go.source import Source
+from gaze.languages.go.running.builds import Build, Builds
+from gaze.languages.go.running.launcher import Launcher, Run, Step
+from gaze.languages.go.running.needs import Dependencies
+from gaze.languages.go.running.packages import WHOLE, TestedPackage
+from gaze.languages.go.running.reach import Reach, Test
+from gaze.languages.go.running.switched_build import SwitchedBuild
+from gaze.languages.go.running.toolchain import BuildError
 from gaze.model.code import Edit
-from gaze.model.outcome import Ending, Goal, Trial
+from gaze.model.outcome import Ending, Goal, Need, Trial
 
-COMPILING = ""
-"""The step that stands for building the edit."""
-Step = tuple[TestedPackage, list[str] | None]
-"""Some tests of a package, or all of them."""
-Launch = Callable[[TestedPackage, list[str] | None, bool], Transcript]
+# A failure is repeated once, and once more if that is quick and the test has passed too seldom to
+# show that it is steady.
+_QUICK_SECONDS, _MANY_PASSES = 0.5, 30
+
+Launch = Callable[[Step], Run]
 
 
-class Plan(Protocol):
-    switchboard: Switchboard
+class Knowledge(Protocol):
+    """What the clean run taught, for every runner."""
 
-    def source(self, file: str) -> Source: ...
+    builds: Builds
+    switched: SwitchedBuild
+    reach: Reach
+    dependencies: Dependencies
+    needs: Needs
+    tests: Mapping[str, Test]
 
     def obstacle(self, edit: Edit) -> str | None:
         """Why the edit cannot be judged at all."""
 
-    def judges(self, edit: Edit) -> list[TestedPackage]:
-        """The packages whose tests may see the edit, its own first."""
-
-    def steps(self, edit: Edit) -> list[Step]:
-        """The tests that reach the edit, the quick ones first."""
-
-    def failing(self, launcher: Launcher, tests: Collection[str]) -> set[str]:
-        """Run these tests with no edit."""
+    def note_sees_switch(self, test: str) -> None: ...
 
 
-class _Unsafe(Exception):
-    """A shortcut may have changed the verdict."""
+def compiling_step(folder: str) -> str:
+    """In place of a test's name. Even an edit that no test reaches may fail to compile."""
+    return f"{folder}::go build"
 
 
 class GoRunner:
-    def __init__(self, toolchain: Toolchain, worker: Worker, plan: Plan) -> None:
-        self._worker = worker
-        self._plan = plan
-        self._folder = toolchain.folder / f"worker-{worker.workspace.folder.name}"
-        self._folder.mkdir()
-        self._launcher = Launcher(toolchain, worker)
-        self._builder = Builder(toolchain, worker)
+    def __init__(self, launcher: Launcher, known: Knowledge) -> None:
         self.suspects: set[str] = set()
-        self._links: dict[Path, Path] = {}
-        self._controls: dict[tuple[Edit, str, str], bool] = {}
+        self._launcher = launcher
+        self._known = known
+        self._controls: dict[tuple[Edit, Step], bool] = {}
+        self._hosts: dict[str, Build] = {}
+        """The unedited build in which each test that has failed is to pass."""
+        self._failed_in_whole: set[str] = set()
+        self._passes: Counter[Test] = Counter()
 
     def failing(self, tests: Collection[str]) -> set[str]:
-        with self._worker.pool.machine.together(), self._on_disk(None):
-            return self._plan.failing(self._launcher, tests)
+        groups: dict[tuple[Build, TestedPackage], list[str]] = {}
+        for name in sorted(self._known.tests.keys() & tests):
+            package, test = self._known.tests[name]
+            is_alone = test in package.run.footprints and name not in self._failed_in_whole
+            host = self._hosts.get(name) or self._known.builds.plain
+            groups.setdefault((host, package), []).append(test if is_alone else WHOLE)
+        failing: set[str] = set()
+        for (build, package), own in groups.items():
+            step = Step(package, (WHOLE,) if WHOLE in own else tuple(own))
+            transcript = self._launcher.run(build, step, stops_early=False).transcript
+            for name in map(package.name_of, transcript.culprits()):
+                failing.add(name)
+                self._hosts.setdefault(name, build)
+        return failing
 
     def judge(self, order: Order) -> list[Trial]:
-        board, edit, goal = self._plan.switchboard, order.edit, order.goal
-        if obstacle := self._plan.obstacle(edit):
-            return [Trial(COMPILING, Ending.UNDECIDED, reason=obstacle)]
-        if edit in board.broken:
-            return _not_compiling(board.broken[edit])
-        if edit in board.numbers:
-            try:
-                return self._switched(edit, goal)
-            except _Unsafe:
-                pass
-        return self._rebuilt(edit, goal)
-
-    def _switched(self, edit: Edit, goal: Goal) -> list[Trial]:
-        board = self._plan.switchboard
-        launch = partial(self._launch_switched, edit, board.numbers[edit])
-        trials, blamed = self._run(edit, goal, self._plan.steps(edit), launch)
-        if any(trial.ending is Ending.UNDECIDED for trial in trials):
-            raise _Unsafe
-        copy = switches.unchanged(edit, self._plan.source(edit.file))
-        control = board.numbers.get(copy)
-        for package, test in blamed:
-            # The copy adds a frame to the stack, which code that asks for its caller can see.
-            key = (copy, package.folder, test)
-            if key not in self._controls:
-                tests = None if not test or test in package.needy else [test]
-                self._controls[key] = bool(
-                    control
-                    and self._launch_switched(None, control, package, tests, True).status == 0
-                )
-            if not self._controls[key]:
-                raise _Unsafe
-        return trials
-
-    def _launch_switched(
-        self,
-        edit: Edit | None,
-        number: int,
-        package: TestedPackage,
-        tests: list[str] | None,
-        stop: bool,
-    ) -> Transcript:
-        shared = self._plan.switchboard.binaries[package.folder]
-        if shared not in self._links:
-            self._links[shared] = self._folder / f"{len(self._links)}.test"
-            os.link(shared, self._links[shared])
-        switch = os.open(f"{self._links[shared]}.edit", os.O_WRONLY | os.O_CREAT, 0o600)
-        os.write(switch, b"%012d" % number)
-        os.close(switch)
-        # Only a test that runs `go` itself reads the sources.
-        return self._launch(
-            edit if package.spawning else None, self._links[shared], package, tests, stop
+        compiling = compiling_step(folder_of(order.edit.file))
+        if obstacle := self._known.obstacle(order.edit):
+            return [Trial(compiling, Ending.UNDECIDED, reason=obstacle)]
+        self._launcher.observed.write_bytes(b"")
+        trials, needs = [Trial(compiling)], self._needs_of_compiling(order.edit)
+        complaint = self._known.switched.broken.get(order.edit)
+        try:
+            trials += self._tried(order) if complaint is None else []
+        except BuildError as error:
+            last_line = str(error).strip().rpartition("\n")[2]
+            complaint = last_line.rpartition(".go:")[2].partition(" ")[2]
+            needs |= {ALL_CODE}
+        if complaint is not None:
+            trials = [Trial(compiling, Ending.INVALID, reason=f"it does not compile: {complaint}")]
+        if order.goal is Goal.OBSERVATION:
+            self._launcher.worker.observed.write_bytes(self._launcher.observed.read_bytes())
+        return (
+            [structs.replace(each, needs=each.needs | needs) for each in trials]
+            if needs
+            else trials
         )
 
-    def _rebuilt(self, edit: Edit, goal: Goal) -> list[Trial]:
-        judges = self._plan.judges(edit)
-        built: dict[str, Path] = {}
+    def _needs_of_compiling(self, edit: Edit) -> frozenset[Need]:
+        """Whether most edits compile depends on no function but their own."""
+        code = self._known.builds.code(edit.file)
+        if switches.dropped_imports(edit, code.source):
+            return frozenset({f"={edit.file}"})
+        node = code.source.root.first_named_child_for_byte(edit.start)
+        is_constant = node is not None and node.type in ("const_declaration", "type_declaration")
+        return frozenset({ALL_CODE} if is_constant else ())
 
-        def launch(package: TestedPackage, tests: list[str] | None, stop: bool) -> Transcript:
-            if package.folder not in built:
-                built[package.folder] = self._folder / "rebuilt" / f"{len(built)}.test"
-                with self._on_disk(edit), self._worker.pool.machine.together():
-                    self._builder.build_tests(package.folder, built[package.folder])
-            return self._launch(edit, built[package.folder], package, tests, stop)
-
-        try:
-            if not judges:
-                with self._on_disk(edit):
-                    self._builder.compile(folder_of(edit.file), ())
-            return self._run(edit, goal, [(package, None) for package in judges], launch)[0]
-        except BuildError as error:
-            return _not_compiling(
-                str(error).strip().splitlines()[-1].rpartition(".go:")[2].partition(" ")[2]
-            )
-        finally:
-            shutil.rmtree(self._folder / "rebuilt", ignore_errors=True)
+    def _tried(self, order: Order) -> list[Trial]:
+        known, edit = self._known, order.edit
+        scope, number = known.reach.scope(edit), known.switched.numbers.get(edit)
+        steps, plain_steps = _ordered(scope.steps, order), _ordered(scope.plain_steps, order)
+        trials: list[Trial] = []
+        if number:
+            build, passes = known.switched.build, partial(self._copy_passes, edit)
+            launch = partial(self._launch, build, order.goal, number)
+            trials, steps = self._judged(steps, order.goal, launch, build, passes)
+        elif not steps and not plain_steps:
+            with self._edited(edit, is_traced=False) as build:
+                self._launcher.compile(build, folder_of(edit.file))
+        for is_traced, left in ((True, steps), (False, plain_steps)):
+            if left and not any(trial.settles(order.goal) for trial in trials):
+                host = known.builds.traced if is_traced else known.builds.plain
+                with self._edited(edit, is_traced) as build:
+                    launch = partial(self._launch, build, order.goal, 0)
+                    trials += self._judged(left, order.goal, launch, host, lambda _: True)[0]
+        return trials
 
     @contextmanager
-    def _on_disk(self, edit: Edit | None) -> Iterator[None]:
-        workspace = self._worker.workspace
-        with workspace.prepared(workspace.pristine, edit):
-            if edit:
-                support = switches.support_files(self._plan.source(edit.file), [edit], False)
-                for file, content in support.items():
-                    (workspace.root / file).write_bytes(content)
-            yield
+    def _edited(self, edit: Edit, is_traced: bool) -> Iterator[Build]:
+        build = self._known.builds.edited(edit, is_traced)
+        try:
+            yield build
+        finally:
+            build.discard()
 
-    def _launch(
+    def _launch(self, build: Build, goal: Goal, number: int, step: Step) -> Run:
+        return self._launcher.run(build, step, number, stops_early=goal is not Goal.EVERY)
+
+    def _copy_passes(self, edit: Edit, step: Step) -> bool:
+        """The copy adds a frame to the stack and has another name, which a test can see."""
+        switched = self._known.switched
+        copy = switches.unchanged(edit, self._known.builds.code(edit.file))
+        if (copy, step) not in self._controls:
+            number = switched.numbers.get(copy)
+            run = self._launcher.run(switched.build, step, number) if number else None
+            self._controls[copy, step] = run is not None and run.transcript.status == 0
+        return self._controls[copy, step]
+
+    def _judged(
         self,
-        edit: Edit | None,
-        binary: Path,
-        package: TestedPackage,
-        tests: list[str] | None,
-        stop: bool,
-    ) -> Transcript:
-        machine = self._worker.pool.machine
-        for turn, patience in ((machine.together, HASTY), (machine.alone, PATIENT)):
-            with turn(), self._on_disk(edit):
-                flags = ["-test.failfast"] if stop else []
-                transcript, _ = self._launcher.run(package, binary, tests, flags, patience)
-            # A busy machine or another worker's use of a port is no fault of the edit.
-            if transcript.status is not None and not transcript.is_contended:
-                break
-        return transcript
-
-    def _run(
-        self, edit: Edit, goal: Goal, steps: list[Step], launch: Launch
-    ) -> tuple[list[Trial], list[tuple[TestedPackage, str]]]:
-        """The trials, and the tests on which they rest."""
-        trials = [Trial(COMPILING)]
-        blamed: list[tuple[TestedPackage, str]] = []
+        steps: list[Step],
+        goal: Goal,
+        launch: Launch,
+        host: Build,
+        passes: Callable[[Step], bool],
+    ) -> tuple[list[Trial], list[Step]]:
+        """The trials, and the steps that fail in this kind of build even without the edit."""
+        trials: list[Trial] = []
+        doubted: list[Step] = []
         pending = steps[::-1]
-        while pending:
-            package, tests = pending.pop()
-            run = launch(package, tests, goal is not Goal.EVERY)
-            failing = run.failing()
-            passed = run.started if run.status else tests or package.tests
-            passed = [t for t in passed if t not in failing and not (run.hung and t == run.current)]
-            trials += (Trial(package.name_of(test)) for test in passed if run.status is not None)
-            if failing:
-                alone = None if tests is None or not failing[0] else failing[:1]
-                if not blamed and failing[0] not in launch(package, alone, True).failing():
-                    self.suspects.add(package.name_of(failing[0]))
-                    return [undecided(package.name_of(failing[0]))], []
-                failures = [
-                    structs.replace(each, is_repeated=True) for each in package.failures(run)
-                ]
-                trials += failures
-                if not blamed or any(each.assertion for each in failures):
-                    blamed.append((package, failing[0]))
-                if any(each.settles(goal) for each in failures):
-                    break
-                # A crash ends the process, and a later test may yet fail at an assertion.
-                rest = [test for test in tests or package.tests if test not in run.started]
-                pending += [(package, rest)] if rest and run.started else []
-            if run.hung:
-                name = package.name_of(run.current)
+        while pending and not any(trial.settles(goal) for trial in trials):
+            step = pending.pop()
+            package, run = step.package, launch(step)
+            for test in step.tests:
+                self._hosts.setdefault(package.name_of(test), host)
+            transcript, needs = run.transcript, self._unusual(step, run)
+            passed = [t for t in step.tests if transcript.status == 0 or t in transcript.passed]
+            trials += (Trial(package.name_of(test), needs=needs(test)) for test in passed)
+            self._passes.update((package, test) for test in passed)
+            if transcript.status == 0:
+                continue
+            culprits = self._culprits(step, run, goal)
+            names = [package.name_of(test) for test in culprits]
+            is_single = len(culprits) == 1 and culprits[0] != WHOLE and not step.is_whole
+            alone = Step(package, tuple(culprits)) if is_single else step
+            self._hosts |= dict.fromkeys(names, host)
+            repeated = self._repeated(launch, run, step, alone, culprits[0])
+            if not repeated:
+                self.suspects.add(names[0])
+                return [*trials, undecided(names[0])], []
+            if passes(repeated[0]):
+                trials += self._catches(*repeated, culprits)
+            else:
+                self._hosts |= dict.fromkeys(names, self._known.builds.traced)
+                self.suspects.add(names[0])
+                self._known.note_sees_switch(names[0])
+                doubted.append(repeated[0])
+                if repeated[0] == step:
+                    continue
+            # A crash ends the process, and a later test may yet fail at an assertion.
+            tests = package.run.tests if step.is_whole else step.tests
+            over = {
+                *transcript.passed,
+                *culprits,
+                *(package.run.untraceable if host.tracing else ()),
+            }
+            rest = [t for t in tests if t not in over and t in package.run.footprints]
+            if WHOLE in culprits:
+                rest = []
+            if step.is_whole and WHOLE not in culprits:
+                trials.append(Trial(package.name_of(WHOLE), needs=needs(WHOLE)))
+            pending += [Step(package, tuple(rest))] if rest else []
+        return trials, doubted
+
+    def _culprits(self, step: Step, run: Run, goal: Goal) -> list[str]:
+        """One, unless every failure is wanted."""
+        transcript, package = run.transcript, step.package
+        asked = {WHOLE, *(package.run.tests if step.is_whole else step.tests)}
+        culprits = [test for test in transcript.culprits() if test in asked] or [WHOLE]
+        if len(culprits) == 1 or goal is Goal.EVERY:
+            return culprits
+        return [max(culprits, key=lambda test: package.failure(transcript, test).settles(goal))]
+
+    def _repeated(
+        self, launch: Launch, first: Run, step: Step, alone: Step, test: str
+    ) -> tuple[Step, Run] | None:
+        """As few tests as fail again and again, with their run."""
+        if first.transcript.hung and not first.transcript.failing():
+            return step, first
+        for chosen in dict.fromkeys([alone, step]):
+            again = launch(chosen)
+            if again.transcript.status != 0:
+                is_enough = self._passes[step.package, test] > _MANY_PASSES
+                is_enough = is_enough or again.seconds > _QUICK_SECONDS
+                is_steady = is_enough or launch(chosen).transcript.status != 0
+                is_alike = test in again.transcript.failing()
+                return None if not is_steady else (chosen, again) if is_alike else (step, first)
+        return None
+
+    def _catches(self, step: Step, run: Run, culprits: Sequence[str]) -> Iterator[Trial]:
+        package, transcript = step.package, run.transcript
+        # What the tests before it did may be why it failed.
+        is_alone = len(step.tests) == 1 and not step.is_whole and step.tests[0] in culprits
+        usual = (self._known.needs.by_test.get(package.name_of(t), ()) for t in step.tests)
+        more = self._unusual(step, run)(WHOLE).union(*(() if is_alone else usual))
+        for test in culprits:
+            name = package.name_of(test)
+            self._failed_in_whole.update([name] if step.is_whole else [])
+            if transcript.hung and test not in transcript.failing():
                 reason = f"{name} ran into a limit on time or memory"
-                trials.append(Trial(name, Ending.HUNG, reason=reason))
-                break
-        return trials, blamed
+                yield Trial(name, Ending.HUNG, reason=reason, needs=more)
+            else:
+                failure = package.failure(transcript, test)
+                yield structs.replace(failure, is_repeated=True, needs=more)
+
+    def _unusual(self, step: Step, run: Run) -> Callable[[str], frozenset[Need]]:
+        """What each test needed that it does not with no edit. For WHOLE, what any of them did."""
+        usual, name_of = self._known.needs.by_test, step.package.name_of
+        if not usual or not run.trace:
+            return lambda _: UNSEEN if usual else frozenset()
+        start, *segments = run.trace.segments
+        needs_of = self._known.dependencies.of_segment
+        begun = [segment.test for segment in segments]
+        # Where a test calls another, or starts itself as a child, they cannot be told apart.
+        if step.is_whole or len(step.tests) == 1 or begun != list(run.transcript.started):
+            every = needs_of(start).union(*map(needs_of, segments))
+            return lambda test: every - usual[name_of(step.tests[0] if test == WHOLE else test)]
+        # What only the edit made one test do, such as filling a cache, may serve those after it.
+        found: dict[str, frozenset[Need]] = {}
+        more = frozenset[Need]()
+        parallel = run.transcript.parallel
+        for segment in segments:
+            own = usual.get(name_of(segment.test), frozenset())
+            if not found:
+                more = needs_of(start) - own
+            if segment is not segments[-1] or not parallel:
+                more |= needs_of(segment) - own
+            found[segment.test] = more
+        # Parallel tests run together, after the last has begun.
+        if segments:
+            last = needs_of(segments[-1])
+            for test in {segments[-1].test, *parallel} if parallel else ():
+                found[test] = more | (last - usual.get(name_of(test), frozenset()))
+        found[WHOLE] = more.union(*found.values())
+        return lambda test: found.get(test, found[WHOLE])
 
 
-def _not_compiling(message: str) -> list[Trial]:
-    return [Trial(COMPILING, Ending.INVALID, reason=f"it does not compile: {message}")]
+def _ordered(steps: Iterable[Step], order: Order) -> list[Step]:
+    """Without the tests that are done. The likeliest goes first and alone, then the other hints."""
+    ranks = {name: min(rank, 1) for rank, name in reversed(list(enumerate(order.likely)))}
+    ranked: list[list[Step]] = [[], [], []]
+    for package, tests in steps:
+        groups: list[list[str]] = [[], [], []]
+        for test in tests:
+            if (name := package.name_of(test)) not in order.done:
+                groups[ranks.get(name, 2)].append(test)
+        for rank, group in enumerate(groups):
+            ranked[rank] += [Step(package, tuple(group))] if group else []
+    return [step for each in ranked for step in each]

@@ -1,30 +1,30 @@
 """The tests of a project's Go packages, once they have run clean."""
 
-import re
-import tempfile
-from collections.abc import Collection, Mapping, Sequence
+import os
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
-from pathlib import Path
 
-from gaze.engine.inputs import ALL_CODE, Inputs, Syntax
+from gaze.engine.inputs import ALL_VARIABLES, VOLATILE_VARIABLES
 from gaze.engine.pool import WorkerPool
 from gaze.engine.suite import Needs, Profile
+from gaze.languages.go.compiling import not_compiling
 from gaze.languages.go.layout import Layout, folder_of
 from gaze.languages.go.running.clean_run import CleanRun
-from gaze.languages.go.running.packages import Launcher, TestedPackage
-from gaze.languages.go.running.reach import Test
-from gaze.languages.go.running.runner import COMPILING, GoRunner, Step
-from gaze.languages.go.running.switchboard import Switchboard
-from gaze.languages.go.running.toolchain import Toolchain
-from gaze.languages.go.source import Source, SourceCache
+from gaze.languages.go.running.failures import not_building
+from gaze.languages.go.running.packages import WHOLE, TestedPackage
+from gaze.languages.go.running.project import GoProject
+from gaze.languages.go.running.reach import Reach, Test
+from gaze.languages.go.running.runner import GoRunner, compiling_step
+from gaze.languages.go.running.switched_build import SwitchedBuild
+from gaze.languages.go.running.toolchain import BuildError
+from gaze.languages.go.source import SourceCache
 from gaze.model.code import Edit
-from gaze.model.errors import GazeError
+from gaze.model.errors import Diagnostic, GazeError
 from gaze.project.coverage_formats import Block
-from gaze.project.digests import digest
 
 _MOST_SUGGESTED = 3
 _BUILD_SECONDS = 5
-_SET_BY_GAZE = frozenset({"HOME", "PWD", "TMPDIR", "GOCACHE"})
+_MANY_BUILDS = 20
 
 
 class GoSuite:
@@ -36,112 +36,136 @@ class GoSuite:
                 "sources on the command line"
             )
         self._pool = pool
-        self._layout = layout
-        self._sources = sources
-        self._toolchain = Toolchain(pool)
+        self._measured = layout.measured
+        self._project = project = GoProject(pool, layout, sources)
+        self.inputs, self.builds = project.inputs, project.builds
+        self.dependencies = project.dependencies
+        self.diagnostics: list[Diagnostic] = []
+        self._packages: list[TestedPackage] = []
+        self._unbuilt: dict[str, frozenset[str]] = {}
+        """What is linked by each package that does not compile, and --skip-failing left out."""
         pool.begin_clean_run()
-        self._clean = CleanRun(pool, self._toolchain, layout, sources)
-        self._runners: dict[int, GoRunner] = {}
-        self._reaching = cache(self._find_reaching)
-        self.diagnostics = self._clean.diagnostics
-        self.switchboard = self._new_switchboard()
-        files = [file for file in pool.project.files if file.endswith(".go")]
-        self.inputs = Inputs(pool, Syntax(files, re.compile(rb"(\Z)"), lambda _: ()), {})
-        activity = pool.worker(0).activity()
-        self.servers: dict[str, list[str]] = {address: [] for _, address in activity.servers}
-        self.unsteady: set[str] = set()
-        names = (each.name_of(test) for each in self._clean.packages for test in each.tests)
-        shared = {ALL_CODE, *pool.contents.entries, *self.inputs.opened(activity.read)}
-        shared |= {*self._clean.outside_files, *(f"${name}" for name in self._clean.variables)}
-        self.needs = Needs(
-            digest(
-                pool.circumstances(),
-                self._toolchain.decisive_settings(),
-                self.inputs.layout_digest(),
-            ),
-            frozenset(shared),
-            dict.fromkeys([COMPILING, *names], frozenset()),
+        clean = CleanRun(pool, project)
+        self._run_clean(clean)
+        self.servers, self.unsteady = clean.servers, clean.unsteady
+        self.reach = Reach(
+            self._packages, project.code, self._run.own_package_only, self._run.runner == "plain"
+        )
+        self.tests: Mapping[str, Test] = {
+            package.name_of(test): (package, test)
+            for package in self._packages
+            for test in (WHOLE, *package.run.tests)
+        }
+        self.needs = self._needs()
+        self.switched = SwitchedBuild(self.builds, ())
+        self.runner = cache(lambda worker: GoRunner(project.launcher(worker), self))
+
+    def _tested(self) -> Iterator[TestedPackage]:
+        """Those that link measured code, or may run a command that does."""
+        project, measured = self._project, {folder_of(file) for file in self._measured}
+        commands = (each for each in project.listing.packages.values() if each.is_command)
+        is_in_command = any(not measured.isdisjoint(each.links) for each in commands)
+        for folder, target in sorted(project.listing.tests.items()):
+            package = project.packages[folder]
+            may_run = not measured.isdisjoint(target.links)
+            may_run = may_run or (is_in_command and target.may_start_programs)
+            is_named = project.toolchain.arguments.selects(folder, package.import_path)
+            if is_named and (folder in measured if self._run.own_package_only else may_run):
+                yield TestedPackage(package, target, project.code)
+
+    def _run_clean(self, clean: CleanRun) -> None:
+        project, measured = self._project, {folder_of(file) for file in self._measured}
+        for package in self._tested():
+            try:
+                clean.run(package)
+                self._packages.append(package)
+                self._note_left_out(package)
+            except BuildError as error:
+                self._leave_out(package.folder, package.links, error)
+        linked = (*(package.links for package in self._packages), *self._unbuilt.values())
+        for folder in sorted(measured.difference(*linked)):
+            try:
+                clean.compile(folder)
+            except BuildError as error:
+                self._leave_out(folder, frozenset({folder}), error)
+        if not any(each.run.tests for each in self._packages) and not self._run.own_package_only:
+            raise GazeError("go found no tests to run; write one, or check the arguments after --")
+        project.remember()
+
+    def _leave_out(self, folder: str, links: frozenset[str], error: BuildError) -> None:
+        if not self._run.skip_failing:
+            raise not_building(error, ", or leave that package out with --skip-failing") from error
+        self.diagnostics.append(not_compiling(self._project.packages[folder], str(error)))
+        self._unbuilt[folder] = links
+
+    def _note_left_out(self, package: TestedPackage) -> None:
+        if names := ", ".join(map(package.name_of, sorted(package.run.left_out))):
+            message = f"These tests already fail and are left out: {names}"
+            self.diagnostics.append(Diagnostic("skipped-failing", message))
+        if tests := sorted(package.run.untraceable):
+            names = ", ".join(map(package.name_of, [WHOLE] if WHOLE in tests else tests))
+            self._note_slow(
+                f"These tests pass only without the counters that Gaze adds to the code: {names}. "
+                "An edit that they may reach, and no other test catches, is built on its own."
+            )
+
+    def _note_slow(self, message: str) -> None:
+        if (note := Diagnostic("slow-build", message)) not in self.diagnostics:
+            self.diagnostics.append(note)
+
+    def note_sees_switch(self, test: str) -> None:
+        self._note_slow(
+            f"{test} fails when a function is called through Gaze's switch, as it may if it looks "
+            "at the stack. An edit that it reaches, and no other test catches, is built on its own."
         )
 
-    def _new_switchboard(self) -> Switchboard:
-        folder = Path(tempfile.mkdtemp(prefix="switched-", dir=self._toolchain.folder))
-        return Switchboard(self._clean.builder, folder, self.source)
-
-    def source(self, file: str) -> Source:
-        source = self._sources.get(file)
-        assert source, "only a file that was read can have edits"
-        return source
+    def _needs(self) -> Needs:
+        if not self._pool.store.is_kept:
+            return Needs("", frozenset(), {})
+        dependencies = self.dependencies
+        by_test = {name: dependencies.of_test(*test) for name, test in self.tests.items()}
+        for folder in {folder_of(file) for file in self._measured}:
+            by_test[compiling_step(folder)] = dependencies.of_compiling(folder)
+        return Needs(self._project.settings, frozenset(self._project.memory.shared), by_test)
 
     def expect(self, edits: Sequence[Edit]) -> None:
-        if edits and self._run.runner != "plain":
-            workspace = self._pool.worker(0).workspace
-            workspace.restore(workspace.pristine)
-            paths = {package.folder: package.import_path for package in self._layout.packages}
-            self.switchboard = self._new_switchboard()
-            judged = [edit for edit in edits if not self.obstacle(edit)]
-            self.switchboard.build(judged, self._clean.packages, paths)
-            self._check_switches()
-
-    def _check_switches(self) -> None:
-        """With every switch off the tests must pass; one that counts allocations may not."""
-        board, workspace = self.switchboard, self._pool.worker(0).workspace
-        for package in self._clean.packages:
-            if board.numbers and package.folder in board.binaries:
-                workspace.restore(workspace.pristine)
-                run, _ = self._clean.launcher.run(package, board.binaries[package.folder], None)
-                if run.status != 0:
-                    board.numbers = {
-                        edit: number
-                        for edit, number in board.numbers.items()
-                        if folder_of(edit.file) not in package.links
-                    }
-
-    def runner(self, worker: int) -> GoRunner:
-        if worker not in self._runners:
-            self._runners[worker] = GoRunner(self._toolchain, self._pool.worker(worker), self)
-        return self._runners[worker]
+        if self._run.runner == "plain":
+            return
+        project, judged = self._project, [edit for edit in edits if not self.obstacle(edit)]
+        self.switched = switched = SwitchedBuild(self.builds, judged)
+        scopes = (self.reach.scope(edit) for edit in judged if edit in switched.numbers)
+        reaching = {step.package for scope in scopes for step in scope.steps}
+        # Every error is wanted, not the first ten. Inlining so many copies would only cost time.
+        flags = {f: f"-gcflags={each.import_path}=-e -l" for f, each in project.packages.items()}
+        flags = {} if "gcflags" in project.toolchain.arguments.given else flags
+        switched.make(project.launcher(0), [p for p in self._packages if p in reaching], flags)
+        others = {edit for edit in judged if edit not in switched.numbers} - switched.broken.keys()
+        if switched.complaint:
+            self._note_slow(
+                f"{len(others)} edits are each built on their own, as they do not compile "
+                f"together: {switched.complaint}"
+            )
+        elif len(others) >= _MANY_BUILDS:
+            self._note_slow(
+                f"{len(others)} edits are each built on their own, as they are outside any "
+                "function, in one that calls recover, or may leave an import unused."
+            )
 
     def obstacle(self, edit: Edit) -> str | None:
         folder, alone = folder_of(edit.file), self._run.own_package_only
-        for package in self._clean.unbuilt:
-            if folder == package.folder or (folder in package.links and not alone):
-                return f"{package.folder} does not compile, and its tests could see this edit"
+        for unbuilt, links in self._unbuilt.items():
+            if folder == unbuilt or (folder in links and not alone):
+                return f"{unbuilt} does not compile, and its tests could see this edit"
         return None
 
-    def judges(self, edit: Edit) -> list[TestedPackage]:
-        folder = folder_of(edit.file)
-        linking = [package for package in self._clean.packages if folder in package.links]
-        own = [package for package in linking if package.folder == folder]
-        if self._run.own_package_only:
-            return own
-        others = (p for p in self._clean.packages if p not in own and (p in linking or p.spawning))
-        return [*own, *others]
-
-    def _find_reaching(self, edit: Edit) -> set[Test] | None:
-        return self._clean.reach.of_edit(edit, self.source(edit.file))
-
-    def steps(self, edit: Edit) -> list[Step]:
-        reaching = self._reaching(edit) or set()
-        quick: list[Step] = []
-        slow: list[Step] = []
-        for package in self.judges(edit):
-            folder = package.folder
-            tests = [t for t in package.tests if (folder, t) in reaching or t in package.spawning]
-            steady = [test for test in tests if test not in package.needy]
-            heavy = [
-                test
-                for test in steady
-                if (folder, test) in self._clean.reach.heavy or test in package.spawning
-            ]
-            quick.append((package, [test for test in steady if test not in heavy]))
-            slow.append((package, heavy))
-            # The whole run may reach code that no test does alone, or feed a needy test.
-            if (folder, "") in reaching and (package.needy or not tests):
-                slow.append((package, None))
-        return [(package, tests) for package, tests in quick + slow if tests != []]
-
     def blocks(self) -> dict[str, list[Block]]:
-        return self._clean.reach.blocks()
+        """Of the measured files, as far as they could be traced."""
+        traced = [each for each in self._packages if WHOLE not in each.run.untraceable]
+        others = [each.links for each in self._packages if each not in traced]
+        unknown = frozenset[str]().union(*self._unbuilt.values(), *others)
+        unknown = unknown.difference(*(package.links for package in traced))
+        files = (file for file in self._measured if folder_of(file) not in unknown)
+        return {file: self.reach.blocks(file) for file in files if file in self.builds.files}
 
     def executed_lines(self) -> Mapping[str, frozenset[int]]:
         return {
@@ -152,44 +176,29 @@ class GoSuite:
         }
 
     def is_reached(self, edit: Edit) -> bool:
-        folders = {p.folder for p in self.judges(edit) if folder_of(edit.file) in p.links}
-        reaching = self._reaching(edit)
-        return bool(folders) if reaching is None else any(f in folders for f, _ in reaching)
+        return self.reach.scope(edit).is_reached
 
     def tests_for(self, edit: Edit) -> frozenset[str]:
-        steps = self.steps(edit)
-        names = (each.name_of(test) for each, tests in steps for test in tests or each.tests)
-        # Even an edit that no test reaches is an error if it does not compile.
-        return frozenset([COMPILING, *names])
+        return self.reach.scope(edit).tests | {compiling_step(folder_of(edit.file))}
 
     def tests_reaching(
         self, file: str, first_line: int, last_line: int, function: str
     ) -> list[str]:
-        packages = {package.folder: package for package in self._clean.packages}
         word = function.rpartition(".")[2].lower()
         tests = sorted(
-            (word not in test.lower(), folder != folder_of(file), packages[folder].name_of(test))
-            for folder, test in self._clean.reach.on_lines(file, first_line, last_line)
-            if test
+            (word not in test.lower(), package.folder != folder_of(file), package.name_of(test))
+            for package, test in self.reach.on_lines(file, first_line, last_line)
         )
         return [name for *_, name in tests[:_MOST_SUGGESTED]]
 
     def profile(self) -> Profile:
-        packages = self._clean.packages
+        needs = set().union(*(self.dependencies.of_test(each, WHOLE) for each in self._packages))
+        read = {need[1:] for need in needs if isinstance(need, str) and need.startswith("$")}
+        variables = set(os.environ) if ALL_VARIABLES in needs else read
+        footprints = (each for p in self._packages for each in p.run.footprints.values())
         return Profile(
-            self._toolchain.decisive_settings(),
-            [package.name_of(test) for package in packages for test in package.tests],
-            sorted(self._clean.variables - _SET_BY_GAZE),
-            sum(sum(package.seconds.values()) + _BUILD_SECONDS for package in packages),
+            self._project.toolchain.decisive_settings(),
+            [name for name, (_, test) in self.tests.items() if test != WHOLE],
+            sorted(variables - VOLATILE_VARIABLES - {"GOCACHE"}),
+            sum(each.seconds for each in footprints) + _BUILD_SECONDS * len(self._packages),
         )
-
-    def failing(self, launcher: Launcher, tests: Collection[str]) -> set[str]:
-        failing: set[str] = set()
-        for package in self._clean.packages:
-            if own := [test for test in ["", *package.tests] if package.name_of(test) in tests]:
-                is_whole = "" in own or not package.needy.isdisjoint(own)
-                binary = self._clean.binaries[package.folder]
-                run, _ = launcher.run(package, binary, None if is_whole else own)
-                if run.status != 0:
-                    failing.update(map(package.name_of, run.failing() or [run.current]))
-        return failing

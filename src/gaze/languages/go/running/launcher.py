@@ -1,0 +1,196 @@
+"""Builds and runs test binaries on one worker."""
+
+import math
+import os
+import shutil
+import tempfile
+import time
+from collections.abc import Collection
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from gaze.engine import observation
+from gaze.engine.pool import PARALLELISM, Worker
+from gaze.engine.sandbox import Sandbox
+from gaze.languages.go.running.builds import Build, Builds
+from gaze.languages.go.running.instrumentation import support_file
+from gaze.languages.go.running.packages import WHOLE, TestedPackage
+from gaze.languages.go.running.toolchain import Builder, BuildError, Toolchain
+from gaze.languages.go.running.trace import Trace, TraceFiles
+from gaze.languages.go.running.transcript import Output, Transcript
+
+_CPU_SECONDS, _SLOWDOWN = 1.0, 10.0
+_HASTY, _PATIENT = 1.0, 5.0
+"""Seconds on the clock, beyond what the clean run suggests. Only patience can show a hang."""
+_GRACE_SECONDS = 5.0
+
+
+class Step(NamedTuple):
+    """Tests to run in one process, which takes them in the order in which they are declared."""
+
+    package: TestedPackage
+    tests: tuple[str, ...]
+    """Or only WHOLE."""
+
+    @property
+    def is_whole(self) -> bool:
+        return self.tests == (WHOLE,)
+
+
+class Run(NamedTuple):
+    transcript: Transcript
+    seconds: float
+    trace: Trace | None
+
+
+class Launcher:
+    def __init__(self, toolchain: Toolchain, builds: Builds, worker: Worker) -> None:
+        self.worker = worker
+        self._toolchain = toolchain
+        self._builds = builds
+        # An instrumented process works this name out from where it is.
+        self._folder = worker.workspace.folder.with_suffix(".go")
+        self._folder.mkdir()
+        self.builder = Builder(toolchain, worker, self._folder)
+        self.trace_files = TraceFiles(self._folder)
+        self.observed = self._folder / "observed"
+        """The worker's own file would not outlast the first of an edit's runs."""
+        self.observed.touch()
+        self.variables = toolchain.tests_environment(worker)
+        self.variables[observation.VARIABLE] = str(self.observed)
+        self._cap = float(worker.pool.project.settings.run.mutation_timeout or "inf")
+        self._needs_own_paths = False
+
+    @cached_property
+    def sandbox(self) -> Sandbox:
+        writable = (self._toolchain.tests_cache, self.observed, *self.trace_files.paths)
+        return self.worker.sandbox(writable)
+
+    def compile(self, build: Build, folder: str) -> None:
+        self.worker.workspace.restore(build.snapshot)
+        with self.worker.pool.machine.together():
+            self.builder.compile(folder, build.flags)
+
+    def binary(self, build: Build, package: TestedPackage) -> Path:
+        key, first = (self.worker.number, package.folder), build.binaries.get((0, package.folder))
+        is_borrowed = key in build.binaries and first and first.samefile(build.binaries[key])
+        if key not in build.binaries or (self._needs_own_paths and is_borrowed):
+            binary = Path(tempfile.mkdtemp(dir=self._folder), package.binary_name)
+            if first and not self._needs_own_paths:
+                os.link(first, binary)
+            else:
+                self._build(build, package, binary)
+            build.binaries[key] = binary
+        return build.binaries[key]
+
+    def _build(self, build: Build, package: TestedPackage, binary: Path) -> None:
+        workspace, started = self.worker.workspace, time.monotonic()
+        workspace.restore(build.snapshot)
+        # Only for this build: a `go test` that a test runs has a logger of its own.
+        for code in list(package.files.values())[:1]:
+            if build.tracing and self._toolchain.reports_lookups:
+                for file, content in support_file(code, "gaze_lookup_test.go", "lookup").items():
+                    (workspace.root / file).write_bytes(content)
+        try:
+            with self.worker.pool.machine.together():
+                self.builder.build_tests(package.folder, binary, build.flags)
+        except BaseException:
+            shutil.rmtree(binary.parent)
+            raise
+        self._builds.slowest = max(self._builds.slowest, time.monotonic() - started)
+
+    def run_clean(self, build: Build, step: Step) -> Run:
+        """With every block reported, and as long as `go test` would wait."""
+        limit = self._toolchain.arguments.timeout_seconds
+        reported = build.tracing.counters if build.tracing else 0
+        return self._run(build, step, 0, reported, False, (limit and limit + _GRACE_SECONDS, None))
+
+    def run(self, build: Build, step: Step, switch: int = 0, stops_early: bool = True) -> Run:
+        machine, package = self.worker.pool.machine, step.package
+        allowed = _SLOWDOWN * package.expected_seconds(step.tests)
+        if any(package.footprint(test).starts_programs for test in step.tests):
+            allowed += 3 * self._builds.slowest  # It may compile what the clean run found cached.
+        cpu_seconds = math.ceil(_CPU_SECONDS + allowed * PARALLELISM)
+        reported = build.tracing.function_counters if build.tracing else 0
+        self.binary(build, package)
+        for turn, patience in ((machine.together, _HASTY), (machine.alone, _PATIENT)):
+            limits = min(self._cap, patience + allowed), cpu_seconds
+            with turn():
+                run = self._run(build, step, switch, reported, stops_early, limits)
+            if self._has_strayed(run):
+                self._needs_own_paths = True
+                return self.run(build, step, switch, stops_early)
+            # A busy machine or another worker's use of a port is no fault of the edit.
+            if run.transcript.status is not None and not run.transcript.is_contended:
+                break
+        return run
+
+    def passes_in_place(self, package: TestedPackage) -> bool:
+        """Under `go test` in the user's own folder, where it can be kept from writing."""
+        pool, arguments = self.worker.pool, self._toolchain.arguments
+        if not pool.confined:
+            return False
+        options = arguments.test | self._choice(self._builds.plain, Step(package, (WHOLE,)))
+        flags = [f"-{name}={value}" for name, value in options.items()]
+        words = ["-count=1", "-vet=off", *flags, ".", "-args", *arguments.custom]
+        try:
+            self.builder.run(pool.project.root / package.folder, "test", *words)
+        except BuildError:
+            return False
+        return True
+
+    def _has_strayed(self, run: Run) -> bool:
+        """A test that finds files by `runtime.Caller` goes to the copy in which it was built."""
+        if not self.worker.number or self._needs_own_paths:
+            return False
+        first = f"{self.worker.pool.folder}/0/"
+        segments = run.trace.segments if run.trace else ()
+        paths = (lookup[1:] for segment in segments for lookup in segment.lookups)
+        is_denied = (run.transcript.denied or "").startswith(first)
+        return is_denied or any(path.startswith(os.fsencode(first)) for path in paths)
+
+    def _run(
+        self,
+        build: Build,
+        step: Step,
+        switch: int,
+        reported: int,
+        stops_early: bool,
+        limits: tuple[float | None, int | None],
+    ) -> Run:
+        arguments, workspace = self._toolchain.arguments, self.worker.workspace
+        wrapper = [shutil.which(each) or each for each in arguments.wrapper[:1]]
+        argv = [*wrapper, *arguments.wrapper[1:], str(self.binary(build, step.package))]
+        options = {**arguments.test, **self._choice(build, step), "paniconexit0": "true"}
+        # With a timer running, Go cannot tell that every goroutine is asleep.
+        if step.package.asks_for_deadline or not build.tracing:
+            options["timeout"] = arguments.timeout
+        # It may be `-v` that an untraceable test minds.
+        if build.tracing or not step.package.run.untraceable:
+            options["v"] = "true"
+        options |= {"failfast": "true"} if stops_early else {}
+        argv += [*(f"-test.{name}={value}" for name, value in options.items()), *arguments.custom]
+        workspace.restore(build.snapshot)
+        if build.tracing:
+            self.trace_files.reset(build.tracing.counters, reported, switch, self._builds.is_seeded)
+        cwd, output = workspace.root / step.package.folder, Output()
+        variables = self.variables | {"PWD": str(cwd)}
+        status, seconds = self.sandbox.run_piped(argv, cwd, variables, *limits, output.take)
+        transcript = Transcript(status, output.text(), f"{workspace.folder}/")
+        return Run(transcript, seconds, self.trace_files.read() if build.tracing else None)
+
+    def _choice(self, build: Build, step: Step) -> dict[str, str]:
+        given, run = self._toolchain.arguments.test, step.package.run
+        skipped: Collection[str] = run.left_out | run.untraceable if build.tracing else run.left_out
+        if not step.is_whole:
+            skipped = {*run.tests, *skipped}.difference(step.tests)
+            # The user's own pattern may choose subtests.
+            if "/" not in given.get("run", "") and len(step.tests) <= max(1, len(skipped)):
+                return {"run": _pattern(step.tests)}
+        patterns = [given.get("skip"), _pattern(skipped) if skipped else None]
+        return {"skip": "|".join(filter(None, patterns))}
+
+
+def _pattern(tests: Collection[str]) -> str:
+    return f"^({'|'.join(sorted(tests))})$"
