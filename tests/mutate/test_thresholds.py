@@ -46,10 +46,10 @@ def test_rounding_does_not_pass_a_gate():
     assert (result.summary.score, result.exit_status) == (66.66, 1)
 
 
-@pytest.mark.parametrize(("found", "score"), [([], 100), (mutants(error=2), None)])
-def test_no_gate_passes_with_nothing_scored(found, score):
+@pytest.mark.parametrize("found", [[], mutants(error=2)])
+def test_no_gate_passes_with_nothing_scored(found):
     result = report(found)
-    assert result.summary.score == score
+    assert result.summary.score is None
     assert [gate.status for gate in result.gates] == ["unmeasured"] * 3
 
 
