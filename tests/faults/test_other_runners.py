@@ -69,7 +69,7 @@ def statuses(project, command):
     return {(m["function"], m["status"], m["killed_by"]) for m in result.json["mutants"]}
 
 
-@pytest.mark.parametrize("runner", ["unittest", "pytest"])
+@pytest.mark.parametrize("runner", ["unittest", "unittest && true", "pytest && true"])
 def test_an_assertion_is_placed_under_a_command(make_project, runner):
     report = make_project(UNITTEST).check(f"--test-command=python -m {runner}")
     assert report.effect("total")["sites"][0]["assertion"] == "test_shop.py:8"
@@ -86,10 +86,10 @@ def test_a_kill_names_its_unittest(make_project):
     }
 
 
-def test_django_runs_through_manage_py(make_project):
+def test_django_runs_through_manage_py_with_no_settings(make_project):
     project = make_project(DJANGO, bare=True)
     before = project.snapshot()
-    assert statuses(project, "--test-command=python manage.py test") == {
+    assert statuses(project, "--jobs=2") == {
         ("Order.total", "killed", "store.tests.Orders.test_total"),
         ("Order.unasserted", "survived", None),
     }
@@ -112,3 +112,42 @@ def test_a_bare_exit_status_proves_no_assertion(make_project):
 def test_a_command_that_measures_nothing_is_refused(make_project, command, cause):
     stderr = make_project(UNITTEST).check(f"--test-command={command}", status=2).stderr
     assert any(words in stderr for words in cause.split("|"))
+
+
+RUNTESTS = """
+    import sys, unittest
+    def run(name):
+        suite = unittest.defaultTestLoader.loadTestsFromName(name)
+        return unittest.TextTestRunner().run(suite).wasSuccessful()
+    sys.exit(not all(map(run, {})))
+"""
+LOGGED = """
+    import unittest, shop
+    print("imported", file=open({0!r}, "a"))
+
+    class Others(unittest.TestCase):
+        def test_product(self):
+            self.assertEqual(shop.unasserted(3, 4), 12)
+
+        def test_nothing(self):
+            print("ran", file=open({0!r}, "a"))
+"""
+
+
+def test_a_script_gets_a_warm_start_and_only_the_tests_that_matter(make_project, tmp_path):
+    log = tmp_path / "log"
+    log.touch()
+    shop = SHOP.replace("a * b", "a * b + 1 - 1 + 2 - 2")
+    files = {"runtests.py": RUNTESTS.format(["test_more"]), "test_more.py": LOGGED.format(str(log))}
+    project = make_project({"shop.py": shop, **files})
+    result = project.gaze("mutate", "--format=json", "-j1", "--allow-write", log)
+    assert sum(each["status"] == "killed" for each in result.json["mutants"]) > 8
+    assert (log.read_text().count("imported"), log.read_text().count("ran")) == (2, 3)
+
+
+def test_a_script_that_runs_two_suites_is_run_whole_and_says_so(make_project):
+    more = LOGGED.format("/dev/null")
+    script = RUNTESTS.format(["test_shop", "test_more"])
+    report = make_project({**UNITTEST, "runtests.py": script, "test_more.py": more}).check()
+    assert report.verdict("total") == report.verdict("unasserted") == "checked"
+    assert "more than one suite" in str(report.json["diagnostics"])

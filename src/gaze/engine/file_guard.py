@@ -49,8 +49,18 @@ _MOVING_CALLS = {
 
 
 class FileGuard:
-    def __init__(self, writable: Sequence[str], claims: str, note: Callable[[bytes], None]) -> None:
-        """With nothing `writable`, the system confines no writes, and neither does this."""
+    def __init__(
+        self,
+        writable: Sequence[str],
+        claims: str,
+        note: Callable[[bytes], None],
+        copied: tuple[bytes, bytes],
+    ) -> None:
+        """With nothing `writable`, the system confines no writes, and neither does this.
+
+        `copied` is the checkout and the worker's copy of it, each ending in a slash.
+        """
+        self._checkout, self._copy = copied
         self._writable = tuple(
             os.path.join(os.path.realpath(os.fsencode(path)), b"")
             for path in (*writable, "/dev/pts")
@@ -68,8 +78,8 @@ class FileGuard:
                 call, _AT, int.from_bytes(seccomp.memory(call[0], call[3], 8), sys.byteorder)
             ),
             "creat": lambda call: self._open(call, _PATH, os.O_WRONLY | os.O_CREAT | os.O_TRUNC),
-            "execve": lambda call: self._open(call, _PATH, os.O_RDONLY),
-            "execveat": lambda call: self._open(call, _AT, os.O_RDONLY),
+            "execve": lambda call: self._open(call, _PATH, os.O_RDONLY, runs=True),
+            "execveat": lambda call: self._open(call, _AT, os.O_RDONLY, runs=True),
         }
         if self._is_confined:
             for name, (place, follows) in _ATTRIBUTE_CALLS.items():
@@ -82,10 +92,13 @@ class FileGuard:
                 handlers[name] = partial(self._move, *places)
         return handlers
 
-    def _open(self, call: Call, place: Place, flags: int) -> int | None:
+    def _open(self, call: Call, place: Place, flags: int, runs: bool = False) -> int | bytes | None:
         path = _path(call, place)
         if not flags & _NOT_READING and path not in self._seen:
             self._note_read(path)
+        is_redirected = self._is_confined and not runs and path.startswith(self._checkout)
+        if is_redirected and (instead := self._in_the_copy(path, flags)):
+            return instead
         if not flags & _CHANGING or not self._is_confined:
             return None
         real = real_path(call[0], path, follow=not flags & (os.O_NOFOLLOW | os.O_EXCL))
@@ -98,6 +111,17 @@ class FileGuard:
         # The one fails on what exists, and a folder is opened so only to make a nameless file.
         is_exclusive = flags & os.O_CREAT and flags & os.O_EXCL
         return refusal if refusal and not is_exclusive and not os.path.isdir(real) else None
+
+    def _in_the_copy(self, path: bytes, flags: int) -> int | bytes | None:
+        """A Python that finds the checkout by its own means must still get the edited code."""
+        twin = os.path.normpath(self._copy + path.removeprefix(self._checkout))
+        folder, is_bytecode, name = twin.rpartition(b"/__pycache__/")
+        source = b"%s/%s.py" % (folder, name.partition(b".")[0]) if is_bytecode else twin
+        # What the copy only links to, such as a virtual environment, is the same in both.
+        is_copied = source.endswith(b".py") and real_path(0, source, follow=True) == source
+        if not (is_copied and os.path.isfile(source)):
+            return None
+        return errno.ENOENT if is_bytecode else None if flags & _CHANGING else twin
 
     def _note_read(self, path: bytes) -> None:
         # After a link, `..` does not lead back to where the path came from.

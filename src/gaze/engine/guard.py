@@ -62,7 +62,9 @@ class Guard:
             os.write(journal, entry + b"\0")
 
         self._handlers: dict[str, Handler] = {
-            **FileGuard(writable, self._claims, note).handlers(),
+            **FileGuard(
+                writable, self._claims, note, self._ledger.load(f"copy-{worker}")
+            ).handlers(),
             **ServerGuard(self._ledger, worker, note).handlers(),
             # What goes through a ring passes no filter. Libraries then use ordinary calls.
             "io_uring_setup": lambda _: errno.ENOSYS,
@@ -85,7 +87,7 @@ class Guard:
         os.wait()
         sys.exit()
 
-    def _handle(self, handler: Handler, call: Call) -> int | None:
+    def _handle(self, handler: Handler, call: Call) -> int | bytes | None:
         try:
             return handler(call)
         except seccomp.Hidden:

@@ -97,6 +97,9 @@ class WorkerPool:
         self.diagnostics: list[Diagnostic] = []
         self.confined = confinement.is_available()
         self.is_watched = guard.is_available()
+        self.redirects_reads = self.confined and self.is_watched
+        """Tests that open a Python file of the checkout get the one in their copy."""
+        self.tries_faults = True
         self._servers = Servers(project)
         self._shares_a_server = False
         self._closed_ports: frozenset[int] = frozenset()
@@ -170,6 +173,8 @@ class WorkerPool:
     def worker(self, number: int) -> Worker:
         if number not in self._workers:
             workspace = Workspace(self.folder / str(number), self.place, self.copy)
+            copied = (os.fsencode(f"{each}/") for each in (self.checkout, workspace.root))
+            self.ledger.store(f"copy-{number}", tuple(copied))
             self._workers[number] = Worker(self, number, workspace)
         return self._workers[number]
 

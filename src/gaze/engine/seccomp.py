@@ -11,8 +11,8 @@ from collections.abc import Callable, Iterable, Mapping
 
 Call = tuple[int, ...]
 """The thread that made a system call, and then its six arguments."""
-Handler = Callable[[Call], int | None]
-"""Returns the error that the call fails with, or nothing to let it run."""
+Handler = Callable[[Call], int | bytes | None]
+"""Returns the error that the call fails with, a file to open instead, or nothing to let it run."""
 
 # The numbers on x86_64 and on aarch64, which lacks the older calls.
 _NUMBERS = {
@@ -73,6 +73,7 @@ _LOAD, _JUMP_IF_EQUAL, _RETURN = 0x20, 0x15, 0x06
 _NUMBER_AT, _MACHINE_AT = 0, 4
 _NOTIFICATION = struct.Struct("QI4xi12x6Q")
 _RESPONSE = struct.Struct("QqiI")
+_ADDITION, _ADD_DESCRIPTOR, _ADD_AND_SEND = struct.Struct("QIIII"), 0x40182103, 2
 _PR_SET_NO_NEW_PRIVS = 38
 _PATH_MAX = 4096
 
@@ -125,12 +126,29 @@ def answer(listener: int, handlers: Mapping[str, Handler]) -> None:
         try:
             held = _NOTIFICATION.unpack(fcntl.ioctl(listener, _RECEIVE, blank))
             error = by_number[held[2]]((held[1], *held[3:]))
+            if isinstance(error, bytes):
+                _hand_over(listener, held[0], error)
+                continue
             response = (0, -error, 0) if error else (0, 0, _CONTINUE)
             fcntl.ioctl(listener, _SEND, _RESPONSE.pack(held[0], *response))
         except OSError as failure:
             # The caller was interrupted or killed meanwhile.
             if failure.errno not in (errno.ENOENT, errno.EINTR):
                 raise
+
+
+def _hand_over(listener: int, call: int, path: bytes) -> None:
+    """End the call with a descriptor of this file."""
+    try:
+        descriptor = os.open(path, os.O_RDONLY)
+    except OSError as error:
+        fcntl.ioctl(listener, _SEND, _RESPONSE.pack(call, 0, -(error.errno or errno.EIO), 0))
+        return
+    try:
+        added = _ADDITION.pack(call, _ADD_AND_SEND, descriptor, 0, os.O_CLOEXEC)
+        fcntl.ioctl(listener, _ADD_DESCRIPTOR, added)
+    finally:
+        os.close(descriptor)
 
 
 class Unreadable(Exception):

@@ -4,7 +4,7 @@ import os
 import shutil
 import stat
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from gaze.engine import tree
@@ -78,13 +78,23 @@ class Workspace:
             self._other_watch.written()
         return self._has_empty_folders
 
+    @property
+    def is_copy_intact(self) -> bool:
+        """As of the end of the last edit."""
+        return self._current is not None
+
     @contextmanager
-    def prepared(self, snapshot: Snapshot, edit: Edit | None) -> Iterator[None]:
-        """The state of `snapshot`, with `edit` made on disk for as long as the block runs."""
-        self.restore(snapshot)
-        if edit is None:
+    def prepared(self, snapshot: Snapshot | None, *edits: Edit | None) -> Iterator[None]:
+        """The state of `snapshot`, or the present one, with the edits made while the block runs."""
+        if snapshot:
+            self.restore(snapshot)
+        with ExitStack() as stack:
+            for edit in filter(None, edits):
+                stack.enter_context(self._edited(edit))
             yield
-            return
+
+    @contextmanager
+    def _edited(self, edit: Edit) -> Iterator[None]:
         path = os.path.realpath(f"{self.root}/{edit.file}")
         if not path.startswith(f"{self.folder}/"):
             raise GazeError(
@@ -99,7 +109,7 @@ class Workspace:
         try:
             yield
         finally:
-            if self._copy_watch.written():
+            if self._copy_watch.written() or self._current is None:
                 self._current = None
             else:
                 self._write(path, original, status, status.st_mtime_ns)

@@ -1,5 +1,6 @@
 """Reads and parses each source file once, and remembers what went wrong."""
 
+import threading
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from pathlib import Path
@@ -16,17 +17,21 @@ class ParsedFiles(ABC, Generic[_Parsed]):
         self.root = root
         self.diagnostics: list[Diagnostic] = []
         self._parsed: dict[str, _Parsed | None] = {}
+        self._lock = threading.RLock()
 
     def get(self, file: str) -> _Parsed | None:
         """The parsed file, or None and an entry in `diagnostics`."""
-        if file not in self._parsed:
-            try:
-                raw = read_limited(self.root / file, SOURCE_BYTES)
-            except OSError as error:
-                self._refuse("unreadable-source", file, None, f"{error.strerror}. Mend that")
-                self._parsed[file] = None
-            else:
-                self._parsed[file] = self._parse(file, raw)
+        with self._lock:
+            return self._parsed[file] if file in self._parsed else self._read(file)
+
+    def _read(self, file: str) -> _Parsed | None:
+        try:
+            raw = read_limited(self.root / file, SOURCE_BYTES)
+        except OSError as error:
+            self._refuse("unreadable-source", file, None, f"{error.strerror}. Mend that")
+            self._parsed[file] = None
+        else:
+            self._parsed[file] = self._parse(file, raw)
         return self._parsed[file]
 
     def diagnostics_of(self, files: Iterable[str]) -> list[Diagnostic]:

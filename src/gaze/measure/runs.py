@@ -44,6 +44,7 @@ class TestRuns(ExitStack):
 
             self._progress.start("Reading the code" if self._plan.diff else "Running the tests")
             self.pool = self.enter_context(WorkerPool(self._project))
+            self.pool.tries_faults = self._plan.is_proof
             # They run while the caller reads the code. A diff may leave no reason to run them.
             if self._plan.diff is None:
                 self._start(self.languages[0])

@@ -58,21 +58,25 @@ class Python:
         from gaze.engine.inputs import Syntax
         from gaze.languages.python.bodies import COMMENTS
         from gaze.languages.python.running.client import Setup
-        from gaze.languages.python.running.suite import PytestSuite
+        from gaze.languages.python.running.opening import open_suite
         from gaze.project.secrets import hide_secrets
 
         run, hide = self._project.settings.run, hide_secrets(self._project.settings)
         # On a server, the same random names in every run would meet those of the last.
-        is_seeded = not run.allow_server
+        dropped = frozenset({"seeds"} if run.allow_server else ())
         # In a project of both languages, --test-short is for Go alone.
         arguments = tuple(each for each in run.test_args if each != "-short")
-        setup = Setup(self._interpreter, self.layout, arguments, self._assertions, hide, is_seeded)
+        setup = Setup(
+            self._interpreter,
+            self.layout,
+            arguments,
+            self._assertions,
+            hide,
+            self._sources.get,
+            dropped,
+        )
         syntax = Syntax((*self.layout.sources, *self.layout.tests), COMMENTS, self._bodies)
-        if run.test_command:
-            from gaze.languages.python.running.command import CommandSuite
-
-            return CommandSuite(pool, setup, syntax, run.test_command)
-        return PytestSuite(pool, setup, syntax)
+        return open_suite(pool, setup, syntax)
 
     def _bodies(self, file: str) -> "Iterable[Body]":
         from gaze.languages.python.bodies import bodies

@@ -19,7 +19,7 @@ _SUPPORT_FOLDERS = {
     *("bench", "benches", "benchmark", "benchmarks", "script", "scripts", "ci", "testdata"),
 }
 _SUPPORT_FILES = {
-    *("setup.py", "manage.py", "noxfile.py", "toxfile.py", "fabfile.py", "dodo.py"),
+    *("setup.py", "manage.py", "runtests.py", "noxfile.py", "toxfile.py", "fabfile.py", "dodo.py"),
     *("versioneer.py", "hatch_build.py", "pdm_build.py"),
 }
 

@@ -10,16 +10,22 @@ from concurrent.futures import Future, wait
 
 from msgspec import Struct, structs
 
-from gaze.engine.inputs import Inputs
+from gaze.engine.inputs import ALL_CODE, Inputs
 from gaze.engine.pool import WorkerPool
-from gaze.languages.python.running.client import Client, Setup, translated
-from gaze.languages.python.running.messages import Failed, Record, Reply, Request, Stage
+from gaze.languages.python.running import failing_suite
+from gaze.languages.python.running.client import Client, NotDrivenError, Setup, translated
+from gaze.languages.python.running.failing_suite import listed
+from gaze.languages.python.running.messages import Record, Reply, Request, Stage
 from gaze.model.errors import Diagnostic, GazeError
 from gaze.model.outcome import Goal, Need
 
-_MOST_NAMED = 5
 _MOST_ROUNDS = 4
-_NO_TESTS_COLLECTED = 5
+_WHY_DROPPED = {
+    "asserts": "assertions are rewritten, which is slower",
+    "marks": "functions are compiled unmarked, so fewer verdicts are reused after an edit",
+    "seeds": "random numbers are not seeded, so two runs may differ",
+    "home": "HOME is your own, which the tests can read and not write",
+}
 
 
 class CleanRun(Struct):
@@ -37,12 +43,15 @@ class CleanRun(Struct):
     backward_needs: dict[int, frozenset[Need]]
     servers: dict[str, list[str]]
     unsteady: set[str]
-    is_seeded: bool
+    dropped: frozenset[str]
+    test_seconds: dict[int, float]
     slowest_step: float
     collection_seconds: float
     seconds: float
     needs_one_worker: bool
     diagnostics: list[Diagnostic]
+    is_confirmed: bool = False
+    """Its trace was checked: see tripwires.py."""
 
 
 class _Attempt:
@@ -85,7 +94,7 @@ class _Attempt:
                 self._run_one_at_a_time()
             backward = self._finish(self._pool.submit(self._backward, 0, stage), 0, reply)
         if self._request.skip:
-            message = f"These tests already fail and are left out: {_listed(self._request.skip)}"
+            message = f"These tests already fail and are left out: {listed(self._request.skip)}"
             self._diagnostics.append(Diagnostic("skipped-failing", message))
         other = backward.record if backward else None
         if other and len(other.tests) != len(record.tests):
@@ -97,6 +106,13 @@ class _Attempt:
         places = _places(other, record) if other else []
         needs = {test: translated(inputs, own) for test, own in reply.needs().items()}
         shared = translated(inputs, record.import_needs) | needs.get(None, frozenset())
+        checkout = self._pool.checkout
+        if {f"{checkout}/{file}" for file in self._setup.layout.sources}.intersection(
+            activity.read
+        ):
+            # Some child found the project by its own means, and so without our tracer.
+            spawners = {test for test, own in needs.items() if test is not None and ALL_CODE in own}
+            record.untraced = sorted(spawners.union(record.untraced))
         return CleanRun(
             stage,
             Request(skip=self._request.skip, lean=self._request.lean),
@@ -112,7 +128,8 @@ class _Attempt:
             },
             _users(activity.servers, reply, names),
             {names[test] for test in self._unsteady if test < len(names)},
-            self._setup.is_seeded,
+            self._setup.dropped,
+            {step.position: step.seconds for step in reply.steps if step.position is not None},
             max(step.seconds for step in (*reply.steps, *backward.steps)),
             self._client(0).collection_seconds,
             reply.seconds + backward.seconds,
@@ -137,7 +154,7 @@ class _Attempt:
         self._diagnostics.append(Diagnostic("slow-start", message))
 
     def _backward(self, worker: int, stage: Stage | None) -> Reply:
-        request = structs.replace(self._request, reverse=True, explain=False)
+        request = structs.replace(self._request, reverse=True)
         request = structs.replace(request, skip=request.skip | request.untraced)
         return self._client(worker).ask(stage or self._latest_stage(worker), request)
 
@@ -165,19 +182,26 @@ class _Attempt:
         output = client.output(Stage.BARE)
         if _is_green(plain):
             if _is_green(again := client.ask(stage, self._request)):
-                failed = {each.position for each in first.failures} or {first.position}
-                self._unsteady = {test for test in failed if test is not None}
+                self._note_unsteady(first)
                 return stage, again
             self._request = structs.replace(self._request, lean=False)
             if _is_green(in_full := client.ask(stage, self._request)):
                 return stage, in_full
+            if found := self._without(("asserts",), ("marks",)):
+                return found
             self._note_slow_start("The tests fail in a forked process")
             return Stage.BARE, plain
-        if self._setup.is_seeded and plain.failures:
-            self._seed(False)
-            if _is_green(unseeded := client.ask(stage, self._request)):
-                return stage, unseeded
-            self._seed(True)
+        is_ours = (
+            self._pool.confined
+            and plain.failures
+            and failing_suite.passes_in_place(self._pool.worker(0), self._setup, plain)
+        )
+        if is_ours and _is_green(again := client.ask(stage, self._request)):
+            self._note_unsteady(plain)
+            return stage, again
+        suspects = [("seeds",), ("home",), tuple(_WHY_DROPPED)] if is_ours else []
+        if found := self._without(*(suspects if self._pool.confined else [("seeds",)])):
+            return found
         if self._pool.project.settings.run.skip_failing:
             reply = plain
             for _ in range(_MOST_ROUNDS):
@@ -186,36 +210,50 @@ class _Attempt:
                 reply = client.ask(stage, self._request)
                 if _is_green(reply):
                     return stage, reply
-            raise explain_failure(reply, output)
-        raise explain_failure(plain, output)
+            plain, is_ours = reply, False
+        if is_ours:
+            raise failing_suite.our_fault(plain, output)
+        raise failing_suite.explain(plain, output, self._setup)
 
-    def _seed(self, is_seeded: bool) -> None:
-        """Tests may fail under our seeds, as when they need a name that no earlier run used."""
-        self._setup.is_seeded = is_seeded
+    def _note_unsteady(self, reply: Reply) -> None:
+        failed = {each.position for each in reply.failures} or {reply.position}
+        self._unsteady = {test for test in failed if test is not None}
+
+    def _without(self, *choices: tuple[str, ...]) -> tuple[Stage, Reply] | None:
+        """Try the suite without some of our own arrangements, and go on so if it passes."""
+        usual = self._setup.dropped
+        for choice in (each for each in choices if not usual.issuperset(each)):
+            self._drop(usual.union(choice))
+            stage = Stage.BARE if self._is_plain else self._latest_stage(0)
+            if _is_green(reply := self._client(0).ask(stage, self._request)):
+                changes = "; and ".join(_WHY_DROPPED[each] for each in choice)
+                message = f"The tests fail as Gaze usually runs them, so here {changes}."
+                self._diagnostics.append(Diagnostic("adapted", message))
+                return stage, reply
+            self._drop(usual)
+        return None
+
+    def _drop(self, dropped: frozenset[str]) -> None:
+        self._setup.dropped = dropped
         for worker in range(min(self._pool.jobs, 2)):
             self._client(worker).stop()
 
     def _checked_record(self, reply: Reply) -> Record:
         if reply.record is None or not reply.ran:
-            raise GazeError(_NO_TESTS)
+            raise GazeError(failing_suite.NO_TESTS)
         if reply.record.bypassed:
             raise GazeError(
-                f"the tests import {_listed(set(reply.record.bypassed))} from the checkout by its "
+                f"the tests import {listed(set(reply.record.bypassed))} from the checkout by its "
                 "absolute path, so they would not see an edit made in a copy; derive the path "
                 "from __file__, or use pytest's pythonpath setting"
             )
         if not reply.record.executed and not reply.record.reach:
-            raise GazeError(
-                f"the tests pass without loading any of {_listed(set(self._setup.layout.sources))}"
+            raise (NotDrivenError if self._setup.program else GazeError)(
+                f"the tests pass without loading any of {listed(set(self._setup.layout.sources))}"
                 "; they may import another copy. Install the project editable in the tests' "
                 "environment, or name the right sources in paths.sources"
             )
         return reply.record
-
-
-_NO_TESTS = (
-    "pytest found no tests to run; write one, or check its filters and the arguments after --"
-)
 
 
 def run_clean(
@@ -239,7 +277,7 @@ def _users(
 
 
 def _is_green(reply: Reply) -> bool:
-    return reply.ending == "finished" and not reply.failures and reply.record is not None
+    return reply.passed and reply.record is not None
 
 
 def _is_contended(reply: Reply) -> bool:
@@ -260,43 +298,3 @@ def _renumbered(record: Record, places: list[int]) -> Record:
         for file, groups in record.reach.items()
     }
     return structs.replace(record, reach=reach)
-
-
-def _listed(names: set[str] | frozenset[str]) -> str:
-    more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
-    return ", ".join(sorted(names)[:_MOST_NAMED]) + more
-
-
-def explain_failure(reply: Reply, output: str) -> GazeError:
-    if reply.failures:
-        return GazeError(_failing_tests(reply.failures))
-    if reply.status == _NO_TESTS_COLLECTED:
-        return GazeError(_NO_TESTS)
-    if "No module named 'pytest'" in output:
-        return GazeError(
-            "the project's interpreter has no pytest; install it there, or name the right "
-            "interpreter with --python"
-        )
-    ended = "hung" if reply.hung else f"ended with status {reply.status}"
-    return GazeError(
-        f"with no edit made, pytest {ended} during {reply.name}. Make `python -m pytest` pass, "
-        f"or name the right interpreter with --python. It printed:\n{output}"
-    )
-
-
-def _failing_tests(failures: list[Failed]) -> str:
-    lines = [f"  {failure.name}: {failure.message}".rstrip(": ") for failure in failures]
-    if len(lines) > _MOST_NAMED:
-        lines[_MOST_NAMED:] = [f"  and {len(lines) - _MOST_NAMED} more"]
-    if denied := {failure.denied for failure in failures if failure.denied}:
-        remedy = (
-            f"They were denied a write to {_listed(denied)}. Tests may write only in their scratch "
-            "copy, HOME and TMPDIR; allow more with --allow-write or the setting run.allow_write."
-        )
-    elif any(failure.exhausted for failure in failures):
-        remedy = "They ran out of memory; raise the setting run.memory_limit_mb."
-    elif any("ModuleNotFoundError" in failure.message for failure in failures):
-        remedy = "Install what they import, or name the right interpreter with --python."
-    else:
-        remedy = "Mend them, or leave them out with --skip-failing."
-    return "\n".join(["these tests fail with no edit made:", *lines, remedy])

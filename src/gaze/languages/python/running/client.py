@@ -1,4 +1,4 @@
-"""One worker's pytest processes, and the conversation with them."""
+"""One worker's test processes, and the conversation with them."""
 
 import contextlib
 import os
@@ -17,16 +17,22 @@ from gaze.engine.pool import Worker
 from gaze.engine.sandbox import Sandbox
 from gaze.languages.python.layout import Layout
 from gaze.languages.python.running.messages import UNKNOWN_TEST, Failed, Reply, Request, Stage, Step
+from gaze.languages.python.source import Source
 from gaze.languages.python.worker import startup
 from gaze.languages.python.worker.channel import Channel, Message
 from gaze.model.code import Edit
+from gaze.model.errors import GazeError
 from gaze.model.outcome import Need
 
 _BOOT = Path(startup.__file__).with_name("boot")
 
 
+class NotDrivenError(GazeError):
+    """The test command must be run whole, for this reason."""
+
+
 class Setup(Struct):
-    """What every pytest process is told."""
+    """What every process that runs tests is told."""
 
     python: Path
     layout: Layout
@@ -34,7 +40,11 @@ class Setup(Struct):
     assertions: Callable[[], Message]
     hide: Callable[[str], str]
     """Takes secrets out of a test's name."""
-    is_seeded: bool
+    source: Callable[[str], Source | None]
+    dropped: frozenset[str]
+    """Those of our own arrangements that break the tests: seeds, home, plain asserts, marks."""
+    program: tuple[str, ...] = ()
+    """The arguments of Python that run a unittest suite. None of them for pytest."""
     names: Sequence[str] = ()
     """The tests in the order that positions refer to."""
     positions: Mapping[str, int] = {}
@@ -59,7 +69,7 @@ class Greeting(Struct):
     is_plugin: bool
 
 
-def environment(worker: Worker, layout: Layout) -> dict[str, str]:
+def environment(worker: Worker, setup: Setup) -> dict[str, str]:
     """The variables under which any Python imports the worker's copy of the project."""
     origin, copy = worker.pool.checkout, worker.workspace.root
     inherited = worker.environment()
@@ -68,7 +78,9 @@ def environment(worker: Worker, layout: Layout) -> dict[str, str]:
         for folder in inherited.get("PYTHONPATH", "").split(os.pathsep)
         if folder and not Path(folder, "_gaze_worker.py").exists()
     ]
-    roots = [str(copy / folder) for folder in layout.import_roots]
+    roots = [str(copy / folder) for folder in setup.layout.import_roots]
+    if "home" in setup.dropped:
+        inherited |= {name: text for name, text in os.environ.items() if name.endswith("HOME")}
     for outer in (startup.TRACE, startup.OBSERVE, "PYTEST_CURRENT_TEST"):
         inherited.pop(outer, None)
     return inherited | {
@@ -106,6 +118,12 @@ class Client:
         self._contents: dict[str, bytes] = {}
         self._log = ""
         self.collection_seconds = 0.0
+        self.trace_path = worker.workspace.folder / "trace"
+        self._has_child = False
+
+    @property
+    def can_guess(self) -> bool:
+        return self._has_child and self._workspace.is_copy_intact
 
     def greeting(self) -> Greeting | None:
         """Start the warm worker if need be. None if pytest ended before it had collected."""
@@ -119,7 +137,14 @@ class Client:
             self._collected = self._workspace.snapshot()
         return self._greeting
 
-    def ask(self, stage: Stage, request: Request, edit: Edit | None = None) -> Reply:
+    def ask(
+        self, stage: Stage, request: Request, edit: Edit | None = None, unseen: Sequence[Edit] = ()
+    ) -> Reply:
+        """The `unseen` edits are only made on disk, each in a file of its own."""
+        if self._has_child and not request.is_guess:
+            self._send(Stage.WARM, {"dismiss": True})
+            self._receive(Stage.WARM)
+            self._has_child = False
         if stage is not Stage.BARE:
             self.greeting()
         elif stage not in self._sockets:
@@ -137,7 +162,8 @@ class Client:
             message["tests"] = [positions[test] for test in request.tests]
             message["proven"] = {positions[test] for test in request.proven}
         state = self._collected if stage is Stage.WARM else self._workspace.pristine
-        with self._workspace.prepared(state, edit):
+        edits = [edit] if edit else unseen
+        with self._workspace.prepared(None if request.is_guess else state, *edits):
             self._send(stage, message)
             answer = self._receive(stage)
             if answer is None:
@@ -145,6 +171,9 @@ class Client:
                 self.stop()
                 return Reply("died", "the worker", status=1)
         reply = msgspec.convert(answer, Reply)
+        self._has_child = reply.stays
+        if reply.ending == "not_driven":
+            raise NotDrivenError(reply.name)
         if self._setup.names and (positions or stage is not Stage.WARM):
             self._renumber(reply, positions)
         if reply.record:
@@ -192,6 +221,7 @@ class Client:
         self._sockets.clear()
         self._sandboxes.clear()
         self._briefed.clear()
+        self._has_child = False
 
     def _describe(self, edit: Edit) -> Message:
         if edit.file not in self._contents:
@@ -213,20 +243,25 @@ class Client:
             self._sandboxes[stage] = sandbox
             theirs.append(other_end)
         command = [str(self._setup.python), "-m", "_gaze_worker.main"]
-        variables = environment(self._worker, self._setup.layout)
+        variables = environment(self._worker, self._setup)
         sandbox.start(command, self._workspace.root, variables, channels=theirs)
         for other_end in theirs:
             other_end.close()
+        dropped = self._setup.dropped
+        # Rewriting assertions only improves their messages, and costs more than the tests.
+        is_plain = Stage.WARM in stages and not self._setup.program and "asserts" not in dropped
+        is_stored = self._worker.pool.store.is_kept
         config = {
             "sources": self._setup.layout.sources,
             "tests": self._setup.layout.tests,
-            "is_seeded": self._setup.is_seeded,
-            "is_stored": self._worker.pool.store.is_kept,
-            # Rewriting assertions only improves their messages, and costs more than the tests.
-            "arguments": ["--assert=plain", *self._setup.arguments],
-            "with_marks": self._worker.pool.store.is_kept and Stage.WARM in stages,
+            "is_seeded": "seeds" not in dropped,
+            "is_stored": is_stored,
+            "program": self._setup.program,
+            "arguments": [*["--assert=plain"] * is_plain, *self._setup.arguments],
+            "with_marks": is_stored and Stage.WARM in stages and "marks" not in dropped,
+            "is_redirected": self._worker.pool.redirects_reads,
             "scratch": str(self._workspace.folder),
-            "trace_path": str(self._workspace.folder / "trace"),
+            "trace_path": str(self.trace_path),
         }
         self._send(stages[0], config)
 

@@ -53,7 +53,7 @@ class CommandRunner:
     def run(self, edit: Edit | None, goal: Goal, limit: float | None, trace: bool = False) -> _Run:
         workspace = self._worker.workspace
         folder = workspace.folder / "observed"
-        variables = environment(self._worker, self._setup.layout)
+        variables = environment(self._worker, self._setup)
         plugins = (variables.get("PYTEST_PLUGINS"), "_gaze_worker.observer")
         variables |= {
             "PATH": f"{self._setup.python.parent}{os.pathsep}{variables.get('PATH', os.defpath)}",
@@ -64,7 +64,7 @@ class CommandRunner:
         config = {
             "sources": self._setup.layout.sources,
             "tests": self._setup.layout.tests,
-            "is_seeded": self._setup.is_seeded,
+            "is_seeded": "seeds" not in self._setup.dropped,
             "assertions": self._setup.assertions() if edit else {},
             "scratch": str(workspace.folder),
             "goal": goal.value,

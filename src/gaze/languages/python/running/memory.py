@@ -12,6 +12,7 @@ from gaze.languages.python.running.clean_run import CleanRun, run_clean
 from gaze.languages.python.running.client import Client, Setup
 from gaze.languages.python.running.messages import Groups, Record
 from gaze.languages.python.running.needs import needs_of, settings_digest
+from gaze.languages.python.running.tripwires import confirm_unreached
 from gaze.project.digests import digest
 
 _LANGUAGE = "python"
@@ -44,15 +45,25 @@ def clean_run(
         own = frozenset({ALL_CODE}).union(*needs.by_test.values())
         return digest(inputs.layout_digest(), inputs.digest(own))
 
-    run = None
+    run, known = None, set[str]()
     if stored and stored.shared_state == shared_state(stored.needs):
         earlier = _moved(stored.run, _moves(stored.outlines, inputs.outlines))
-        if stored.whole_state == whole_state(stored.needs):
+        setup.dropped = earlier.dropped
+        is_enough = earlier.is_confirmed or not pool.tries_faults
+        if is_enough and stored.whole_state == whole_state(stored.needs):
             return earlier, inputs, stored.needs
         states, usual = stored.test_states, stored.needs.by_test
         known = {test for test, needs in usual.items() if states[test] == inputs.digest(needs)}
+        known = known if is_enough else set()
         run = _updated(earlier, known, lambda: run_clean(pool, setup, inputs, client, known))
-    run = run or run_clean(pool, setup, inputs, client, set())
+    if run is None:
+        run, known = run_clean(pool, setup, inputs, client, set()), set()
+    setup.names = [name for name, _ in run.forward.tests]
+    setup.positions = {name: position for position, name in enumerate(setup.names)}
+    # Only a test that loses the tracer makes the line coverage wrong.
+    if pool.tries_faults or run.forward.untraced:
+        confirm_unreached(pool, setup, client, run, known)
+        run.is_confirmed = True
     if not pool.store.is_kept:
         return run, inputs, Needs("", frozenset(), {})
     needs = needs_of(pool, setup, inputs, run)
@@ -93,6 +104,7 @@ def _joined(run: CleanRun, earlier: CleanRun, places: dict[int, int]) -> CleanRu
 
     def join(new: Record, old: Record) -> None:
         new.untraced += carried(old.untraced)
+        new.is_blind |= old.is_blind
         for file, groups in old.reach.items():
             for lines, tests in groups:
                 if now := carried(tests):

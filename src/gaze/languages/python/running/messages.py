@@ -14,7 +14,7 @@ Groups = dict[str, list[tuple[frozenset[int], list[int]]]]
 
 
 class Stage(Enum):
-    """The point in a pytest run from which a trial is forked."""
+    """The point in a run of the tests from which a trial is forked."""
 
     BARE = "bare"
     EARLY = "early"
@@ -29,6 +29,10 @@ class Request(Struct, frozen=True, kw_only=True):
     first_passes_alone: bool = False
     proven: frozenset[int] = frozenset()
     """Tests that have already failed many times in a row under some edit."""
+    may_stay: bool = False
+    """If a test catches the edit, the child undoes it and waits for a guess."""
+    is_guess: bool = False
+    """For the child that stayed. Other edits have been there, so only a catch means anything."""
     skip: frozenset[str] = frozenset()
     goal: Goal = Goal.FAILURE
     lean: bool = True
@@ -62,6 +66,7 @@ class Failed(Struct):
     contended: bool = False
     """A port that it wanted was taken."""
     message: str = ""
+    output: str = ""
 
 
 class Record(Struct):
@@ -73,7 +78,7 @@ class Record(Struct):
     executed: dict[str, frozenset[int]]
     reach: Groups
     untraced: list[int]
-    """The tests that removed the tracer."""
+    """The tests that may run any line unseen, as when they remove the tracer."""
     spawning: list[int]
     """The tests that ran the project's code in another process."""
     marked: list[str]
@@ -82,6 +87,12 @@ class Record(Struct):
     bypassed: list[str]
     libraries: list[str]
     modules: list[str]
+    watchers: list[int]
+    """The tests that look at what others may have left in the project's variables."""
+    end_matters: bool
+    """The run can fail after its last test."""
+    is_blind: bool = False
+    """Code that was not seen to run does run, in no test that can be named."""
 
 
 class Step(NamedTuple):
@@ -106,6 +117,7 @@ class Reply(Struct):
         "invalid",
         "needs_import",
         "needs_real_time",
+        "not_driven",
     ]
     name: str = ""
     """The step that was under way at the end."""
@@ -116,6 +128,7 @@ class Reply(Struct):
     last_needs: frozenset[Need] = frozenset()
     """Of a step that was cut short."""
     ran: int = 0
+    stays: bool = False
     record: Record | None = None
 
     @property

@@ -29,7 +29,10 @@ def settings_digest(pool: WorkerPool, setup: Setup) -> str:
     python = os.path.relpath(setup.python, pool.checkout)
     is_inside = not python.startswith("..")
     return digest(
-        pool.circumstances(), python if is_inside else setup.python, setup.python.resolve()
+        pool.circumstances(),
+        python if is_inside else setup.python,
+        setup.python.resolve(),
+        setup.program,
     )
 
 
@@ -50,9 +53,9 @@ def needs_of(pool: WorkerPool, setup: Setup, inputs: Inputs, run: CleanRun) -> N
     shared.update(map(file_mark, _imported(pool, helpers)))
     for test in own:
         own[test].add(file_mark(tests[test][1] or ""))
-    for test in own.keys() & run.forward.spawning:
+    for test in own.keys() & {*run.forward.spawning, *run.forward.untraced}:
         own[test] |= UNSEEN
-    for test in own.keys() & run.order_dependent:
+    for test in own.keys() & {*run.order_dependent, *run.forward.watchers}:
         own[test].update(*(own[other] for other in own if tests[other][1] == tests[test][1]))
     # A new conftest changes the tests, though nothing that they depended on has changed.
     scripts = [(f, outlines[f].units[REST].digest) for f in helpers if REST in outlines[f].units]

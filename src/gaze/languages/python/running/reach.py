@@ -30,10 +30,12 @@ class Reach:
         self, forward: Record, backward: Record | None, order_dependent: frozenset[int]
     ) -> None:
         """The `order_dependent` tests failed backwards, and so may need an earlier one."""
+        order_dependent = order_dependent.union(forward.watchers)
         self.names = [name for name, _ in forward.tests]
         self.positions = {name: position for position, name in enumerate(self.names)}
         self.files = [file or "" for _, file in forward.tests]
         self.untraced = frozenset(forward.untraced)
+        self.end_matters = forward.end_matters
         self._all = frozenset(range(len(self.names)))
         self._forward = forward
         self._backward = backward
@@ -59,7 +61,10 @@ class Reach:
         steady = ((forward & backward) | self.untraced) - self._order_dependent
         leaves_state = forward - self._order_dependent != backward - self._order_dependent
         sufficient: frozenset[int] | None = steady
-        if at_import or leaves_state or (reaching and self._backward is None):
+        if self._forward.is_blind and not reaching:
+            at_import = True
+        needs_all = self._backward is None or self._forward.end_matters
+        if at_import or leaves_state or (reaching and needs_all):
             sufficient = None
         elif reaching and self._order_dependent and min(reaching) <= max(self._order_dependent):
             sufficient = steady | reaching | self._with_dependents
@@ -69,9 +74,9 @@ class Reach:
         """Without the tests that need not run, but for those that the others may depend on."""
         needed = self.needed(scope)
         left = frozenset(test for test in needed if self.names[test] not in done)
-        if not left.isdisjoint(self._order_dependent):
-            left |= needed & self._with_dependents
-        if left == needed:
+        left |= needed & self._with_dependents
+        is_alone = all(self.names[test] in done for test in needed & self._order_dependent)
+        if left == needed or not is_alone or self.end_matters:
             return scope
         return Scope(scope.steady & left, scope.reaching, scope.at_import, left)
 

@@ -1,16 +1,19 @@
 """Judges edits: plainly, by running the whole suite afresh, or fast, with the same verdicts."""
 
+from bisect import bisect_right
 from collections.abc import Callable, Collection, Iterable
+from itertools import accumulate
 
 from msgspec import Struct, structs
 
 from gaze.engine.confirmation import undecided
-from gaze.engine.inputs import ALL_VARIABLES, Inputs
+from gaze.engine.inputs import ALL_VARIABLES, UNSEEN, Inputs
 from gaze.engine.machine_lock import MachineLock
 from gaze.engine.suite import Needs, Order
 from gaze.languages.python.running.client import Client, translated
 from gaze.languages.python.running.messages import UNKNOWN_TEST, Failed, Reply, Request, Stage
 from gaze.languages.python.running.reach import Reach, Scope
+from gaze.languages.python.worker.channel import SESSION
 from gaze.model.code import Edit
 from gaze.model.outcome import Ending, Goal, Need, Trial
 
@@ -23,7 +26,8 @@ _HANGS = {
 }
 _MOST_GUESSED = 5
 _LARGEST_GUESS = 0.15
-_MOST_TRIED_BEFORE_ALL = 100
+_MOST_TRIED_BEFORE_ALL = 30
+_MOST_SHARED, _SHARED_SECONDS = 16, 0.03
 _FRESH_REPEATS = 4
 
 
@@ -37,6 +41,8 @@ class Knowledge(Struct):
     needs: Needs
     hide: Callable[[str], str]
     machine: MachineLock
+    seconds: dict[int, float]
+    """What each test took in the clean run."""
 
 
 class PlainRunner:
@@ -90,12 +96,18 @@ class PlainRunner:
         return reply
 
     def _whole_suite(self, stage: Stage, edit: Edit, goal: Goal) -> list[Trial]:
+        if self._known.reach.end_matters:
+            stage = Stage.BARE
         reply = self._run(stage, edit, goal=goal)
         if reply.ending == "needs_import":
             return self._whole_suite(Stage.EARLY, edit, goal)
         if not self._is_repeatable(reply, stage, edit, goal):
             return [undecided(self._name(_decisive(reply) or reply))]
-        return self._trials(reply, range(len(self._known.reach.names)))
+        trials = self._trials(reply, range(len(self._known.reach.names)))
+        if stage is Stage.BARE and self._known.stage is not Stage.BARE:
+            # Unlike the clean run, it was compiled without marks.
+            return [structs.replace(trial, needs=trial.needs | UNSEEN) for trial in trials]
+        return trials
 
     def _is_repeatable(
         self, reply: Reply, stage: Stage, edit: Edit, goal: Goal, **choice: object
@@ -153,10 +165,8 @@ class PlainRunner:
             last = [ended(reply, Ending.HUNG, reason=f"{name} {_HANGS[reply.ending]}")]
         elif reply.ending == "died" and reply.position is not None:
             last = [ended(reply, Ending.ABORTED)]
-        elif reply.ending == "died" or (
-            reply.status and not (failures or self._known.request.skip)
-        ):
-            reason = f"pytest ended with status {reply.status} during {name}"
+        elif reply.ending == "died":
+            reason = f"the tests ended with status {reply.status} during {name}"
             last = [ended(reply, Ending.UNDECIDED, reason=reason)]
         else:
             last = []
@@ -207,6 +217,8 @@ class FastRunner(PlainRunner):
 
     def _choices(self, tests: Collection[str]) -> list[tuple[Stage, dict[str, object]]]:
         reach = self._known.reach
+        if SESSION in tests:
+            return [(Stage.BARE, {})]
         known = sorted(reach.positions[name] for name in tests if name in reach.positions)
         files = {name.partition("::")[0] for name in tests if name not in reach.positions}
         # For a step that is no test, it is enough that the files can be collected.
@@ -229,17 +241,21 @@ class FastRunner(PlainRunner):
         self, edit: Edit, goal: Goal, scope: Scope, tests: tuple[int, ...]
     ) -> list[Trial] | None:
         """None if the edit cannot be put into the live functions."""
-        if scope.sufficient is None:
-            # Tests that pass here are run again with the whole suite.
+        if scope.sufficient != scope.steady:
+            # Tests that pass here are run again, in the suite's order.
             tests = tests[:_MOST_TRIED_BEFORE_ALL]
+        may_stay = scope.sufficient is not None and goal not in (Goal.EVERY, Goal.OBSERVATION)
+        if tests and may_stay and (catch := self._in_shared_child(edit, goal, tests)):
+            return catch
         if tests:
             reply = self._run(
                 Stage.WARM,
                 edit,
                 goal=goal,
                 tests=tests,
+                may_stay=may_stay,
                 first_passes_alone=tests[0] in self._independent,
-                proven=frozenset(self._proven.intersection(tests[:_MOST_GUESSED])),
+                proven=frozenset(self._proven.intersection(tests[:_MOST_SHARED])),
             )
             if reply.ending == "needs_import":
                 return None
@@ -254,6 +270,34 @@ class FastRunner(PlainRunner):
             if reply.passed or (_is_repeated(reply, goal) and self._passes_unedited(tests=tests)):
                 return self._trials(reply, tests)
         return self._whole_suite(Stage.WARM, edit, goal)
+
+    def _in_shared_child(self, edit: Edit, goal: Goal, tests: tuple[int, ...]) -> list[Trial]:
+        """A catch, if the child that caught the last edit can show this one quickly too.
+
+        There the test fails, passes with the edit undone, and fails again. Whatever else happens
+        may be due to what earlier edits left, so a new child decides.
+        """
+        if not self._client.can_guess:
+            return []
+        seconds = list(accumulate(self._known.seconds.get(t, 0) for t in tests[:_MOST_SHARED]))
+        count = bisect_right(seconds, seconds[0] + _SHARED_SECONDS)
+        request = structs.replace(
+            self._known.request,
+            goal=goal,
+            tests=tests[:count],
+            may_stay=True,
+            is_guess=True,
+            proven=frozenset(self._proven.intersection(tests[:count])),
+            cpu_limit=0.1 + 2 * seconds[count - 1],
+            clock_limit=0.3 + 4 * seconds[count - 1],
+        )
+        with self._known.machine.together():
+            reply = self._client.ask(Stage.WARM, request, edit)
+        failure = _decisive(reply)
+        if not (reply.stays and failure and failure.passes_unedited) or failure.contended:
+            return []
+        self._proven.add(failure.position or 0)
+        return [trial for trial in self._trials(reply) if trial.settles(goal)]
 
     def _trusted(
         self, reply: Reply, edit: Edit, goal: Goal, tests: tuple[int, ...]

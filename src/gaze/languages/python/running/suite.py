@@ -1,4 +1,4 @@
-"""A pytest suite that has run clean."""
+"""A pytest or unittest suite that has run clean, and whose tests Gaze can run one by one."""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -21,7 +21,7 @@ _CPU_SECONDS, _CLOCK_SECONDS, _SLOWDOWN = 1.0, 5.0, 5.0
 _MOST_SUGGESTED = 3
 
 
-class PytestSuite:
+class DrivenSuite:
     def __init__(self, pool: WorkerPool, setup: Setup, syntax: Syntax) -> None:
         self._pool = pool
         self._setup = setup
@@ -30,7 +30,7 @@ class PytestSuite:
         self._is_plain = pool.project.settings.run.runner == "plain"
         clean, self.inputs, self.needs = memory.clean_run(pool, setup, syntax, self._client)
         self.servers, self.unsteady = clean.servers, clean.unsteady
-        setup.is_seeded = clean.is_seeded
+        setup.dropped = clean.dropped
         if clean.needs_one_worker:
             pool.jobs = 1
         self.record = clean.forward
@@ -72,6 +72,7 @@ class PytestSuite:
                 self.needs,
                 self._setup.hide,
                 self._pool.machine,
+                self._clean.test_seconds,
             )
             kind = PlainRunner if self._is_plain else FastRunner
             self._runners[worker] = kind(self._client(worker), known)

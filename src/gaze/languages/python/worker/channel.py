@@ -6,6 +6,9 @@ from typing import Any
 
 Message = dict[str, Any]
 
+SESSION = "the session"
+"""The name of a failure that belongs to no test or file."""
+
 # The newest format that every supported Python reads.
 _FORMAT = 4
 _HEADER = 8

@@ -40,5 +40,7 @@ class Inheritance:
 def _starts_python(command: object) -> bool:
     if isinstance(command, list | tuple) and command:
         program = os.fsdecode(command[0])
-        return program == sys.executable or os.path.basename(program).startswith("python")
+        # A console script lies beside the interpreter.
+        is_script = os.path.dirname(program) == os.path.dirname(sys.executable) != "/usr/bin"
+        return is_script or os.path.basename(program).startswith("python")
     return isinstance(command, str) and sys.executable in command

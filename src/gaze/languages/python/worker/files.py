@@ -16,6 +16,7 @@ class Files:
         self.bypassed: set[str] = set()
         """Sources that were loaded from the user's checkout, where no edit is made."""
         self._origin = os.environ[ORIGIN]
+        self._is_redirected = config.get("is_redirected")
         self._relative: dict[str, str | None] = {}
 
     def relative(self, filename: str) -> str | None:
@@ -35,6 +36,8 @@ class Files:
         if real.startswith(self.root + "/"):
             return real[len(self.root) + 1 :]
         if real.startswith(self._origin + "/") and real[len(self._origin) + 1 :] in self.sources:
+            if self._is_redirected:
+                return real[len(self._origin) + 1 :]
             self.bypassed.add(real[len(self._origin) + 1 :])
         return None
 

@@ -1,9 +1,10 @@
-"""`python -m _gaze_worker.main DESCRIPTOR...`: as `python -m pytest`, taking orders from Gaze."""
+"""`python -m _gaze_worker.main DESCRIPTOR...`: runs a project's tests, taking orders from Gaze."""
 
 import os
 import sys
+import traceback
 
-from .channel import Channel
+from .channel import SESSION, Channel
 from .stages import Worker
 
 
@@ -12,14 +13,29 @@ def main() -> None:
     for descriptor in descriptors:
         os.set_inheritable(descriptor, False)
     worker = Worker([Channel(descriptor) for descriptor in descriptors])
-    sys.argv = ["pytest", *worker.config["arguments"]]
-    worker.before_pytest()
+    worker.before_framework()
+    try:
+        status = _run(worker, worker.config["program"], worker.config["arguments"])
+    except Exception as error:
+        traceback.print_exc()
+        if worker.trial and worker.trial.request["edit"]:
+            worker.end_if_uncollected([(SESSION, error)])
+        status = 1
+    worker.after_framework(status)
+
+
+def _run(worker: Worker, program: list[str], arguments: list[str]) -> int:
+    if program:
+        from .unittests import run_program
+
+        return run_program(worker, [*program, *arguments])
+    sys.argv = ["pytest", *arguments]
 
     import pytest
 
     from .plugin import Plugin
 
-    worker.after_pytest(int(pytest.main(sys.argv[1:], plugins=[Plugin(worker)])))
+    return int(pytest.main(arguments, plugins=[Plugin(worker)]))
 
 
 if __name__ == "__main__":

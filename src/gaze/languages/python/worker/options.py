@@ -1,7 +1,10 @@
 """Turns off the options of pytest and its plugins that would hide or blur a verdict."""
 
+import dis
 import sys
 from typing import Any
+
+from .files import Files
 
 _NEUTRAL: dict[str, object] = {
     "maxfail": 0,
@@ -11,13 +14,17 @@ _NEUTRAL: dict[str, object] = {
     "basetemp": None,
     # pytest-cov would take over the tracer, and fail a run of a few tests.
     "cov_source": [],
-    # pytest-xdist and pytest-forked would run the tests in other processes.
+    # These choose tests by what earlier runs left behind.
+    **dict.fromkeys(("lf", "failedfirst", "stepwise", "stepwise_skip", "testmon"), False),
+    **dict.fromkeys(("testmon_noselect", "testmon_nocollect", "testmon_forceselect"), False),
+    "no-testmon": True,
+    "picked": None,
+    # pytest-xdist would run the tests in other processes.
     "numprocesses": 0,
     "dist": "no",
     "distload": False,
     "tx": [],
     "looponfail": False,
-    "forked": False,
     # pytest-randomly and pytest-random-order.
     "randomly_reorganize": False,
     "random_order_enabled": False,
@@ -41,3 +48,22 @@ def steady_hypothesis() -> None:
         core.global_force_seed = core.global_force_seed or 0
         engine: Any = sys.modules["hypothesis.internal.conjecture.engine"]
         engine.MAX_SHRINKING_SECONDS = 0
+
+
+def may_fail_at_the_end(config: Any, files: Files) -> bool:
+    """Whether the run can fail when every test has passed."""
+    hooks = (config.hook.pytest_sessionfinish, config.hook.pytest_unconfigure)
+    codes = (each.function.__code__ for hook in hooks for each in hook.get_hookimpls())
+    if any(files.relative(code.co_filename) and _may_fail(code) for code in codes):
+        return True
+    try:
+        return config.getoption("max_warnings") is not None or config.getini(
+            "max_warnings"
+        ) not in (None, "")
+    except ValueError:
+        return False
+
+
+def _may_fail(code: Any) -> bool:
+    is_raising = dis.opmap["RAISE_VARARGS"] in code.co_code[::2]
+    return is_raising or not {"exitstatus", "testsfailed", "exit", "fail"}.isdisjoint(code.co_names)

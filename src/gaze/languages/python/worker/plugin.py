@@ -1,41 +1,41 @@
-"""The pytest plugin that runs a trial's tests and reports their failures."""
+"""The pytest plugin that runs a trial's tests and describes their failures."""
 
-import time
+import re
 from collections.abc import Generator
 from pathlib import Path
 from typing import Any
 
 import pytest
 
-from . import failures, lean, options, speed
+from . import lean, options, speed
 from .channel import Message
+from .series import MORE_TO_COME, run_tests
 from .stages import Worker
 
 Wrapper = Generator[None, Any, None]
 
-_MOST_REPEATS, _SECONDS_FOR_NEW, _SECONDS_FOR_PROVEN = 5, 0.05, 0.001
+_PLACE = re.compile(r"([^\s:\"']+\.py):(\d+)")
+_LINES_SHOWN, _PRINTED_LINES_SHOWN = 25, 12
 
 
 class Plugin:
-    # A conftest may freeze the clock for the whole session.
-    _clock = staticmethod(time.monotonic)
-
     def __init__(self, worker: Worker) -> None:
+        self.tests: list[tuple[str, str | None]] = []
+        self.uncollected: list[tuple[str, BaseException | None]] = []
         self._worker = worker
-        self._error: BaseException | None = None
-        self._errors: list[BaseException | None] = []
-        self._uncollected: list[tuple[str, BaseException | None]] = []
+        self._failures: list[Message] = []
+        self._shortcut: lean.Lean | None = None
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_load_initial_conftests(self, early_config: pytest.Config) -> Wrapper:
         options.neutralise(early_config.known_args_namespace)
-        self._worker.before_conftests()
+        self._worker.before_project()
         outcome = yield
         error = outcome.excinfo[1] if outcome.excinfo else None
-        if self._worker.trial and type(error).__name__ == "ConftestImportFailure":
+        if type(error).__name__ == "ConftestImportFailure":
             conftest = str(getattr(error, "path", "conftest.py"))
             name = self._worker.files.relative(conftest) or conftest
-            self._report_uncollected([(name, getattr(error, "__cause__", None))])
+            self._worker.end_if_uncollected([(name, getattr(error, "__cause__", None))])
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_cmdline_main(self, config: pytest.Config) -> Wrapper:
@@ -52,116 +52,76 @@ class Plugin:
 
     def pytest_exception_interact(self, node: Any, call: Any, report: Any) -> None:
         if report.when == "collect":
-            self._uncollected.append((node.nodeid, call.excinfo.value))
+            error = call.excinfo.value
+            # pytest wraps an ImportError in an error of its own.
+            is_wrapped = isinstance(error, pytest.Collector.CollectError)
+            self.uncollected.append((node.nodeid, error.__cause__ if is_wrapped else error))
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
-    def pytest_runtest_makereport(self, call: Any) -> Wrapper:
-        yield
+    def pytest_runtest_makereport(self, item: pytest.Item, call: Any) -> Wrapper:
+        outcome = yield
+        if not outcome.excinfo and (report := outcome.get_result()).failed:
+            # On the report, which a plugin may log later, or send from another process.
+            report.gaze_failure = self._describe(item, call, report)
+
+    def _describe(self, item: pytest.Item, call: Any, report: Any) -> Message:
         # Only now has pytest moved a unittest failure into the call.
-        self._error = call.excinfo.value if call.excinfo else None
+        error = call.excinfo.value if call.excinfo else None
+        failure = self._worker.describe(error)
+        is_deliberate = error is None or (
+            isinstance(error, AssertionError) and not self._worker.passed_through_project(error)
+        )
+        if is_deliberate and "assertion" not in failure:
+            failure["assertion"] = self._place_named_by_plugin(item, f"{error} {report.longrepr}")
+        if "message" in failure and not self._worker.is_silent:
+            printed = (text.splitlines()[-_PRINTED_LINES_SHOWN:] for _, text in report.sections)
+            lines = report.longreprtext.splitlines()[-_LINES_SHOWN:]
+            failure["output"] = "\n".join([*lines, *(line for each in printed for line in each)])
+        return failure
+
+    def _place_named_by_plugin(self, item: pytest.Item, text: str) -> str:
+        files = self._worker.files
+        named = ((files.relative(path), line) for path, line in _PLACE.findall(text))
+        own = files.relative(str(item.path)), (item.location[1] or 0) + 1
+        return "{}:{}".format(*next((each for each in named if each[0] == own[0]), own))
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if report.failed:
-            self._errors.append(self._error)
+            self._failures.append(getattr(report, "gaze_failure", {}))
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtestloop(self, session: pytest.Session) -> bool:
-        items = session.items
-        tests = [(item.nodeid, self._worker.files.relative(str(item.path))) for item in items]
-        if self._worker.is_silent:
+        self._session, worker = session, self._worker
+        self.tests = [
+            (item.nodeid, worker.files.relative(str(item.path))) for item in session.items
+        ]
+        worker.end_matters = options.may_fail_at_the_end(session.config, worker.files)
+        worker.forks_each_test = getattr(session.config.option, "forked", False)
+        if worker.is_silent:
             speed.silence_reports(session)
         options.steady_hypothesis()
-        shortcut = None
-        if not self._worker.is_bare and lean.is_possible(session.config):
-            shortcut = lean.Lean(session.config)
-            session.config.pluginmanager.register(shortcut)
-        trial = self._worker.after_collection(tests)
-        request = trial.request
-        if shortcut:
-            shortcut.is_on = request["lean"]
-        self._report_uncollected([u for u in self._uncollected if u[0] not in request["skip"]])
-        chosen = request["tests"] if request["tests"] is not None else range(len(items))
-        positions = [
-            position
-            for position in (reversed(chosen) if request["reverse"] else chosen)
-            if tests[position][0] not in request["skip"]
-            and (not request["files"] or tests[position][1] in request["files"])
-        ]
-        self._run_all([(position, items[position]) for position in positions])
-        self._worker.after_tests(tests, len(positions))
+        if not worker.is_bare and lean.is_possible(session.config):
+            self._shortcut = lean.Lean(session.config)
+            session.config.pluginmanager.register(self._shortcut)
+        run_tests(worker, self)
         return True
 
-    def _report_uncollected(self, errors: list[tuple[str, BaseException | None]]) -> None:
-        trial = self._worker.trial
-        if errors and trial:
-            for name, error in errors:
-                # pytest wraps an ImportError in an error of its own.
-                is_wrapped = isinstance(error, pytest.Collector.CollectError)
-                cause = error.__cause__ if error and is_wrapped else error
-                described = self._describe([cause], explain=True)
-                trial.report(kind="failure", name=name, position=None, repeated=True, **described)
-            trial.finish(status=1)
+    def function(self, position: int) -> object:
+        return getattr(self._session.items[position], "function", None)
 
-    def _run_all(self, tests: list[tuple[int, pytest.Item]]) -> None:
-        trial = self._worker.trial
-        assert trial
-        goal = trial.request["goal"]
-        decisive = None
-        following = [*(item for _, item in tests[1:]), None]
-        for (position, item), after in zip(tests, following, strict=False):
-            failure = self._run(position, item, after)
-            if failure is None:
-                continue
-            trial.report(kind="failure", name=item.nodeid, position=position, **failure)
-            if "denied" in failure or goal == "every":
-                continue
-            stops = failures.meets(goal, failure)
-            is_better = not decisive or ("assertion" in failure and "assertion" not in decisive[2])
-            if stops or is_better:
-                decisive = position, item, failure
-            if stops:
-                break
-        if decisive:
-            self._verify(*decisive, is_first=decisive[0] == tests[0][0])
-
-    def _verify(self, position: int, item: pytest.Item, failure: Message, is_first: bool) -> None:
-        """Show that the edit is the cause: the test passes without it, and fails again with it."""
-        trial = self._worker.trial
-        assert trial
-        passes_unedited = False
-        if self._worker.can_undo_edit and not (is_first and trial.request["first_passes_alone"]):
-            with self._worker.edit_undone():
-                passes_unedited = self._run(position, item, None) is None
-        # A test that fails now and then may do so twice. One that is new to this gets longer.
-        is_new = position not in trial.request["proven"]
-        deadline = self._clock() + (_SECONDS_FOR_NEW if is_new else _SECONDS_FOR_PROVEN)
-        for _ in range(_MOST_REPEATS):
-            again = self._run(position, item, None)
-            if again is None or ("assertion" in again) != ("assertion" in failure):
-                return
-            if self._clock() > deadline:
-                break
-        trial.report(kind="verified", name=item.nodeid, passes_unedited=passes_unedited)
-
-    def _run(self, position: int, item: pytest.Item, after: pytest.Item | None) -> Message | None:
-        """How the test failed, if it did."""
-        trial = self._worker.trial
-        assert trial
-        trial.begin(item.nodeid, position)
-        with self._worker.watching(item.nodeid, position):
-            errors = self._errors_of(item, after)
-        return self._describe(errors, trial.request["explain"]) if errors else None
-
-    def _errors_of(self, item: pytest.Item, following: pytest.Item | None) -> list[Any]:
-        self._errors = []
+    def run(self, position: int, following: int | None) -> list[Message]:
+        items = self._session.items
+        after: object = self._session if following == MORE_TO_COME else None
+        if following is not None and following >= 0:
+            after = items[following]
+        if self._shortcut and self._worker.trial:
+            self._shortcut.is_on = self._worker.trial.request["lean"]
+        self._failures = []
         try:
-            item.config.hook.pytest_runtest_protocol(item=item, nextitem=following)
+            self._session.config.hook.pytest_runtest_protocol(item=items[position], nextitem=after)
         except (KeyboardInterrupt, pytest.exit.Exception) as interruption:
-            self._errors.append(interruption)
-        return self._errors
+            self._failures.append(self._worker.describe(interruption))
+        return self._failures
 
-    def _describe(self, errors: list[BaseException | None], explain: bool) -> Message:
-        assertions = self._worker.assertions
-        described = [failures.describe(error, self._worker.files, assertions) for error in errors]
-        best = next((each for each in described if "assertion" in each), described[0])
-        return best | {"message": failures.summary(errors[0])} if explain else best
+    def tear_down(self) -> None:
+        self._session._setupstate.teardown_exact(None)

@@ -11,6 +11,7 @@ from typing import Any
 from .channel import Message
 from .children import Inheritance
 from .files import Files, outside_libraries
+from .leftovers import module_state, names_in
 from .tracing import LineTracer, read_trace, trace_to_file
 
 Lines = dict[str, set[int]]
@@ -36,7 +37,9 @@ class Recorder:
             self.at_import.setdefault(file, set()).update(lines)
             self._executed.setdefault(file, set()).update(lines)
 
-    def begin_tests(self, with_cold_caches: bool) -> None:
+    def begin_tests(self, with_cold_caches: bool, forks_each_test: bool) -> None:
+        self._forks_each_test = forks_each_test
+        self._state = module_state(self._files)
         self._inheritance.trace_to(self._trace_path)
         os.register_at_fork(
             after_in_child=lambda: trace_to_file(self._trace_path, self._files.root)
@@ -51,10 +54,14 @@ class Recorder:
         if not self.tracer.stop() and is_traced:
             self._untraced.append(position)
         reached = self._by_source(self.tracer.take())
-        for file, lines in reached.items():
+        elsewhere = self._by_source(self._lines_of_other_processes())
+        # As in coverage.py, the processes that a test starts do not count towards line coverage.
+        for file, lines in (
+            *reached.items(),
+            *(elsewhere.items() if self._forks_each_test else ()),
+        ):
             self._executed.setdefault(file, set()).update(lines)
-        # As in coverage.py, other processes do not count towards line coverage.
-        if elsewhere := self._by_source(self._lines_of_other_processes()):
+        if elsewhere:
             self._spawning.append(position)
             for file, lines in elsewhere.items():
                 reached.setdefault(file, set()).update(lines)
@@ -78,6 +85,13 @@ class Recorder:
             if file := self._files.source(filename):
                 lines.setdefault(file, set()).update(numbers)
         return lines
+
+    def watchers(self, functions: Iterable[object]) -> list[int]:
+        """The tests that name a variable of the project which the run has changed."""
+        now = module_state(self._files)
+        changed = {key[1] for key, before in self._state.items() if now.get(key) != before}
+        codes = (getattr(each, "__code__", None) for each in functions) if changed else ()
+        return [test for test, code in enumerate(codes) if code and changed & names_in(code)]
 
     def result(self, marked: set[str]) -> Message:
         return {

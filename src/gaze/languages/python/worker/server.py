@@ -1,5 +1,6 @@
 """Forks a child for each request, watches it, and reports how it ended."""
 
+import _socket
 import contextlib
 import ctypes
 import os
@@ -9,12 +10,16 @@ import signal
 import sys
 import time
 from collections.abc import Callable
+from typing import NamedTuple
 
 from . import hazards
 from .channel import Channel, Message
 
 _PR_SET_CHILD_SUBREAPER = 36
-_GLANCE_SECONDS = 0.05
+_GLANCE_SECONDS, _TEARDOWN_SECONDS = 0.05, 60
+# Kept here, because gevent replaces them with versions that run its event loop.
+_fork, _waitpid, _select = os.fork, os.waitpid, select.select
+_socketpair = _socket.socketpair
 
 Prepare = Callable[[Message], "Message | None"]
 """Gets ready for a request. It returns the reply if there is no need to fork."""
@@ -25,7 +30,7 @@ TakeNeeds = Callable[[], "list[int | str]"]
 def fork() -> int:
     """Python reseeds `random` in a child, which would undo a conftest's seed, or ours."""
     state = random.getstate()
-    pid = os.fork()
+    pid = _fork()
     if not pid:
         random.setstate(state)
     return pid
@@ -41,12 +46,14 @@ class Trial:
         self._take_needs = take_needs
         self.request = request
         self._events = events
+        self.has_failed = False
         self._pid = os.getpid()
 
     def report(self, **event: object) -> None:
         if self._getpid() != self._pid:
             # A test forked, and its child came back into pytest.
             self._exit(0)
+        self.has_failed |= event["kind"] == "failure"
         self._events.send(event)
 
     def begin(self, name: str, position: int | None = None) -> None:
@@ -57,6 +64,19 @@ class Trial:
     def finish(self, **result: object) -> None:
         self.report(kind="end", needs=self._take_needs(), **result)
         self._exit(0)
+
+    def stay(self) -> bool:
+        """End the request, and wait for another. False if none will come."""
+        self._setitimer(signal.ITIMER_PROF, 0)
+        self.report(kind="end", needs=self._take_needs(), status=0, stays=True)
+        request = self._events.receive()
+        self.request = request or self.request
+        return request is not None
+
+
+class _Child(NamedTuple):
+    pid: int
+    link: _socket.socket
 
 
 class Server:
@@ -71,6 +91,7 @@ class Server:
         self._prepare = prepare
         self._take_needs = take_needs
         self._spared = spared
+        self._staying: _Child | None = None
 
     def serve(self) -> Trial:
         """Returns only in a child."""
@@ -78,34 +99,45 @@ class Server:
             ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
         captures = hazards.capture_files()
         while request := self._gaze.receive():
-            reply = self._prepare(request)
+            reply = self._dismiss() if "dismiss" in request else self._prepare(request)
             if reply is None:
-                if os.fstat(self._log).st_size:
-                    os.ftruncate(self._log, 0)
                 self._take_needs()
-                reading, writing = os.pipe()
-                pid = fork()
-                if not pid:
-                    os.setpgid(0, 0)
-                    os.close(reading)
-                    os.close(self._gaze.descriptor)
-                    return Trial(request, Channel(writing), self._take_needs)
-                os.close(writing)
-                reply = self._watch(pid, Channel(reading), request)
-                os.close(reading)
+                if child := self._staying:
+                    Channel(child.link.fileno()).send(request | {"edit": True})
+                else:
+                    if os.fstat(self._log).st_size:
+                        os.ftruncate(self._log, 0)
+                    ours, theirs = _socketpair()
+                    if not (pid := fork()):
+                        os.setpgid(0, 0)
+                        ours.close()
+                        os.close(self._gaze.descriptor)
+                        return Trial(request, Channel(theirs.detach()), self._take_needs)
+                    theirs.close()
+                    child = _Child(pid, ours)
+                reply = self._watch(child, request)
                 for descriptor in captures:
                     if os.lseek(descriptor, 0, os.SEEK_END):
                         os.ftruncate(descriptor, 0)
                         os.lseek(descriptor, 0, os.SEEK_SET)
-            self._gaze.send(reply)
+            self._gaze.send(reply | {"stays": self._staying is not None})
         os._exit(0)
 
-    def _watch(self, pid: int, events: Channel, request: Message) -> Message:
+    def _dismiss(self) -> Message:
+        """Let the child that stayed tear down what it kept."""
+        if child := self._staying:
+            child.link.shutdown(_socket.SHUT_WR)
+            _select([child.link], [], [], _TEARDOWN_SECONDS)
+            self._end(child, 0)
+        return {}
+
+    def _watch(self, child: _Child, request: Message) -> Message:
+        pid, events = child.pid, Channel(child.link.fileno())
         reply: Message = {"failures": [], "steps": [], "ending": "died", "name": "start-up"}
         started = began = self._clock()
         waits = None
         while True:
-            ready = select.select([events, self._gaze], [], [], _GLANCE_SECONDS)[0]
+            ready = _select([events, self._gaze], [], [], _GLANCE_SECONDS)[0]
             now = self._clock()
             if self._gaze in ready:
                 break
@@ -143,22 +175,27 @@ class Server:
             if _is_past(now - started, request["total_limit"]):
                 reply["ending"] = "clock"
                 break
-        reply["status"] = self._end(pid, reply.get("status"))
+        if reply.get("stays"):
+            self._staying = child
+        else:
+            reply["status"] = self._end(child, reply.get("status"))
         # The child left its last marks in the memory that we share.
         reply["last_needs"] = self._take_needs()
         if reply["ending"] == "died" and reply["status"] == -signal.SIGPROF:
             reply["ending"] = "cpu"
         return reply
 
-    def _end(self, pid: int, reported: int | None) -> int:
+    def _end(self, child: _Child, reported: int | None) -> int:
+        pid, self._staying = child.pid, None
+        child.link.close()
         for end in (os.kill, os.killpg):
             with contextlib.suppress(ProcessLookupError, PermissionError):
                 end(pid, signal.SIGKILL)
-        status = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+        status = os.waitstatus_to_exitcode(_waitpid(pid, 0)[1])
         while orphans := hazards.children(os.getpid()) - {self._spared}:
             for orphan in orphans:
                 os.kill(orphan, signal.SIGKILL)
-                os.waitpid(orphan, 0)
+                _waitpid(orphan, 0)
         return status if reported is None else reported
 
 

@@ -1,20 +1,21 @@
-"""The three points in a pytest run from which trials are forked.
+"""The three points in a run of the tests from which trials are forked.
 
-- bare: before pytest is imported. This is the plain runner.
-- early: pytest and its plugins are loaded, but nothing of the project.
+- bare: before the framework is imported. This is the plain runner.
+- early: the framework and its plugins are loaded, but nothing of the project.
 - warm: every test is collected, and none has run.
 """
 
 import gc
 import os
 import sys
+import traceback
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext, suppress
 from typing import Any
 
-from . import hazards, speed
-from .channel import Channel, Message
+from . import failures, hazards, speed
+from .channel import SESSION, Channel, Message
 from .children import Inheritance
 from .compiler import Compiler
 from .files import Files, module_files
@@ -49,7 +50,9 @@ class Worker:
         self._waits: Waits | None = None
         self._import_needs: list[int | str] = []
         self._result: Message = {}
+        self._is_excused = False
         self.is_bare = len(channels) == 1
+        self.end_matters = self.forks_each_test = False
 
     def _take_needs(self) -> list[int | str]:
         names = [*self._inputs.names]
@@ -59,7 +62,7 @@ class Worker:
     def _serve(self, gaze: Channel, prepare: Prepare, spared: int = 0) -> Trial:
         return Server(gaze, self._log, prepare, self._take_needs, spared).serve()
 
-    def before_pytest(self) -> None:
+    def before_framework(self) -> None:
         if self.config["is_seeded"]:
             self._seeds = Seeds()
         if self.config["is_stored"]:
@@ -67,7 +70,7 @@ class Worker:
         if self.is_bare:
             self._begin_fresh(self._serve(self._channels[0], self._prepare_fresh))
 
-    def before_conftests(self) -> None:
+    def before_project(self) -> None:
         if self.trial:
             return
         warm, early = self._channels
@@ -120,7 +123,54 @@ class Worker:
 
     @property
     def is_silent(self) -> bool:
-        return not self.is_bare or not (self.trial and self.trial.request["explain"])
+        return not (self.is_bare and (self.end_matters or self._explains))
+
+    @property
+    def _explains(self) -> bool:
+        return bool(self.trial and self.trial.request["explain"])
+
+    def describe(self, error: BaseException | None) -> Message:
+        failure = failures.describe(error, self.files, self.assertions)
+        return failure | {"message": failures.summary(error)} if self._explains else failure
+
+    def passed_through_project(self, error: BaseException) -> bool:
+        frames = traceback.walk_tb(error.__traceback__)
+        return any(self.files.relative(frame.f_code.co_filename) for frame, _ in frames)
+
+    def end_if_uncollected(self, errors: Sequence[tuple[str, BaseException | None]]) -> None:
+        if not self.trial:
+            return
+        counted = [each for each in errors if each[0] not in self.trial.request["skip"]]
+        self._is_excused = len(counted) < len(errors)
+        for name, error in counted:
+            failure = self.describe(error)
+            if error and self._explains:
+                failure["output"] = "".join(traceback.format_exception(error, limit=-3))
+            self.trial.report(kind="failure", name=name, position=None, repeated=True, **failure)
+        if counted:
+            self.trial.finish(status=1)
+
+    def refuse(self, reason: str) -> None:
+        """This program cannot be driven."""
+        if self.trial:
+            self.trial.finish(ending="not_driven", name=reason)
+
+    def await_next_edit(self, tear_down: Callable[[], None]) -> bool:
+        """Undo the edit and put the next in its place. False if it cannot be undone."""
+        if not (self.trial and self._swapper and self._swaps):
+            return False
+        self._exchange_code()
+        if not self.trial.stay():
+            self.tidy(tear_down)
+            os._exit(0)
+        self._swaps = self._swapper.received(self.trial.request["swaps"])
+        self._exchange_code()
+        return True
+
+    def tidy(self, tear_down: Callable[[], None]) -> None:
+        """The verdict is in, but a fixture may have something outside to clean up."""
+        with suppress(BaseException):
+            tear_down()
 
     @property
     def can_undo_edit(self) -> bool:
@@ -177,7 +227,7 @@ class Worker:
             self._exchange_code()
             self._start_watching(self.trial)
         if self._recorder and self.trial.request["record"]:
-            self._recorder.begin_tests(with_cold_caches=self.trial.request["reverse"])
+            self._recorder.begin_tests(self.trial.request["reverse"], self.forks_each_test)
             if self.config["is_stored"]:
                 self._inputs.follow_tests()
         else:
@@ -192,6 +242,9 @@ class Worker:
         gc.freeze()
         names = [name for name, _ in tests]
         self._channels[0].send({"names": names, "obstacle": obstacle, **self._result})
+        if obstacle:
+            # Nothing will be forked from here, and what it holds may be in the way.
+            os._exit(0)
 
         def prepare(request: Message) -> Message | None:
             edit = self._learn(request)
@@ -202,24 +255,38 @@ class Worker:
             except (SyntaxError, ValueError) as error:
                 return {"ending": "invalid", "name": str(error)}
             self._swaps = swaps or []
+            if request["is_guess"]:
+                request["swaps"] = [(id(function), code) for function, code in self._swaps]
             return {"ending": "needs_import"} if swaps is None else None
 
         return self._serve(self._channels[0], prepare)
 
-    def after_tests(self, tests: list[tuple[str, str | None]], ran: int) -> None:
+    def after_tests(
+        self, tests: list[tuple[str, str | None]], ran: int, function: Callable[[int], object]
+    ) -> None:
         assert self.trial
         self._result = {"ran": ran}
         if self._recorder:
             self._result["record"] = self._recorder.result(self._compiler.marked)
-            self._result["record"] |= {"tests": tests, "import_needs": self._import_needs}
-        if self.is_bare:
+            self._result["record"] |= {
+                "tests": tests,
+                "import_needs": self._import_needs,
+                "watchers": self._recorder.watchers(map(function, range(len(tests)))),
+                "end_matters": self.end_matters,
+            }
+        # A program drops its test database at its end, and may run another suite.
+        if self.is_bare or (self.config["program"] and not self._swapper):
             self.trial.begin("the end of the session")
         else:
             self.trial.finish(status=0, **self._result)
 
-    def after_pytest(self, status: int) -> None:
+    def after_framework(self, status: int) -> None:
         sys.stdout.flush()
         sys.stderr.flush()
         if self.trial:
-            self.trial.finish(status=status, **self._result)
+            if status and not (self.trial.has_failed or self._is_excused or self._explains):
+                self.trial.report(
+                    kind="failure", name=SESSION, position=None, repeated=not self._result
+                )
+            self.trial.finish(status=0 if self._is_excused else status, **self._result)
         os._exit(status)

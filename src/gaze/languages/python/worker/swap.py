@@ -86,7 +86,12 @@ class Swapper:
             elif kind in _SUSPENDED:
                 code = getattr(thing, _SUSPENDED[kind])
                 self._suspended.setdefault(files.source(code.co_filename), []).append(code)
+        self._by_address = {id(f): f for functions in self._functions.values() for f in functions}
         self._loaded = {files.source(path) for path in module_files()}.union(self._functions)
+
+    def received(self, swaps: list[tuple[int, CodeType]]) -> Swaps:
+        """The parent's swaps, in a child. A function is at the same address in both."""
+        return [(self._by_address[address], code) for address, code in swaps]
 
     def swaps(self, edit: Message) -> Swaps | None:
         """None if the edit must be in place before import."""

@@ -1,0 +1,139 @@
+"""What applications do and small libraries do not. Each gets the verdicts of the edit by hand."""
+
+import pytest
+from commands import CHECK, MUTATE
+from scenarios import PAIR, PAIR_VERDICTS, SIMPLE, checked, functions, pytest_options
+
+UNSEEN_TESTS = """
+    import os, subprocess, sys
+    from types import FunctionType
+    import shop
+
+    def test_a_child_that_ignores_the_environment():
+        script = "import sys; sys.path[:0] = [CHECKOUT]; import shop; print(shop.isolated(1))"
+        assert subprocess.check_output([sys.executable, "-I", "-c", script], env={}) == b"2\\n"
+
+    def test_code_that_is_compiled_from_its_bytecode():
+        code = shop.compiled.__code__
+        assert "exec" not in code.co_names
+        moved = FunctionType(code.replace(co_filename="<compiled>"), {})
+        assert moved(1) == 2
+
+    def test_after_a_recursion_error():
+        assert shop.recovered(1) == 2
+
+    def test_leaves_an_entry():
+        shop.register(1)
+
+    def test_looks_at_what_was_left():
+        assert all(value == key + 1 for key, value in shop.REGISTRY.items())
+"""
+UNSEEN_CODE = (
+    functions("isolated compiled unreached")
+    + """
+REGISTRY = {}
+def register(n):
+    REGISTRY[n] = n + 1
+def endless():
+    return endless()
+def recovered(n):
+    try:
+        endless()
+    except RecursionError:
+        return n + 1
+"""
+)
+
+
+def test_code_that_the_trace_misses_is_still_judged(make_project):
+    project = make_project({"shop.py": UNSEEN_CODE})
+    tests = UNSEEN_TESTS.replace("CHECKOUT", repr(str(project.root)))
+    project.write({"test_shop.py": tests})
+    before = project.snapshot()
+    expected = checked("isolated compiled recovered register") | {"unreached": "not_run"}
+    assert MUTATE.verdicts(MUTATE.run(project)) == expected
+    assert project.check("-f", "recovered").function("recovered")["line_coverage"] == 100
+    assert project.snapshot() == before
+
+
+def test_an_assertion_is_one_wherever_a_plugin_reports_it(make_project):
+    tests = """
+        import shop
+
+        def test_retried():
+            assert shop.retried(1) == 2
+
+        def test_soft(check):
+            shop.ignored(1)
+            check.equal(shop.soft(1), 2)
+
+        def test_crashes():
+            [0, 1, 2][shop.crashing(1) * 4 - 6] / {2: 1}[shop.crashing(1)]
+    """
+    plugins = "-p rerunfailures -p check --reruns 2"
+    files = {"shop.py": functions("retried soft ignored crashing"), "test_shop.py": tests}
+    report = make_project({**files, **pytest_options(f'addopts = "{plugins}"')}).check()
+    expected = checked("retried soft") | {"ignored": "unchecked", "crashing": "crash_only"}
+    assert CHECK.verdicts(report) == expected
+    assert report.effect("soft")["sites"][0]["assertion"] == "test_shop.py:8"
+
+
+def test_a_failure_at_the_start_or_the_end_of_the_session_is_a_catch(make_project):
+    conftest = """
+        import shop
+        seen = []
+
+        def pytest_configure():
+            {2: "settings"}[shop.at_start(1)]
+
+        def pytest_sessionfinish(session):
+            if set(seen) - {2}:
+                session.exitstatus = 1
+    """
+    tests = """
+        import conftest, shop
+
+        def test_it():
+            conftest.seen.append(shop.at_end(1))
+            shop.ignored(1)
+    """
+    files = {"conftest.py": conftest, "test_shop.py": tests}
+    report = MUTATE.run(make_project({"shop.py": functions("at_start at_end ignored"), **files}))
+    assert MUTATE.verdicts(report) == checked("at_start at_end") | {"ignored": "unchecked"}
+
+
+def test_options_that_choose_tests_by_an_earlier_run_are_turned_off(make_project):
+    failed_last = {".pytest_cache/v/cache/lastfailed": '{"test_shop.py::test_ignored": true}'}
+    project = make_project({**SIMPLE.files, **failed_last, **pytest_options('addopts = "--lf"')})
+    assert MUTATE.verdicts(MUTATE.run(project)) == PAIR_VERDICTS
+
+
+@pytest.mark.parametrize(
+    ("test", "change"),
+    [
+        ("assert (Path.home() / 'corpus').exists()", "HOME is your own"),
+        ("with pytest.raises(AssertionError, match='1 == 2'): assert 1 == 2", "are rewritten"),
+    ],
+)
+def test_an_arrangement_of_ours_that_breaks_a_test_is_dropped(make_project, tmp_path, test, change):
+    (tmp_path / "home/corpus").mkdir(parents=True)
+    needy = f"import pytest\nfrom pathlib import Path\ndef test_it():\n    {test}\n"
+    project = make_project({**SIMPLE.files, "test_it.py": needy})
+    report = MUTATE.run(project, env={"HOME": str(tmp_path / "home")})
+    assert MUTATE.verdicts(report) == PAIR_VERDICTS
+    assert change in str(report.json["diagnostics"])
+
+
+def test_a_failure_shows_the_output_of_the_test_and_whose_fault_it_is(make_project):
+    project = make_project({"shop.py": PAIR})
+    test = (
+        "import os, shop\ndef test_it():\n    print('the reason')\n    assert os.getcwd() == {!r}\n"
+    )
+    project.write({"test_shop.py": test.format("/nowhere")})
+    theirs = project.check(status=2).stderr
+    assert "the reason" in theirs
+    assert "Mend them" in theirs
+    project.write({"test_shop.py": test.format(str(project.root))})
+    ours = project.check(status=2).stderr
+    assert "the fault is ours" in ours
+    assert "at another path" in ours
