@@ -77,3 +77,13 @@ def test_an_effect_of_a_callee_is_carried_to_its_caller(proved):
 def test_observed_values_are_not_stored(project, proved):
     stored = (path for path in (project.root / ".gaze").rglob("*") if path.is_file())
     assert not any(b"INV-0003" in path.read_bytes() for path in stored)
+
+
+def test_inference_tells_weak_from_firm_by_the_form_of_an_assertion(project):
+    report = project.check("--static").json
+    weak, firm = (
+        {name: each["contract_coverage"] for name, each in functions(report, file).items()}
+        for file in ("weak.py", "firm.py")
+    )
+    assert {name: share for name, share in weak.items() if share} == {}
+    assert {name: share for name, share in firm.items() if share != 100} == {}

@@ -225,7 +225,7 @@ def test_a_test_file_that_does_not_parse_is_unmeasured(inferred):
 def test_a_file_that_pytest_does_not_collect_is_not_read(make_project):
     files = {
         "shop.py": "def one(): return 1\ndef two(): return 2\n",
-        "tests/test_shop.py": "from shop import one\ndef test_it(): assert one()\n",
+        "tests/test_shop.py": "from shop import one\ndef test_it(): assert one() == 1\n",
         "tests/unused.py": "from shop import two\ndef test_it(): assert two()\n",
         "tests/samples/old.py": "print 'old'\n",
     }
@@ -240,7 +240,7 @@ def test_an_excluded_test_file_need_not_parse(make_project):
             "test_a.py": "(",
             "test_b.py": """
         from shop import one
-        def test_it(): assert one()
+        def test_it(): assert one() == 1
         """,
         }
     )
@@ -262,7 +262,7 @@ def test_long_code_in_a_test_is_followed(inferred):
 def test_sources_and_tests_are_read_in_their_own_encodings(inferred, start):
     files = {
         "other.py": start + b"def one(): return 1\n",
-        "test_other.py": start + b"from other import one\ndef test_it(): assert one()\n",
+        "test_other.py": start + b"from other import one\ndef test_it(): assert one() == 1\n",
     }
     assert [each.function.name for each in credits(inferred("", **files))] == ["one"]
 

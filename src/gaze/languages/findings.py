@@ -4,10 +4,19 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from gaze.languages.directives import FileDirectives
-from gaze.model.code import Breaks, Effect, Part, Site
+from gaze.model.code import Breaks, Effect, Part, Site, Span, Strictness
 from gaze.model.taxonomy import EffectType
 
-Probes = Callable[[], Breaks] | str
+
+class ValueProbes(NamedTuple):
+    """With what inference needs to know of the part, as in `Part`."""
+
+    make: Callable[[], Breaks]
+    needs: Strictness
+    origin: Span | None = None
+
+
+Probes = Callable[[], Breaks] | ValueProbes | str
 """Makes the probes of a part, or says why there are none."""
 Parts = Probes | Mapping[str, Probes]
 """By the name of each part, unless the target is the only one."""
@@ -77,6 +86,10 @@ class FunctionEffects:
     def _part(self, name: str, probes: Probes) -> Part:
         if isinstance(probes, str):
             return Part(name, no_probe_reason=probes)
+        if isinstance(probes, ValueProbes):
+            part = self._part(name, probes.make)
+            part.needs, part.origin = probes.needs, probes.origin
+            return part
         if not self._with_probes:
             return Part(name)
         breaks = probes()

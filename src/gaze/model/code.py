@@ -1,6 +1,7 @@
 """What a language finds in source code, before any test runs."""
 
 from collections.abc import Mapping
+from enum import IntEnum
 
 from msgspec import Struct
 
@@ -51,12 +52,31 @@ class Breaks(Struct, frozen=True):
     need fail an assertion."""
 
 
+class Strictness(IntEnum):
+    """How much of a value an assertion pins."""
+
+    TYPE = 0
+    SHAPE = 1
+    """Its length, truth or range."""
+    TEXT = 2
+    """A piece of its text."""
+    VALUE = 3
+
+
+Span = tuple[int, int, int, int]
+"""The line and column at which an expression starts, and those at which it ends."""
+
+
 class Part(Struct):
     """One value that a function decides at a site."""
 
     name: str
     breaks: Breaks | None = None
     no_probe_reason: str | None = None
+    needs: Strictness | None = None
+    """For inference: what would notice its near misses, unless the type of effect tells."""
+    origin: Span | None = None
+    """For inference: the expression that gives it, if the site has other parts."""
 
 
 class Site(Struct):

@@ -6,13 +6,13 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from typing import NamedTuple
 
-from gaze.languages.findings import Probes
+from gaze.languages.findings import Probes, ValueProbes
 from gaze.languages.python.effects.kinds import PAGE_MAKERS, qualified
 from gaze.languages.python.effects.records import joined, members
 from gaze.languages.python.effects.step import Step, spelled
-from gaze.languages.python.effects.values import Member
-from gaze.languages.python.effects.variation import sources_of
-from gaze.model.code import Breaks, Probe
+from gaze.languages.python.effects.values import UNTOLD, Member
+from gaze.languages.python.effects.variation import Sources, sources_of
+from gaze.model.code import Breaks, Probe, Strictness
 
 Editor = Callable[..., Probe]
 """Takes a description, and then the options of the runtime's `alter`."""
@@ -55,6 +55,8 @@ _BY_KIND = {
         "sequence": "with one element more or fewer",
     },
 }
+_ENOUGH = {"higher": Strictness.SHAPE, "text": Strictness.TEXT}
+"""Where it is the only near miss, what notices it."""
 _TESTS = frozenset(qualified("builtins", "bool isinstance issubclass callable hasattr any all"))
 _TEXT_METHODS = frozenset({"format", "join"})
 # They tune how a call is made, and are not what it says.
@@ -109,8 +111,19 @@ def with_other_arguments(step: Step, call: ast.Call, way: str = "higher") -> Bre
     return Breaks([changed], [step.skip(call)] if step.is_discarded(call) else [])
 
 
-def breaks_of(
+def probes_of(
     step: Step, origin: ast.expr, edit: Editor, skip: Skip | None = None, way: str | None = None
+) -> ValueProbes:
+    """Of one part, which `origin` gives its value."""
+    ways = [way] if way else _ways(step, origin)
+    sources = sources_of(origin, step.scope, step.values.facts)
+    needs = Strictness.TYPE if sources else _ENOUGH.get(" ".join(ways), Strictness.VALUE)
+    make = partial(_breaks, origin, edit, skip, ways, sources)
+    return ValueProbes(make, Strictness.SHAPE if _is_void(origin) else needs)
+
+
+def _breaks(
+    origin: ast.expr, edit: Editor, skip: Skip | None, ways: list[str], sources: Sources
 ) -> Breaks:
     """Each near miss costs a run of the tests, so only those that can differ are made."""
 
@@ -123,10 +136,8 @@ def breaks_of(
     if _is_void(origin):
         is_none = getattr(origin, "value", 0) is None
         return Breaks([probe("blunt", "not None" if is_none else "not empty"), *last], skipped)
-    sources = sources_of(origin, step.scope, step.values.facts)
-    near = [probe(each) for each in ([way] if way else _ways(step, origin))]
     return Breaks(
-        [*near, *last],
+        [*map(probe, ways), *last],
         [probe("blunt"), *(skipped or [probe("foreign")])],
         edit("", "observe", sources).edit,
         edit("", "tripwire").edit,
@@ -157,7 +168,11 @@ def _named(
         counts[name] += 1
         unique = name if counts[name] == 1 else f"{name} #{counts[name]}"
         edit = partial(_altered, step, member)
-        parts[unique] = partial(breaks_of, step, member.origin, edit, skip, way)
+        probes, at = probes_of(step, member.origin, edit, skip, way), member.origin
+        if len(named) > 1 and at is not UNTOLD:
+            span = (at.lineno, at.col_offset, at.end_lineno or 0, at.end_col_offset or 0)
+            probes = probes._replace(origin=span)
+        parts[unique] = probes
         skip = skip and skip._replace(is_near_miss=False)
     return parts
 

@@ -6,7 +6,7 @@ from functools import partial
 
 from gaze.languages.findings import Finding, Parts
 from gaze.languages.python.effects.kinds import REDIRECTS, qualified
-from gaze.languages.python.effects.near_misses import breaks_of, is_page, parts_of
+from gaze.languages.python.effects.near_misses import is_page, parts_of, probes_of
 from gaze.languages.python.effects.step import RUNTIME, Step
 from gaze.languages.python.outline import FunctionScope
 from gaze.model.code import Breaks, Probe
@@ -56,7 +56,7 @@ def yielded(step: Step, node: ast.Yield | ast.YieldFrom) -> Iterator[Finding]:
 
     probes: Parts = not_none
     if isinstance(node, ast.YieldFrom):
-        probes = partial(breaks_of, step, node, partial(step.wrap, node.value, "alter_items"))
+        probes = probes_of(step, node, partial(step.wrap, node.value, "alter_items"))
     elif node.value:
         probes = parts_of(step, node.value, "items")
     is_async = isinstance(step.scope.node, ast.AsyncFunctionDef)

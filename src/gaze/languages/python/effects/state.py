@@ -7,7 +7,7 @@ from functools import partial
 from gaze.languages.findings import Finding, Parts
 from gaze.languages.python.effects.flow import leaves
 from gaze.languages.python.effects.kinds import Kind, qualified
-from gaze.languages.python.effects.near_misses import Skip, breaks_of, parts_of, parts_of_arguments
+from gaze.languages.python.effects.near_misses import Skip, parts_of, parts_of_arguments, probes_of
 from gaze.languages.python.effects.step import RUNTIME, Step
 from gaze.languages.python.effects.values import (
     ELEMENT,
@@ -148,7 +148,7 @@ def _store(step: Step, target: ast.expr) -> Finding | None:
 
     is_chained = target in getattr(step.statement, "targets", ())
     origin = getattr(step.statement, "value", target) if is_chained else UNTOLD
-    return _finding(kind, place, partial(breaks_of, step, origin, edit, skip))
+    return _finding(kind, place, probes_of(step, origin, edit, skip))
 
 
 def _sole_value(statement: ast.stmt, target: ast.expr) -> ast.expr | None:

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
+from gaze.languages.python.inference import forms
 from gaze.languages.python.inference.attributes import Attributes
 from gaze.languages.python.inference.calls import Calls
 from gaze.languages.python.inference.containers import Containers
@@ -21,7 +22,9 @@ from gaze.languages.python.inference.values import (
     CAPTURED,
     FLAGS,
     NONE,
+    UNKNOWN,
     Arguments,
+    Box,
     External,
     Foreign,
     Instance,
@@ -32,6 +35,7 @@ from gaze.languages.python.inference.values import (
     deep,
     join_all,
 )
+from gaze.model.code import Strictness
 
 Body = Callable[[Value], bool]
 
@@ -47,6 +51,7 @@ _KINDS = {
 _SHALLOW = ("Is", "IsNot", "IsNone", "IsNotNone", "IsInstance", "NotIsInstance")
 _PLAIN_TEXT = re.compile(r"[\w ,:'\"-]+")
 _SKIPPING = ("pytest.skip", "pytest.xfail", "skipTest")
+_CATCH_ALLS = frozenset({"builtins.Exception", "builtins.BaseException", "builtins.Warning"})
 TAUTOLOGY = "it compares a value with itself"
 _NOT_RAISED = "no raise statement of the expected class can be reached from here"
 
@@ -63,7 +68,13 @@ class Assertions:
     library: Library
     sites: Sites
 
-    def observe(self, kind: str, deps: int, reason: str | None = None) -> None:
+    def observe(
+        self,
+        kind: str,
+        deps: int,
+        strictness: Strictness = Strictness.TYPE,
+        reason: str | None = None,
+    ) -> None:
         frame = self.state.frame
         if frame.in_test and frame.statement:
             if deps & CAPTURED and deps & self.sites.results & ~self.state.captured:
@@ -71,8 +82,21 @@ class Assertions:
                 deps &= self.sites.results | FLAGS | ~self.state.captured
             fresh = Observation(frame.module.file, frame.statement, kind, max(frame.depth - 1, 0))
             observation = self.state.trace.observations.setdefault(frame.statement, fresh)
-            observation.deps |= deps
+            for level in range(strictness + 1):
+                observation.shown[level] |= deps
             observation.reason = reason
+
+    def judge(self, kind: str, deps: int, pinned: list[tuple[int, Strictness]]) -> None:
+        """What an assertion only operates on, or depends on to be reached, can but crash it."""
+        self.observe(kind, deps | self.state.used | self.state.control)
+        for own, strictness in pinned:
+            # The first observation decides between a result and a stream.
+            self.observe(kind, own & self._seen(), strictness)
+
+    def _seen(self) -> int:
+        statement = self.state.frame.statement
+        observation = self.state.trace.observations.get(statement) if statement else None
+        return observation.shown[Strictness.TYPE] if observation else 0
 
     def call_outside(self, callee: Value, args: Arguments, keywords: Keywords) -> Value:
         """Call something whose code is not the project's."""
@@ -107,9 +131,10 @@ class Assertions:
         if name in ("assertLogs", "assertNoLogs"):
             return Value(Manager(self._expect_logs))
         if dotted in ("pytest.fail", "fail"):
-            self.observe("generic", self.state.control)
+            self.observe("generic", self.state.control, self.state.frame.guard)
         elif name.startswith("assert") and type(callee.ref) is Foreign:
-            self.observe("mock", deep(callee) | self.protocols.inputs(args, keywords))
+            deps = deep(callee) | self.protocols.inputs(args, keywords)
+            self.observe("mock", deps, forms.of_call(name.removeprefix("assert"), None))
         elif name.startswith("assert"):
             self._compare(name.removeprefix("assert"), args or list(keywords.values()))
         else:
@@ -119,10 +144,12 @@ class Assertions:
     def _compare(self, relation: str, args: Arguments) -> None:
         kind = _KINDS.get(relation, "generic")
         if len(args) > 1 and args[0] is args[1] and type(args[0].ref) is not Instance:
-            self.observe(kind, 0, TAUTOLOGY)
+            self.observe(kind, 0, reason=TAUTOLOGY)
             return
         outcome = self.state.perhaps(partial(self._outcome, relation, args)) or join_all(args)
-        self.observe(kind, outcome.deps | self.state.used | self.state.control)
+        is_boolean = bool(args) and type(args[0].ref) is bool
+        strictness = forms.of_call(relation, self.state.frame.statement, is_boolean)
+        self.judge(kind, outcome.deps, [(outcome.deps, strictness)])
 
     def _outcome(self, relation: str, args: Arguments) -> Value:
         if relation in _COMPARING and len(args) > 1:
@@ -176,18 +203,25 @@ class Assertions:
         matching = [each for each in thrown if _is_expected(each, wanted, pattern)]
         # What is certainly raised rules out the guards that could not be decided.
         matching = [each for each in matching if each.doubt <= self.state.doubt] or matching
+        decided = pinned = worded = 0
         for each in matching:
-            deps |= each.sites | each.cause | each.error.deps
+            deps |= each.sites | each.error.deps
+            decided |= each.cause
+            pinned |= each.sites if _is_named(each.error.ref, wanted.ref) else 0
             if pattern:
-                deps |= (self.state.perhaps(partial(self.protocols.text, each.error)) or NONE).deps
+                text = self.state.perhaps(partial(self.protocols.text, each.error))
+                worded |= (text or NONE).deps
         error = join_all(each.error.plus(each.sites) for each in matching)
         for summary in self.state.trace.summaries[summaries:]:
             sites = [site for raised, site in summary.errors if catches(raised, wanted.ref)]
-            deps |= self.sites.allot_group(sites)
+            group = self.sites.allot_group(sites)
+            deps |= group
+            pinned |= group if _is_named(UNKNOWN, wanted.ref) else 0
             error = error.plus(summary.bit)
         for name in ("value", "exception"):
             self.attributes.set_attribute(info, name, error)
-        self.observe("error_check", deps, _NOT_RAISED)
+        for strictness, shown in zip(Strictness, (deps, decided, worded, pinned), strict=True):
+            self.observe("error_check", shown, strictness, _NOT_RAISED)
         return True
 
     def _expect_warning(self, wanted: Value, pattern: Value | None, body: Body) -> bool:
@@ -197,15 +231,27 @@ class Assertions:
         for each in log.state.items[start:]:
             if catches(each.ref, wanted.ref) is not False:
                 deps |= each.deps
-        self.observe("error_check", deps, "no warning of the expected class can be reached")
+                if _is_named(each.ref, wanted.ref):
+                    self.observe("error_check", each.deps, Strictness.VALUE)
+        self.observe("error_check", deps, reason="no warning of the expected class can be reached")
         return goes_on
 
     def _expect_logs(self, body: Body) -> bool:
         log = self.heap.channel("log")
         log.state.marks = 0
         goes_on, _ = self._run_expecting(body, Value(log))
-        self.observe("generic", log.state.marks)
+        self.observe("generic", log.state.marks, Strictness.SHAPE)
         return goes_on
+
+
+def _is_named(raised: object, wanted: object) -> bool:
+    """Whether the expectation names the very class, so that a sibling would not meet it."""
+    kind = raised.of if type(raised) is Instance else raised
+    options = [each.ref for each in wanted.items] if type(wanted) is Box else [wanted]
+    names = [getattr(each, "name", "") for each in options]
+    if own := getattr(kind, "name", ""):
+        return own in names
+    return _CATCH_ALLS.isdisjoint(names)
 
 
 def _is_expected(thrown: Thrown, wanted: Value, pattern: Value | None) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
+from gaze.languages.python.inference import forms
 from gaze.languages.python.inference.assertions import Assertions
 from gaze.languages.python.inference.attributes import Attributes
 from gaze.languages.python.inference.calls import Calls
@@ -46,6 +47,8 @@ class Control:
     def run_if(self, node: ast.If) -> bool:
         control = self.state.control
         answer = self.protocols.decide(self.expressions.evaluate(node.test))
+        if self.state.frame.in_test:
+            self.state.frame.guard = forms.of_test(node.test, holds=not _fails(node.body))
         if (
             self.state.frame.in_test
             and answer is not None
@@ -167,7 +170,7 @@ class Control:
         if type(error.ref) is Class:
             error = self.calls.call(error, [])
         if self.state.frame.in_test and getattr(error.ref, "name", "") == "builtins.AssertionError":
-            self.assertions.observe("generic", self.state.control)
+            self.assertions.observe("generic", self.state.control, self.state.frame.guard)
         for option in options_of(error.ref):
             self.state.thrown.append(
                 Thrown(Value(option, error.deps), sites, self.state.control, self.state.doubt)

@@ -12,6 +12,7 @@ from gaze.languages.python.inference.interpreter import Interpreter
 from gaze.languages.python.inference.runs import STEPS_PER_RUN
 from gaze.languages.python.inference.state import DeadEnd, Frame, Skipped
 from gaze.languages.python.inference.values import Module, Origin, Scope, Value
+from gaze.model.code import Strictness
 
 _RAISED_CLASS = re.compile(r"^(?:\w+\.)*(\w+)(?::|$)", re.MULTILINE)
 
@@ -68,4 +69,5 @@ def _run_example(machine: Interpreter, node: ast.stmt, expected: str, error: str
             deps |= each.sites | each.cause
     if expected:
         machine.state.frame.statement = node
-        machine.assertions.observe("doctest", deps | output.marks | machine.state.used)
+        shown = deps | output.marks
+        machine.assertions.judge("doctest", shown, [(shown, Strictness.VALUE)])

@@ -45,11 +45,12 @@ class Expressions:
     containers: Containers
     calls: Calls
     library: Library
+    marked: dict[ast.AST, int]
 
     def evaluate(self, node: ast.expr) -> Value:
-        if type(node) is ast.Name and (local := self.state.frame.scope.names.get(node.id)):
-            return local
-        return _EVALUATORS.get(type(node), Expressions._unfamiliar)(self, node)
+        value = self.state.frame.scope.names.get(node.id) if type(node) is ast.Name else None
+        value = value or _EVALUATORS.get(type(node), Expressions._unfamiliar)(self, node)
+        return value.plus(self.marked[node]) if node in self.marked else value
 
     def _unfamiliar(self, node: ast.AST) -> Value:
         parts = [each for each in ast.iter_child_nodes(node) if isinstance(each, ast.expr)]

@@ -20,7 +20,7 @@ from gaze.languages.python.inference.values import CAPTURED, MOCKED, UNTRACED
 from gaze.languages.python.layout import Layout
 from gaze.languages.python.source import SourceCache
 from gaze.languages.python.tree import folders_above
-from gaze.model.code import Function
+from gaze.model.code import Function, Strictness
 from gaze.model.errors import Diagnostic
 from gaze.model.inference import Assertion, FunctionRef, Inference, TestCase
 from gaze.model.project import Project
@@ -84,6 +84,7 @@ class _Reader:
                     ((credit.function, credit.effect), line)
                     for assertion in test.assertions
                     for credit in assertion.credits
+                    if not credit.is_shallow
                     for line in credit.lines
                 }
         if running := [index for index, test in enumerate(tests) if not test.skipped]:
@@ -174,11 +175,14 @@ class _Reader:
         reaches = trace.all_reached()
         asserted = 0
         for each in trace.observations.values():
-            asserted |= each.deps
+            asserted |= each.shown[Strictness.TYPE]
         discarded = tuple(
             credit
-            for credit in self._sites.credits(trace.discarded & ~asserted, targets)
-            if credit.confidence == DIRECT and (credit.function, credit.effect) in self._results
+            for credit in self._sites.credits(
+                (trace.discarded & ~asserted,) * len(Strictness), targets
+            )
+            if credit.confidence == DIRECT and credit.parts is None
+            if (credit.function, credit.effect) in self._results
         )
         ranked = tuple(sorted(trace.targets, key=lambda each: _unlikeliness(each, name)))
         reaches = self._reaches.setdefault(reaches, reaches)
@@ -187,8 +191,9 @@ class _Reader:
         )
 
     def _assertion(self, seen: Observation, targets: frozenset[FunctionRef]) -> Assertion:
-        credits = () if seen.deps & UNTRACED else self._sites.credits(seen.deps, targets)
-        flagged = (reason for flag, reason in _REASONS.items() if seen.deps & flag)
+        deps = seen.shown[Strictness.TYPE]
+        credits = () if deps & UNTRACED else self._sites.credits(tuple(seen.shown), targets)
+        flagged = (reason for flag, reason in _REASONS.items() if deps & flag)
         reason = None if credits else seen.reason or next(flagged, _UNRELATED)
         node = seen.node
         parts = node.items if isinstance(node, ast.With | ast.AsyncWith) else [node]

@@ -45,7 +45,9 @@ class Interpreter:
         assertions = Assertions(
             state, heap, attributes, protocols, containers, calls, foreign, library, sites
         )
-        expressions = Expressions(state, heap, attributes, protocols, containers, calls, library)
+        expressions = Expressions(
+            state, heap, attributes, protocols, containers, calls, library, sites.marked
+        )
         control = Control(
             state, heap, attributes, protocols, calls, assertions, expressions, reentry
         )

@@ -22,6 +22,7 @@ from gaze.languages.python.inference.values import (
     Value,
     join,
 )
+from gaze.model.code import Strictness
 from gaze.model.inference import FunctionRef
 
 
@@ -63,6 +64,8 @@ class Frame:
     on_yield: Callable[[Value], None] | None = None
     statement: ast.stmt | None = None
     bits: Bits = NO_BITS
+    guard: Strictness = Strictness.VALUE
+    """Of the last `if` in a test, should it lead to a failure."""
     exits: int = 0
     """How many paths have left early, by `return`, `break` or `continue`."""
     breaks: list[dict[str, Value]] = field(default_factory=list)
@@ -78,7 +81,8 @@ class Observation:
     node: ast.stmt
     kind: str
     depth: int
-    deps: int = 0
+    shown: list[int] = field(default_factory=lambda: [0] * len(Strictness))
+    """For each `Strictness`, what it pins at least so far."""
     reason: str | None = None
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
+from gaze.languages.python.inference import forms
 from gaze.languages.python.inference.assertions import TAUTOLOGY, Assertions, kind_of
 from gaze.languages.python.inference.attributes import Attributes
 from gaze.languages.python.inference.calls import Calls
@@ -100,11 +101,17 @@ class Statements:
                 or not self.state.guards
             )
         if self._is_tautology(node.test):
-            self.assertions.observe(kind_of(node.test), 0, TAUTOLOGY)
+            self.assertions.observe(kind_of(node.test), 0, reason=TAUTOLOGY)
             return True
         used, self.state.used = self.state.used, 0
-        _, deps = self.protocols.truth(self.expressions.evaluate(node.test))
-        self.assertions.observe(kind_of(node.test), deps | self.state.used | self.state.control)
+        test, deps, pinned = node.test, 0, []
+        is_conjunction = isinstance(test, ast.BoolOp) and isinstance(test.op, ast.And)
+        for each in getattr(test, "values", ()) if is_conjunction else [test]:
+            value = self.expressions.evaluate(each)
+            own = self.protocols.truth(value)[1]
+            deps |= own
+            pinned.append((own, forms.of_test(each, type(value.ref) is bool)))
+        self.assertions.judge(kind_of(test), deps, pinned)
         self.state.used |= used
         return True
 

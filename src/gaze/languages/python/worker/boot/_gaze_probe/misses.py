@@ -157,7 +157,8 @@ def _near(value: Any, way: str, depth: int) -> Any:
 def _near_number(value: Any, step: int) -> Any:
     if isinstance(value, int) or is_a(value, "numbers", "Integral"):
         return like(value, value + step)
-    moved = value + step * (abs(value) or like(value, 1)) / _STEP
+    is_finite = value == value and abs(value) != float("inf")
+    moved = value + step * (abs(value) or like(value, 1)) / _STEP if is_finite else value
     return like(value, moved if moved == moved and moved != value else 0)
 
 
