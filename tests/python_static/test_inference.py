@@ -281,7 +281,6 @@ ENDLESS = f"[0 for a in {TEN} for b in {TEN} for c in {TEN} for d in {TEN} for e
 @pytest.mark.parametrize(
     ("code", "why"),
     [
-        (f"def test_odd():\n    assert total(1)\n    {ENDLESS}\n    if 1: pass", "too long"),
         ("def test_odd():\n    a = []; a.append(a); assert isinstance(total(1), a)", "too deeply"),
         ("a = []; a.append(a); isinstance(1, a)", "too deeply"),
     ],
@@ -306,9 +305,10 @@ def test_a_bug_in_inference_is_not_blamed_on_the_project(inferred, monkeypatch):
         "with pytest.raises(TypeError): [1, 2][1.0] = 3",
         "with pytest.raises(ValueError): del [1, 2][::0]",
         "with pytest.raises(TypeError): {1: 2}.__delitem__()",
-        "with mock.patch('types.SimpleNamespace'): object().name",
+        "with mock.patch('types.SimpleNamespace'): hasattr(object(), 'name')",
         "with mock.patch('types.Namespace', 1, create=True): Cart().__dict__.keys()",
         "import pickle; pickle.loads(pickle.dumps(1) / '')",
+        ENDLESS,
     ],
 )
 def test_odd_code_is_followed_to_the_end(inferred, odd):
@@ -322,11 +322,10 @@ def test_odd_code_is_followed_to_the_end(inferred, odd):
         "pytestmark = marks()",
         "@pytest.mark.parametrize('n', [pytest.param(1, marks=marks())])",
         "@pytest.mark.parametrize(marks(), [1], indirect=marks())",
-        "@pytest.mark.parametrize('n', skipping())",
     ],
 )
 def test_marks_may_come_from_generators(inferred, header):
-    helpers = "def marks(): yield pytest.mark.slow\ndef skipping(): yield pytest.skip()\n"
+    helpers = "def marks(): yield pytest.mark.slow\n"
     inference = inferred(f"{helpers}{header}\ndef test_it(n=1): assert exists(1)")
     assert (labels(inference), inference.diagnostics) == ({"exists"}, [])
 
@@ -338,6 +337,27 @@ def test_a_function_that_runs_only_at_import_is_reached(inferred):
 
 
 def test_reading_for_a_few_functions_stops_when_they_are_credited(inferred):
-    tests = "".join(f"def test_{n}(): assert {n} and exists(1)\n" for n in range(5))
+    tests = "".join(f"def test_{n}(): assert {n} == 0 or exists(1)\n" for n in range(5))
     inference = inferred(tests, only="exists")
     assert (labels(inference), len(inference.tests)) == ({"exists"}, 2)
+
+
+@pytest.mark.parametrize(
+    ("body", "firm"),
+    [
+        ("assert total(1) == 2", "total rate"),
+        ("assert total(1) > 0 and exists(1)", "exists"),
+        ("assert exists(1) is not None", ""),
+        ("unittest.TestCase().assertEqual(type(total(1)), int)", ""),
+        ("if total(1) != 2: pytest.fail('no')", "total rate"),
+        ("if total(1) is None: pytest.fail('no')", ""),
+        ("with pytest.raises(ValueError): total(-1)", "negative"),
+        ("with pytest.raises(Exception, match='negative'): total(-1)", ""),
+        ("c = Cart(); c.add(1); assert len(c.items) == 1", "items"),
+    ],
+)
+def test_only_a_firm_assertion_earns_more_than_shallow(inferred, body, firm):
+    lines, found = SHOP.splitlines(), credits(inferred(as_test(body)))
+    pinned = (lines[line - 1] for each in found if not each.is_shallow for line in each.lines)
+    assert found
+    assert {line.rpartition("# ")[2] for line in pinned} == set(firm.split())

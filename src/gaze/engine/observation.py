@@ -10,6 +10,8 @@ from pathlib import Path
 from gaze.model.outcome import Observation
 
 VARIABLE = "_GAZE_OBSERVED"
+OPAQUE = ("class", "instance")
+"""The kinds that have no value to compare."""
 VOID = "void"
 """The kind of None and of empty values. It sorts last, so it stands only if all are such."""
 

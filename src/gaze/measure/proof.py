@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from msgspec import structs
 
-from gaze.engine.observation import VOID
+from gaze.engine.observation import OPAQUE, VOID
 from gaze.engine.suite import Suite
 from gaze.languages.language import Language
 from gaze.measure.runs import TestRuns
@@ -16,6 +16,7 @@ from gaze.model.taxonomy import Evidence, Status, Verdict
 from gaze.score.inferred import InferredVerdicts
 
 _VARIES = "its value differs between clean runs, so its type or shape is all there is to check"
+_PRIVATE = "it is private state, and an assertion that compares a value fails without it"
 _VOID = "it is None or empty in every test, and an assertion says so"
 
 
@@ -29,6 +30,8 @@ class _Place(NamedTuple):
 class _Judged(NamedTuple):
     finding: PartFinding
     missed: Probe | None = None
+    firmly_noticed: PartFinding | None = None
+    """Of private state, by a blunt probe."""
 
 
 def prove_sites(
@@ -99,6 +102,8 @@ def _judged(place: _Place, breaks: Breaks, outcomes: list[Outcome], suite: Suite
     tried = list(
         zip(near if first.is_compared else [near[0], *breaks.blunt], outcomes, strict=False)
     )
+    if not first.is_compared and (pinned := _firmly_noticed(breaks, tried[:1])):
+        return _Judged(pinned)
     if first.is_compared:
         missed = next((probe for probe, outcome in tried if not outcome.is_noticed), None)
     elif breaks.is_pinned_by_crash and first.is_noticed and any(o.is_compared for o in later):
@@ -124,7 +129,7 @@ def _judged(place: _Place, breaks: Breaks, outcomes: list[Outcome], suite: Suite
             reached_by=tests,
             missed=missed.description if missed else None,
         )
-        return _Judged(finding, missed)
+        return _Judged(finding, missed, _firmly_noticed(breaks, tried[1:]))
     statuses = {outcome.status for outcome in outcomes}
     if statuses == {Status.NOT_COVERED}:
         return _Judged(PartFinding(Verdict.NOT_RUN, Evidence.PROVED, reached_by=tests))
@@ -133,6 +138,22 @@ def _judged(place: _Place, breaks: Breaks, outcomes: list[Outcome], suite: Suite
     finding = PartFinding(verdict, Evidence.PROVED, reached_by=tests, missed=near[0].description)
     crashes = (o.failures[0].test for o in outcomes if o.status is Status.KILLED)
     return _Judged(structs.replace(finding, crashed=next(crashes, None)), near[0])
+
+
+def _firmly_noticed(breaks: Breaks, tried: list[tuple[Probe, Outcome]]) -> PartFinding | None:
+    for probe, outcome in tried:
+        for failure in outcome.failures if outcome.status is Status.KILLED else ():
+            if breaks.is_firm and failure.assertion and breaks.is_firm(failure.assertion):
+                return PartFinding(
+                    Verdict.CHECKED,
+                    Evidence.PROVED,
+                    _PRIVATE,
+                    checked_by=(failure.test,),
+                    assertion=failure.assertion,
+                    by_crash=failure.by_crash,
+                    probe=probe.description,
+                )
+    return None
 
 
 def _observed(
@@ -145,7 +166,7 @@ def _observed(
     waiting = [
         (place, breaks.observer, list(dict.fromkeys((*finding.checked_by, *finding.reached_by))))
         for place, breaks in probed
-        for finding, missed in [judged[id(place.part)]]
+        for finding, missed, _ in [judged[id(place.part)]]
         if breaks.observer and missed
     ]
     found, void = {}, []
@@ -192,7 +213,9 @@ def _as_checked(finding: PartFinding, reason: str) -> PartFinding:
 
 
 def _in_the_light_of(seen: Observation, test: str, judged: _Judged) -> PartFinding:
-    finding, missed = judged
+    finding, missed, firmly_noticed = judged
+    if firmly_noticed and seen.kind in OPAQUE:
+        return firmly_noticed
     if seen.varies and finding.verdict is Verdict.SHALLOW and test in finding.checked_by:
         return _as_checked(finding, _VARIES)
     return structs.replace(

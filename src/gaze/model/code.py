@@ -1,6 +1,6 @@
 """What a language finds in source code, before any test runs."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from enum import IntEnum
 
 from msgspec import Struct
@@ -50,6 +50,9 @@ class Breaks(Struct, frozen=True):
     is_pinned_by_crash: bool = False
     """A crash on the near miss shows that a handler tells it apart, so that only a blunt probe
     need fail an assertion."""
+    is_firm: Callable[[str], bool] | None = None
+    """For private state, which no test should read: whether the assertion at a `file:line`
+    compares a value. To crash such an assertion is all that a wrong value there can do."""
 
 
 class Strictness(IntEnum):

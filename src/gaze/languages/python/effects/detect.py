@@ -1,11 +1,13 @@
 """Show each statement of a function to the detectors, and pool their findings into effects."""
 
 import ast
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import cache, partial
 from typing import Any
 
-from gaze.languages.findings import Finding, FunctionEffects
+from msgspec import structs
+
+from gaze.languages.findings import Finding, FunctionEffects, Parts, Probes, ValueProbes
 from gaze.languages.python.directives import Directives
 from gaze.languages.python.effects import calls, commands, errors, results, state, streams
 from gaze.languages.python.effects.flow import follow
@@ -13,7 +15,7 @@ from gaze.languages.python.effects.step import Step
 from gaze.languages.python.effects.values import ProjectFacts, Values
 from gaze.languages.python.outline import FunctionScope, Outline
 from gaze.languages.python.source import statement_lines
-from gaze.model.code import Effect
+from gaze.model.code import Breaks, Effect
 
 _CALL_DETECTORS = (
     errors.defined,
@@ -52,7 +54,8 @@ _DETECTORS: dict[type[ast.AST], Callable[[Step, Any], Iterator[Finding]]] = {
 
 
 class Detector:
-    def __init__(self, facts: ProjectFacts) -> None:
+    def __init__(self, facts: ProjectFacts, is_firm: Callable[[str], bool]) -> None:
+        self._is_firm = is_firm
         self._facts = facts
         self._summary = cache(self._summarise)
         self.directives = cache(self._read_directives)
@@ -67,16 +70,30 @@ class Detector:
         def visit(statement: ast.stmt) -> None:
             for finding in _findings(Step(outline.source, values, statement, effects_of)):
                 line, last_line = statement_lines(statement)
+                if with_probes and state.is_private(scope, finding):
+                    finding = finding._replace(probes=_adapted(finding.probes, self._as_private))
                 effects.add(finding, line, statement.col_offset + 1, last_line)
 
         follow(values, visit)
         return effects.in_order()
+
+    def _as_private(self, make: Callable[[], Breaks]) -> Breaks:
+        return structs.replace(make(), is_pinned_by_crash=True, is_firm=self._is_firm)
 
     def _summarise(self, depth: int, scope: FunctionScope) -> list[Effect]:
         return self.effects(scope, False, depth) if depth >= 0 else []
 
     def _read_directives(self, outline: Outline) -> Directives:
         return Directives(outline.source)
+
+
+def _adapted(parts: Parts, adapt: Callable[[Callable[[], Breaks]], Breaks]) -> Parts:
+    def one(probes: Probes) -> Probes:
+        if isinstance(probes, ValueProbes):
+            return probes._replace(make=partial(adapt, probes.make))
+        return probes if isinstance(probes, str) else partial(adapt, probes)
+
+    return {k: one(v) for k, v in parts.items()} if isinstance(parts, Mapping) else one(parts)
 
 
 def _findings(step: Step) -> Iterator[Finding]:

@@ -2,7 +2,7 @@
 
 import ast
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from typing import NamedTuple
 
@@ -34,6 +34,7 @@ _ANY_WAY = {
     "page": OTHER_TEXT,
     "redirect": "with another location",
     "response": "with another status and body",
+    "instance": "with other values in it",
     "object": "with other values in it",
 }
 _BY_KIND = {
@@ -58,6 +59,7 @@ _BY_KIND = {
 _ENOUGH = {"higher": Strictness.SHAPE, "text": Strictness.TEXT}
 """Where it is the only near miss, what notices it."""
 _TESTS = frozenset(qualified("builtins", "bool isinstance issubclass callable hasattr any all"))
+_COLLECTIONS = frozenset({"list", "dict", "set", "tuple", "deque", "OrderedDict", "Counter"})
 _TEXT_METHODS = frozenset({"format", "join"})
 # They tune how a call is made, and are not what it says.
 _SETTINGS = frozenset({"timeout", "block", "stacklevel", "exc_info", "verify", "stream"})
@@ -71,7 +73,7 @@ class Skip(NamedTuple):
 
 def parts_of(
     step: Step, node: ast.expr, name: str, skip: Skip | None = None, way: str | None = None
-) -> dict[str, Probes]:
+) -> Mapping[str, Probes]:
     """`name` is that of the whole. `way` is the only near miss of a value without members."""
     found = members(step.values, node)
     way = way if len(found) == 1 else None
@@ -80,7 +82,7 @@ def parts_of(
 
 def parts_of_arguments(
     step: Step, call: ast.Call, name: str, given: Iterable[ast.expr | ast.keyword] | None = None
-) -> dict[str, Probes]:
+) -> Mapping[str, Probes]:
     """Of those that are `given`, or all. Empty if there is nothing to break."""
     skip = Skip(partial(step.skip, call)) if step.is_discarded(call) else None
     named, is_spread = [], False
@@ -98,7 +100,9 @@ def parts_of_arguments(
                 own = spelled(each.origin) if each.name[:1] == "[" else each.name
                 named.append((own if is_bare else joined(label, each.name), each))
     if named:
-        return _named(step, named, skip, None)
+        # That the call was made says nothing even of a flag.
+        parts = _named(step, named, skip, None).items()
+        return {key: each._replace(needs=each.needs and Strictness.VALUE) for key, each in parts}
     if is_spread:
         return {name: partial(with_other_arguments, step, call)}
     return {name: lambda: Breaks([step.skip(call)])} if skip else {}
@@ -108,7 +112,8 @@ def with_other_arguments(step: Step, call: ast.Call, way: str = "higher") -> Bre
     """Changes them all at once."""
     wrap, is_awaited = partial(step.wrap, call.func, "passing"), step.is_awaited(call)
     changed = wrap(OTHER_TEXT if way == "text" else "with other arguments", way, is_awaited)
-    return Breaks([changed], [step.skip(call)] if step.is_discarded(call) else [])
+    skipped = [step.skip(call)] if step.is_discarded(call) else []
+    return Breaks([changed], skipped, is_pinned_by_crash=True)
 
 
 def probes_of(
@@ -119,7 +124,7 @@ def probes_of(
     sources = sources_of(origin, step.scope, step.values.facts)
     needs = Strictness.TYPE if sources else _ENOUGH.get(" ".join(ways), Strictness.VALUE)
     make = partial(_breaks, origin, edit, skip, ways, sources)
-    return ValueProbes(make, Strictness.SHAPE if _is_void(origin) else needs)
+    return ValueProbes(make, Strictness.SHAPE if is_void(origin) else needs)
 
 
 def _breaks(
@@ -133,7 +138,7 @@ def _breaks(
 
     skipped = [skip.probe()] if skip else []
     last = skipped if skip and skip.is_near_miss else []
-    if _is_void(origin):
+    if is_void(origin):
         is_none = getattr(origin, "value", 0) is None
         return Breaks([probe("blunt", "not None" if is_none else "not empty"), *last], skipped)
     return Breaks(
@@ -161,8 +166,8 @@ def is_page(step: Step, node: ast.expr) -> bool:
 
 def _named(
     step: Step, named: list[tuple[str, Member]], skip: Skip | None, way: str | None
-) -> dict[str, Probes]:
-    parts: dict[str, Probes] = {}
+) -> dict[str, ValueProbes]:
+    parts = {}
     counts: Counter[str] = Counter()
     for name, member in named:
         counts[name] += 1
@@ -187,14 +192,14 @@ def _shown(whole: str, member: str) -> str:
     return member if is_field else joined(whole, member)
 
 
-def _is_void(node: ast.expr) -> bool:
+def is_void(node: ast.expr) -> bool:
     match node:
         case ast.Constant(value=None | "" | b"") | ast.Dict(keys=[]):
             return True
         case ast.List(elts=[]) | ast.Tuple(elts=[]):
             return True
-        case ast.Call(func=ast.Name(id="list" | "dict" | "set" | "tuple"), args=[], keywords=[]):
-            return True
+        case ast.Call(func=ast.Name(id=name) | ast.Attribute(attr=name), args=[], keywords=[]):
+            return name in _COLLECTIONS
     return False
 
 

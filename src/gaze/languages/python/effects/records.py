@@ -87,7 +87,10 @@ def extended(values: Values, statement: ast.stmt) -> Iterator[tuple[str, tuple[M
             kept, new = [each for each in known if each.name], [whole(UNTOLD)]
         else:
             kept = [each for each in known if (each.address or ())[: len(way)] != way or not way]
-            new = nested(name, way, list(built(values, value)) or [whole(UNTOLD)]) if value else []
+            # What is linked to another object does not take on that object's members.
+            is_link = isinstance(value, ast.Name) and way[-1:] != (...,)
+            given = [whole(value)] if value and is_link else value and list(built(values, value))
+            new = nested(name, way, given or [whole(UNTOLD)]) if value else []
         if way and way[-1] is ...:
             kept, new = [], [whole(UNTOLD), *(each for each in new if len(new) > 1)]
         yield root, tuple({each.name: each for each in (*kept, *new)}.values())

@@ -4,10 +4,16 @@ import ast
 from collections.abc import Iterator
 from functools import partial
 
-from gaze.languages.findings import Finding, Parts
+from gaze.languages.findings import RESULT_IS_USED, Finding, Parts
 from gaze.languages.python.effects.flow import leaves
 from gaze.languages.python.effects.kinds import Kind, qualified
-from gaze.languages.python.effects.near_misses import Skip, parts_of, parts_of_arguments, probes_of
+from gaze.languages.python.effects.near_misses import (
+    Skip,
+    is_void,
+    parts_of,
+    parts_of_arguments,
+    probes_of,
+)
 from gaze.languages.python.effects.step import RUNTIME, Step
 from gaze.languages.python.effects.values import (
     ELEMENT,
@@ -17,6 +23,7 @@ from gaze.languages.python.effects.values import (
     Root,
     literal_text,
 )
+from gaze.languages.python.outline import FunctionScope
 from gaze.model.code import Breaks, Probe
 from gaze.model.taxonomy import EffectType as Type
 
@@ -53,6 +60,7 @@ _SHARED_STATE = {
 }
 _CLASS_MACHINERY = frozenset({"__class__", "__bases__", "__code__", "__defaults__"})
 _DESCRIPTOR_METHODS = frozenset({"__get__", "__set__", "__delete__", "__set_name__"})
+_PICKLING = ("__reduce__", "__reduce_ex__", "__getstate__")
 _SKIPS = "left as it was"
 _CONSTRUCTORS = ("__init__", "__post_init__", "__new__")
 
@@ -91,7 +99,9 @@ def mutated(step: Step, call: ast.Call) -> Finding | None:
         return step.wrap(call.func, "on_copy", _SKIPS, is_argument)
 
     probes: Parts = lambda: Breaks([unchanged()])  # noqa: E731
-    if name in _ADDING and step.is_discarded(call):
+    if not step.is_discarded(call) and step.values.facts.lookup.named(call.func, step.scope):
+        probes = RESULT_IS_USED  # A copy of the object may share what the method changes.
+    elif name in _ADDING and step.is_discarded(call):
         if name == "update" and call.keywords:
             probes = parts_of_arguments(step, call, place.target, call.keywords)
         elif arguments and not isinstance(arguments[-1], ast.Starred):
@@ -107,6 +117,23 @@ def changed(step: Step, subject: ast.expr, attribute: str) -> Finding | None:
     kind = _type_of_change(step, value, attribute or ELEMENT, rebinds=bool(attribute))
     place = value.place and value.place.then(attribute or ELEMENT)
     return _finding(kind, place, "") if kind and place else None
+
+
+def is_private(scope: FunctionScope, finding: Finding) -> bool:
+    """Whether it concerns state that tests see only through what the object does."""
+    if finding.type is Type.RETURN_VALUE:
+        return scope.node.name in _PICKLING
+    is_own = finding.type in (Type.RECEIVER_MUTATION, Type.GLOBAL_MUTATION)
+    return (is_own or finding.type is Type.CALLBACK_INVOCATION) and _is_hidden(
+        scope, finding.target
+    )
+
+
+def _is_hidden(scope: FunctionScope, target: str) -> bool:
+    names = target.split(".")
+    if names[0] == scope.receiver and scope.owner:
+        names += [scope.owner.node.name] + ["_"] * (len(names) == 1)
+    return any(name.startswith("_") for name in names)
 
 
 def _targets(statement: ast.stmt) -> Iterator[ast.expr]:
@@ -138,7 +165,12 @@ def _store(step: Step, target: ast.expr) -> Finding | None:
     proxy = partial(step.wrap, target.value, "storing")
     # A constructor that skips a store leaves no attribute at all, which mostly crashes.
     skip = Skip(partial(proxy, _SKIPS, "skip"), step.scope.node.name not in _CONSTRUCTORS)
-    if value := _sole_value(step.statement, target):
+    value = _sole_value(step.statement, target)
+    if value and is_void(value) and _is_hidden(step.scope, place.target):
+        # Nothing may ever read it, as in a dictionary that serves as a set.
+        fill = partial(step.wrap, value, "alter", "not empty", "blunt")
+        return _finding(kind, place, lambda: Breaks([skip.probe()], [fill()]))
+    if value:
         return _finding(kind, place, parts_of(step, value, place.target, skip))
     if isinstance(step.statement, ast.Delete):
         return _finding(kind, place, lambda: Breaks([skip.probe()]))

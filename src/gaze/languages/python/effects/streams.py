@@ -111,7 +111,7 @@ def _probes(step: Step, call: ast.Call, target: str, kind: Type | None = None) -
     is_data = name in _DATA_WRITERS or kind is Type.FILE_SYSTEM_WRITE
     if is_data and not isinstance(first, ast.Starred):
         return parts_of(step, first, target, Skip(skip))
-    if len(call.args) == 1 and not isinstance(first, ast.Starred):
+    if not (step.is_discarded(call) or isinstance(first, ast.Starred)):
         return lambda: Breaks([step.wrap(first, "alter", OTHER_TEXT, "text")], [skip()])
     return partial(with_other_arguments, step, call, "text")
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
-from gaze.languages.python.inference import forms
+from gaze.languages.python import assertion_forms
 from gaze.languages.python.inference.attributes import Attributes
 from gaze.languages.python.inference.calls import Calls
 from gaze.languages.python.inference.containers import Containers
@@ -134,7 +134,11 @@ class Assertions:
             self.observe("generic", self.state.control, self.state.frame.guard)
         elif name.startswith("assert") and type(callee.ref) is Foreign:
             deps = deep(callee) | self.protocols.inputs(args, keywords)
-            self.observe("mock", deps, forms.of_call(name.removeprefix("assert"), None))
+            self.observe(
+                "mock",
+                deps,
+                assertion_forms.of_call(name.removeprefix("assert"), self.state.frame.statement),
+            )
         elif name.startswith("assert"):
             self._compare(name.removeprefix("assert"), args or list(keywords.values()))
         else:
@@ -148,7 +152,7 @@ class Assertions:
             return
         outcome = self.state.perhaps(partial(self._outcome, relation, args)) or join_all(args)
         is_boolean = bool(args) and type(args[0].ref) is bool
-        strictness = forms.of_call(relation, self.state.frame.statement, is_boolean)
+        strictness = assertion_forms.of_call(relation, self.state.frame.statement, is_boolean)
         self.judge(kind, outcome.deps, [(outcome.deps, strictness)])
 
     def _outcome(self, relation: str, args: Arguments) -> Value:

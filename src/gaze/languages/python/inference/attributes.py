@@ -95,7 +95,7 @@ class Attributes:
         if name == "__class__":
             return Value(instance.of, value.deps)
         if name == "__dict__":
-            return Value(Instance(self.heap.external("types.Namespace").ref, {"of": value}, 0))
+            return Value(Instance(self.heap.externals["types.Namespace"].ref, {"of": value}, 0))
         if fallback := instance.of.find("__getattr__"):
             return self.reentry.call(fallback, [value, Value(name)])
         return self._inherited(value, name)

@@ -13,6 +13,7 @@ from gaze.languages.python.inference.values import (
     Function,
     Module,
     Value,
+    items_of,
 )
 
 _FIXTURES = ("pytest.fixture", "pytest.yield_fixture", "pytest_asyncio.fixture")
@@ -102,7 +103,7 @@ def required_names(function: Function) -> list[str]:
 
 
 def _listed(value: Value) -> list[Any]:
-    return [each.ref for each in getattr(value.ref, "items", [value]) if each.ref is not None]
+    return [each.ref for each in items_of(value) if each.ref is not None]
 
 
 def _fixture_mark(function: Function) -> Any:

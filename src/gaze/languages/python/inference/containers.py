@@ -146,7 +146,11 @@ class Containers:
         elif type(ref) is Box and ref.kind is dict and value:
             self._put(ref, key, value.plus(target.deps))
         elif type(ref) is Box and value:
-            if self.heap.change(ref, key.deps) and key.ref in range(len(ref.items)):
+            if (
+                self.heap.change(ref, key.deps)
+                and type(key.ref) is int
+                and key.ref in range(len(ref.items))
+            ):
                 ref.items[key.ref] = value
             else:
                 ref.items.append(value)
@@ -241,6 +245,8 @@ class Containers:
         return [join_all(box.items).plus(box.marks)] * count
 
     def _remove(self, box: Box, args: Arguments) -> Value:
+        if box.kind is dict and not args:
+            raise self.state.error("TypeError")
         if box.kind is dict:
             found = self._get(box, args) if len(args) > 1 else self._entry(box, args[0])
             if self.heap.change(box, args[0].deps) and key_of(args[0]) is not UNKNOWN:
@@ -250,7 +256,9 @@ class Containers:
             return found
         index = args[0] if args else Value(-1)
         found = self._entry(box, index)
-        if self.heap.change(box, index.deps) and type(index.ref) in (int, slice):
+        if self.heap.change(box, index.deps) and (
+            type(index.ref) is int or _is_walkable(index.ref)
+        ):
             del box.items[index.ref]
         else:
             box.exact = False
@@ -338,3 +346,7 @@ class Containers:
             box.exact = False
             self.state.guesses += 1
         return NONE
+
+
+def _is_walkable(index: object) -> bool:
+    return type(index) is slice and index.step != 0

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
-from gaze.languages.python.inference import forms
+from gaze.languages.python import assertion_forms
 from gaze.languages.python.inference.assertions import Assertions
 from gaze.languages.python.inference.attributes import Attributes
 from gaze.languages.python.inference.calls import Calls
@@ -48,7 +48,7 @@ class Control:
         control = self.state.control
         answer = self.protocols.decide(self.expressions.evaluate(node.test))
         if self.state.frame.in_test:
-            self.state.frame.guard = forms.of_test(node.test, holds=not _fails(node.body))
+            self.state.frame.guard = assertion_forms.of_test(node.test, holds=not _fails(node.body))
         if (
             self.state.frame.in_test
             and answer is not None

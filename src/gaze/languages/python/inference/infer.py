@@ -16,7 +16,7 @@ from gaze.languages.python.inference.shapes import is_stub, statements_in
 from gaze.languages.python.inference.sites import DIRECT, Sites, unprobed_sites
 from gaze.languages.python.inference.state import Observation, Trace
 from gaze.languages.python.inference.tuning import run_tuned
-from gaze.languages.python.inference.values import CAPTURED, MOCKED, UNTRACED
+from gaze.languages.python.inference.values import CAPTURED, MOCKED, UNTRACED, items_of
 from gaze.languages.python.layout import Layout
 from gaze.languages.python.source import SourceCache
 from gaze.languages.python.tree import folders_above
@@ -129,7 +129,7 @@ class _Reader:
             if conftest in self._layout.modules:
                 names = machine.modules.module_at(conftest).scope.names
                 plugins = names.get("pytest_plugins")
-                for plugin in getattr(plugins.ref, "items", [plugins]) if plugins else ():
+                for plugin in items_of(plugins) if plugins else ():
                     loaded = machine.modules.load(str(plugin.ref)).ref
                     namespaces += [loaded.scope.names] if hasattr(loaded, "scope") else []
                 namespaces.append(names)

@@ -109,14 +109,14 @@ class Library:
                     self.foreign.call_method(made.base, "__init__", rest, {})
                 return Value(made)
             case "object", []:
-                return Value(Instance(self.heap.external("types.SimpleNamespace").ref, {}, 0))
+                return Value(Instance(self.heap.externals["types.SimpleNamespace"].ref, {}, 0))
             case "gaze.fields", [value]:
                 return self.heap.dictionary(getattr(value.ref, "fields", {})).plus(value.deps)
             case "gaze.reduced", [value]:
                 return self.attributes.special(value, "__reduce__") or NONE
             case "gaze.unpickled", [data]:
                 is_ours = type(data.ref) is Foreign and data.ref.name == "gaze.pickled"
-                is_whole = is_ours and not data.ref.member
+                is_whole = is_ours and data.ref.arguments and not data.ref.member
                 return (
                     data.ref.arguments[0].plus(data.deps)
                     if is_whole

@@ -25,6 +25,7 @@ from gaze.languages.python.inference.values import (
     Module,
     Scope,
     Value,
+    items_of,
     join,
 )
 
@@ -96,13 +97,15 @@ def _parameter_names(mark: object) -> list[str]:
     names = (mark.arguments[0] if mark.arguments else mark.keywords.get("argnames", NONE)).ref
     if type(names) is str:
         return names.replace(",", " ").split()
-    return [str(each.ref) for each in getattr(names, "items", ())]
+    return [str(each.ref) for each in items_of(Value(names)) if type(each.ref) is str]
 
 
 def _direct_parameters(mark: object) -> list[str]:
-    indirect = getattr(mark, "keywords", {}).get("indirect", NONE).ref
-    listed = [each.ref for each in getattr(indirect, "items", ())]
-    return [name for name in _parameter_names(mark) if indirect is not True and name not in listed]
+    indirect = getattr(mark, "keywords", {}).get("indirect", NONE)
+    listed = [each.ref for each in items_of(indirect)]
+    return [
+        name for name in _parameter_names(mark) if indirect.ref is not True and name not in listed
+    ]
 
 
 def _axes(
@@ -122,11 +125,11 @@ def _axes(
 
 
 def _rows(machine: Interpreter, names: list[str], values: Value) -> Iterator[Case]:
-    with suppress(DeadEnd):
+    with suppress(DeadEnd, Skipped):
         for row in machine.protocols.elements(values).items:
             if type(row.ref) is Foreign and row.ref.name == "pytest.param":
                 marks = row.ref.keywords.get("marks", NONE)
-                if not is_skipped([each.ref for each in getattr(marks.ref, "items", [marks])]):
+                if not is_skipped([each.ref for each in items_of(marks)]):
                     yield dict(zip(names, row.ref.arguments, strict=False))
             else:
                 parts = [row] if len(names) == 1 else machine.containers.unpack(row, len(names))

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from gaze.languages.python.inference import forms
+from gaze.languages.python import assertion_forms
 from gaze.languages.python.inference.assertions import TAUTOLOGY, Assertions, kind_of
 from gaze.languages.python.inference.attributes import Attributes
 from gaze.languages.python.inference.calls import Calls
@@ -110,7 +110,7 @@ class Statements:
             value = self.expressions.evaluate(each)
             own = self.protocols.truth(value)[1]
             deps |= own
-            pinned.append((own, forms.of_test(each, type(value.ref) is bool)))
+            pinned.append((own, assertion_forms.of_test(each, type(value.ref) is bool)))
         self.assertions.judge(kind_of(test), deps, pinned)
         self.state.used |= used
         return True

@@ -190,6 +190,11 @@ def options_of(ref: Any) -> tuple[Any, ...]:
     return ref.options if type(ref) is Either else (ref,)
 
 
+def items_of(value: Value) -> list[Value]:
+    """Those of a built-in collection; anything else is its own only item."""
+    return value.ref.items if type(value.ref) is Box else [value]
+
+
 def is_same(first: Any, second: Any) -> bool:
     if first is second:
         return True

@@ -58,14 +58,18 @@ def storing(owner: Any, how: str, *options: Any) -> Any:
 def passing(function: Any, how: str, is_awaited: bool) -> Callable[..., Any]:
     """Alters every argument. If that changes none, the call is not made."""
 
+    def changed(argument: Any) -> Any:
+        # Nobody may look at what a function gives.
+        return argument if isinstance(argument, (type, *lazy.ROUTINES)) else alter(argument, how)
+
     def call(*arguments: Any, **keywords: Any) -> Any:
-        others = [alter(each, how) for each in arguments]
+        others = list(map(changed, arguments))
         named = {
-            name: each if how == "text" and name not in _MESSAGES else alter(each, how)
+            name: each if how == "text" and name not in _MESSAGES else changed(each)
             for name, each in keywords.items()
         }
         pairs = zip((*arguments, *keywords.values()), (*others, *named.values()), strict=True)
-        if how != "observe" and all(old is new for old, new in pairs):
+        if all(old is new for old, new in pairs):
             return _ready(None) if is_awaited else None
         return function(*others, **named)
 

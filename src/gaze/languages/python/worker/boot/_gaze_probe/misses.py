@@ -48,6 +48,11 @@ def is_number(value: Any) -> bool:
     return isinstance(value, (int, float, complex)) or is_a(value, "numbers", "Number")
 
 
+def is_comparable(value: Any) -> bool:
+    definer = next(base for base in _bases(value) if "__eq__" in vars(base))
+    return definer.__module__ not in ("builtins", "collections.abc", "unittest.mock")
+
+
 def is_response(value: Any) -> bool:
     is_named = any(base.__name__.endswith(("Response", "ResponseBase")) for base in _bases(value))
     return is_named and isinstance(getattr(value, "status_code", None), int)
@@ -199,9 +204,7 @@ def _near_collection(value: Any, way: str, depth: int) -> Any:
 
 def _near_object(value: Any, way: str, depth: int) -> Any:
     """One that is compared by its fields gets other fields; any other gets a stand-in."""
-    definer = next(base for base in _bases(value) if "__eq__" in vars(base))
-    is_compared = definer.__module__ not in ("builtins", "collections.abc", "unittest.mock")
-    if is_compared:
+    if is_comparable(value):
         twin = twin_of(value)
         fields = {name: each for name, each in fields_of(twin).items() if name[:2] != "__"}
         others = _near_members(list(fields.values()), way, depth)

@@ -9,12 +9,12 @@ import re
 import sys
 import types
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from zlib import crc32
 
 from . import lazy
 from .copies import DEPTH, fields_of, is_a
-from .misses import COLLECTIONS, is_number, is_response, is_void
+from .misses import COLLECTIONS, is_comparable, is_number, is_response, is_void
 from .text import TEXT, is_page
 
 TYPE_CHECKING = False
@@ -109,7 +109,9 @@ def _kind(value: Any) -> str:
         members = value.values() if isinstance(value, dict) else value
         if hasattr(value, "_fields") or len(set(map(type, members))) > 1:
             return "object"
-    return "sequence" if isinstance(value, COLLECTIONS) else "object"
+    if isinstance(value, COLLECTIONS):
+        return "sequence"
+    return "object" if is_comparable(value) or isinstance(value, Mapping) else "instance"
 
 
 def _is_plain(value: Any) -> bool:

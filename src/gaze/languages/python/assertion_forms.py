@@ -1,7 +1,10 @@
 """How much of a value an assertion pins, going by its form."""
 
 import ast
+from functools import cache
 
+from gaze.languages.python.assertion_spans import called_name
+from gaze.languages.python.source import SourceCache
 from gaze.model.code import Strictness
 
 _OF_NAMES = {
@@ -21,6 +24,28 @@ _OF_RELATIONS = {
 }
 _OPPOSITES: dict[type, type] = {ast.Eq: ast.NotEq, ast.Is: ast.IsNot, ast.In: ast.NotIn}
 _OPPOSITES |= {second: first for first, second in _OPPOSITES.items()}
+
+
+class FirmAssertions:
+    def __init__(self, sources: SourceCache) -> None:
+        self._sources = sources
+        self._lines = cache(self._read)
+
+    def __call__(self, place: str) -> bool:
+        """Whether the assertion at a `file:line` compares a value."""
+        file, _, line = place.rpartition(":")
+        return file.endswith(".py") and int(line) in self._lines(file)
+
+    def _read(self, file: str) -> set[int]:
+        source, lines = self._sources.get(file), set()
+        for node in ast.walk(source.tree) if source else ():
+            match node:
+                case ast.Assert(test=test) if of_test(test) is Strictness.VALUE:
+                    lines.add(node.lineno)
+                case ast.Expr(value=ast.Call() as call) if called_name(call).startswith("assert"):
+                    if of_call(called_name(call).removeprefix("assert"), node) is Strictness.VALUE:
+                        lines.add(node.lineno)
+        return lines
 
 
 def of_test(test: ast.expr, is_boolean: bool = False, holds: bool = True) -> Strictness:
@@ -60,6 +85,9 @@ def _of_relation(relation: type | None, right: ast.expr) -> Strictness:
 
 
 def _of_operand(operand: ast.expr) -> Strictness:
+    match operand:
+        case ast.List(elts=[]) | ast.Tuple(elts=[]) | ast.Dict(keys=[]) | ast.Constant(value=""):
+            return Strictness.SHAPE
     return _OF_NAMES.get(_name_of(operand), Strictness.VALUE)
 
 
