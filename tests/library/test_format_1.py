@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 import pytest
+from support import git
 
 import gaze
 
@@ -71,6 +72,21 @@ def test_the_baseline_passes_on_unchanged_code_though_its_checks_are_shallow_now
     refusal = project.gaze("merge", "shard.json")
     assert (refusal.status, "Run every shard again" in refusal.stderr) == (2, True)
     assert project.gaze("view", "shard.json", "--format=html").status == 0
+
+
+def test_a_check_that_only_the_earlier_breaks_proved_fails_once_its_test_changes(make_project):
+    test = "import shop\ndef test_size():\n    assert len(repr(shop.size('a'))) * 0 == 0\n"
+    code = "def size(s: str) -> int:\n    return len(s)\n"
+    project = make_project({"shop.py": code, "test_shop.py": test})
+    digest = project.check("--static").function("size")["digest"]
+    proved = {"contract_coverage": 100, "gaze_crap": 1, "checked": ["ReturnValue result"]}
+    entry = {"file": "shop.py", "function": "size", "digest": digest, "crap": 1, "proved": proved}
+    project.write({".gaze/baseline.json": json.dumps({"baseline_version": 1, "scores": [entry]})})
+    for command in (["init"], ["add", "-f", ".gaze/baseline.json", "*.py"], ["commit", "-m", "1"]):
+        git(project.root, *command)
+    assert project.check("-j1", "-f", "size").verdict("size") == "unchecked"
+    project.write({"test_shop.py": test.replace("'a'", "'b'")})
+    project.check("-j1", "-f", "size", status=1)
 
 
 def test_results_of_a_later_format_are_refused_with_the_remedy(shop):

@@ -8,10 +8,11 @@ from pathlib import Path
 from msgspec import structs
 
 from gaze.languages.detection import languages_of
+from gaze.measure.format_1 import Format1
 from gaze.measure.partial_suite import why_tests_were_left_out
 from gaze.measure.runs import TestRuns
 from gaze.model.baseline import Baseline, Entry
-from gaze.model.comparison import Change, Comparison, Delta
+from gaze.model.comparison import Comparison, Delta
 from gaze.model.errors import Diagnostic, GazeError
 from gaze.model.plan import Plan
 from gaze.model.project import Project
@@ -46,6 +47,7 @@ class BaselineGate:
         self._project, self._plan = project, plan
         named, on_change = project.settings.baseline.file, plan.gate_on_change
         self._path = baseline_path(project)
+        self._format_1 = Format1(project, plan, runs, self._path)
         self._is_output = is_being_written(self._path)
         self._baseline = self._changes = None
         flags = [flag for key, flag in _LIMIT_FLAGS.items() if key in project.overridden]
@@ -95,12 +97,15 @@ class BaselineGate:
                 "Name the right one with --baseline, or write it anew with --update-baseline."
             )
         entries = [before[pairs[n]] if n in pairs else None for n in range(len(now))]
+        is_coarse = any(each.is_coarse for e in before for each in (e.proved, e.inferred) if each)
+        if is_coarse:
+            entries = list(map(self._format_1.comparable, entries, report.functions))
         deltas = [
             self._gated(compare(function, entry, evidence, limits), function)
             for function, entry in zip(report.functions, entries, strict=True)
         ]
-        if any(each.is_coarse for e in before for each in (e.proved, e.inferred) if each):
-            deltas = list(map(self._excused, deltas, report.functions))
+        if is_coarse:
+            deltas = list(map(self._format_1.excused, deltas, report.functions))
         unpaired = sorted(set(range(len(before))) - set(pairs.values()))
         gone = [n for n in unpaired if is_whole or self._left_the_paths(before[n])]
         comparison = Comparison(
@@ -133,14 +138,6 @@ class BaselineGate:
         changes = self._changes if delta.is_worse else self._changes.changes
         is_changed = changes.touches(function.file, function.line, function.end_line)
         return structs.replace(delta, gated=is_changed)
-
-    def _excused(self, delta: Delta, function: FunctionReport) -> Delta:
-        """Format 1 lacks the function literals in Go's package variables, new or not."""
-        if delta.status is not Change.NEW_VIOLATION or function.language != "go":
-            return delta
-        line = (self._project.root / function.file).read_bytes().split(b"\n")[function.line - 1]
-        is_declared = line.startswith(b"func ")
-        return delta if is_declared else structs.replace(delta, status=Change.NEW, causes=())
 
     def _left_the_paths(self, entry: Entry) -> bool:
         """A run that is narrowed only by paths can tell what was removed from them."""
