@@ -259,6 +259,19 @@ def test_after_each_of_a_series_of_random_edits_the_cached_result_is_the_cold_on
     assert len(seen) > 3
 
 
+def test_the_riskiest_function_is_proved_first(logged):
+    logged.project.write(
+        {
+            "shop.py": PAIR.replace("n + 1", "n + 1 if n and n < 9 else 0", 2).replace(
+                " if n and n < 9 else 0", "", 1
+            )
+        }
+    )
+    logged.run(CHECK)
+    broken = [line for line in logged.log.read_text().split() if line != "clean"]
+    assert (broken[0], broken[-1]) == ("ignored", "asserted")
+
+
 def test_a_mutant_named_by_its_id_really_runs_again(logged):
     logged.run(MUTATE)
     survivor = next(m for m in logged.report.json["mutants"] if m["status"] == "survived")
@@ -278,8 +291,32 @@ def test_an_interrupted_run_resumes(logged, command, name):
     assert not logged.pause.exists(), str(result)
 
     unfinished = logged.log.read_text().split()[-1]
+    if name == "SIGINT":
+        assert result.status == 130
+        assert command.verdicts(result) == {**SIMPLE.verdicts, unfinished: "unknown"}
     assert logged.run(command) - {"clean"} == {unfinished}
     assert command.found(SIMPLE, logged.report) == SIMPLE.verdicts
+
+
+def test_a_budget_leaves_the_rest_unknown_and_passes_no_gate(make_project):
+    risky = "def risky(n):\n    return n + 1 if n > 0 and n < 9 else 0\n"
+    tests = """
+        import shop
+        def test_risky():
+            shop.risky(1)
+        def test_plain():
+            assert shop.plain(1) == 2
+    """
+    project = make_project({"shop.py": functions("plain") + risky, "test_shop.py": tests})
+    arguments = ("-j1", "--min-contract-coverage=1")
+    first = project.check(*arguments, "--budget=1ms", status=2)
+    assert set(CHECK.verdicts(first).values()) == {"unknown"}
+    assert "budget" in first.stderr
+    project.check("-j1", "-fplain")
+    second = project.check(*arguments, "--budget=1ms", status=2)
+    assert CHECK.verdicts(second) == {"plain": CHECKED, "risky": "unknown"}
+    assert project.check("--static", "--budget=1m", status=2).stdout == ""
+    assert "duration" in project.check("--budget=soon", status=2).stderr
 
 
 def test_a_corrupt_cache_is_harmless(make_project):

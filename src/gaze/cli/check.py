@@ -1,6 +1,7 @@
 """`gaze check`."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import click
@@ -20,6 +21,7 @@ from gaze.model.plan import CHECK, evidence_for
 )
 @options.selection_options
 @options.run_options
+@options.budget_option
 @options.gate_options
 @click.option(
     "--against",
@@ -56,11 +58,14 @@ def command(
     if static and choice["update_baseline"]:
         raise click.UsageError("--update-baseline needs line coverage, which --static lacks.", ctx)
     # Imported here so that help and usage errors come at once.
-    from gaze.cli.measuring import measure_with_progress, project_of
+    from gaze.cli.measuring import measure_or_show_part, project_of
     from gaze.cli.printing import print_report
 
     project = project_of(paths, config)
     plan = replace(CHECK, evidence=evidence_for(prove=not static), **choice)
-    report = measure_with_progress(project, plan).check
-    print_report(report, output_format, top=top, verbose=verbose, root=project.root)
+    show = partial(
+        print_report, output_format=output_format, top=top, verbose=verbose, root=project.root
+    )
+    report = measure_or_show_part(project, plan, show).check
+    show(report)
     ctx.exit(report.exit_status)

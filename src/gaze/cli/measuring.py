@@ -1,7 +1,8 @@
 """From a command line to a measurement. Commands import it late, so that help comes at once."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import click
 from msgspec import structs
@@ -9,7 +10,7 @@ from msgspec import structs
 from gaze.cli.destinations import destinations, own_output
 from gaze.cli.options import given_settings
 from gaze.measure import measure
-from gaze.measure.measurement import Measurement
+from gaze.measure.measurement import Interrupted, Measurement
 from gaze.model.errors import Diagnostic
 from gaze.model.plan import Plan
 from gaze.model.project import Project
@@ -33,6 +34,15 @@ def measure_with_progress(project: Project, plan: Plan) -> Measurement:
 
     with terminal_progress() as progress:
         return measure(project, plan, progress)
+
+
+def measure_or_show_part(project: Project, plan: Plan, show: Callable[[Any], None]) -> Measurement:
+    """On Ctrl-C, what is proved so far is shown before the run ends."""
+    try:
+        return measure_with_progress(project, plan)
+    except Interrupted as stop:
+        show(stop.so_far.report)
+        raise
 
 
 def zero_turns_off(project: Project) -> Project:

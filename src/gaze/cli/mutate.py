@@ -2,6 +2,7 @@
 
 import sys
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -52,6 +53,7 @@ _FIND_A_MUTANT = ("paths", "patch", "config", "mutagens", "exclude", "python")
     help="Mutants on lines that this coverage file lists as missing are not run.",
 )
 @options.run_options
+@options.budget_option
 @options.setting(
     "run.mutation_timeout",
     "--mutation-timeout",
@@ -81,7 +83,7 @@ def command(
     Exit status: 0 passed, 1 a gate failed, 2 bad usage or could not measure, 130 interrupted.
     """
     # Imported here so that help and usage errors come at once.
-    from gaze.cli.measuring import measure_with_progress, project_of
+    from gaze.cli.measuring import measure_or_show_part, project_of
     from gaze.cli.printing import print_estimate, print_report, require_plain
 
     if patch is not None:
@@ -94,11 +96,14 @@ def command(
         require_plain(output_format, "--estimate")
     project, file = project_of(paths, config), Path(coverage_profile) if coverage_profile else None
     plan = replace(ESTIMATE if estimate else MUTATE, coverage_file=file, **choice)
-    result = measure_with_progress(project, plan)
+    show = partial(
+        print_report, output_format=output_format, top=top, verbose=verbose, root=project.root
+    )
+    result = measure_or_show_part(project, plan, show)
     if estimate:
         print_estimate(result.estimate, output_format, verbose=verbose)
         return
-    print_report(result.mutation, output_format, top=top, verbose=verbose, root=project.root)
+    show(result.mutation)
     ctx.exit(result.mutation.exit_status)
 
 

@@ -90,6 +90,20 @@ allow_server_option = setting(
 )
 
 
+def _duration(text: str) -> float:
+    from gaze.project.settings import seconds_of
+
+    return seconds_of(text)
+
+
+budget_option = click.option(
+    "--budget",
+    metavar="DURATION",
+    type=_duration,
+    help="Stop after this long, such as 90s or 5m. The riskiest go first; the next run goes on.",
+)
+
+
 def _pattern(text: str) -> str:
     try:
         re.compile(text)

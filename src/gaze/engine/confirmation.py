@@ -2,7 +2,8 @@
 
 import shutil
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from itertools import takewhile
 
 from msgspec import Struct, field, structs
 
@@ -53,10 +54,12 @@ class ConfirmingWorker:
         self._last_edit: Edit | None = None
         self._due = time.monotonic() + _BATCH_SECONDS
 
-    def run(self, batches: Iterable[Iterable[Task]]) -> Iterator[Results]:
+    def run(
+        self, batches: Iterable[Iterable[Task]], is_over: Callable[[], bool] = bool
+    ) -> Iterator[Results]:
         for batch in batches:
             killers: list[str] = []
-            for task in batch:
+            for task in takewhile(lambda _: not is_over(), batch):
                 self._results.trials[task.number] = self._carry_out(task, killers)
                 if time.monotonic() > self._due or self._is_disk_full():
                     yield self._confirmed()
@@ -100,7 +103,11 @@ class ConfirmingWorker:
         self._results.read |= self._suite.inputs.opened(activity.read)
         self._last_edit = order.edit
         catching = [trial.test for trial in trials if trial.is_catch]
-        self._unconfirmed.update(catching)
+        # Beside a failure that was repeated, the other failures decide nothing.
+        repeated = [trial.test for trial in trials if trial.is_repeated and not trial.denied]
+        self._unconfirmed.update(
+            repeated if repeated and order.goal is not Goal.EVERY else catching
+        )
         if self._suite.servers:
             # Even a test that passed may have left data behind.
             self._unconfirmed.update(trial.test for trial in trials if trial.test)

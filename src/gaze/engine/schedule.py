@@ -2,7 +2,7 @@
 
 import queue
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Protocol
 
 from gaze.engine.confirmation import ConfirmingWorker, Results, Task
@@ -19,7 +19,9 @@ class Executor(Protocol):
         """Yield results as they come."""
 
 
-def run_locally(pool: WorkerPool, suite: Suite, tasks: Sequence[Task]) -> Iterator[Results]:
+def run_locally(
+    pool: WorkerPool, suite: Suite, tasks: Sequence[Task], is_over: Callable[[], bool]
+) -> Iterator[Results]:
     suite.expect([order.edit for task in tasks for order in task.orders])
     batches = batches_of(tasks)
     pending = iter(batches)
@@ -27,7 +29,7 @@ def run_locally(pool: WorkerPool, suite: Suite, tasks: Sequence[Task]) -> Iterat
 
     def work(worker: int) -> None:
         try:
-            for results in ConfirmingWorker(pool, suite, worker).run(pending):
+            for results in ConfirmingWorker(pool, suite, worker).run(pending, is_over):
                 arrivals.put(results)
             arrivals.put(None)
         except BaseException as error:
@@ -44,7 +46,7 @@ def run_locally(pool: WorkerPool, suite: Suite, tasks: Sequence[Task]) -> Iterat
 def batches_of(tasks: Sequence[Task]) -> list[list[Task]]:
     """A function's tasks stay together, since the test that catches one often catches the next.
 
-    Nothing is learnt across batches, so the result is the same with any number of workers.
+    No hint passes between batches, so the result is the same with any number of workers.
     """
     by_function = defaultdict(list)
     for task in tasks:
@@ -54,4 +56,6 @@ def batches_of(tasks: Sequence[Task]) -> list[list[Task]]:
         for group in by_function.values()
         for start in range(0, len(group), _LONGEST_BATCH)
     ]
-    return sorted(batches, key=len, reverse=True)
+    return sorted(
+        batches, key=lambda batch: (max(t.job.risk for t in batch), len(batch)), reverse=True
+    )

@@ -2,16 +2,18 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
+from itertools import takewhile
 
 from gaze.engine.confirmation import Results, Task
 from gaze.engine.evidence import Evidence, Recalled
+from gaze.engine.pace import Pace
 from gaze.engine.pool import WorkerPool
 from gaze.engine.schedule import Executor, run_locally
 from gaze.engine.suite import Order, Suite
 from gaze.model.code import Edit
 from gaze.model.errors import Diagnostic, GazeError
 from gaze.model.outcome import Ending, Goal, Job, Outcome, Trial
-from gaze.model.progress import Progress
+from gaze.model.taxonomy import Status
 
 _MOST_ROUNDS = 10
 
@@ -21,7 +23,7 @@ def run_trials(
     language: str,
     suite: Suite,
     jobs: Sequence[Job],
-    progress: Progress,
+    pace: Pace,
     rerun: bool = False,
     executor: Executor | None = None,
 ) -> tuple[list[list[Outcome]], list[Diagnostic]]:
@@ -33,17 +35,29 @@ def run_trials(
     pool.store.forget_catches(suite.unsteady)
     open_jobs = _OpenJobs(suite, jobs, evidence)
     tasks = open_jobs.recalled(rerun)
-    progress.advance(len(jobs) - len(tasks))
+    pace.progress.advance(len(jobs) - len(tasks))
+    pace.begin(suite, tasks, pool.jobs, is_closing=any(job.test for job in jobs))
     for round_ in range(_MOST_ROUNDS):
-        if not tasks:
+        if not tasks or pace.is_over():
+            pace.untried += open_jobs.give_up(tasks, pace.reason)
             return open_jobs.outcomes, [*suite.diagnostics, *open_jobs.diagnostics()]
-        arrivals = (
-            executor.run(language, suite, tasks) if executor else run_locally(pool, suite, tasks)
-        )
-        for results in arrivals:
-            pool.store.forget_catches(results.unsteady)
-            open_jobs.enter(results)
-            progress.advance(0 if round_ else len(results.trials))
+        try:
+            arrivals: Iterator[Results]
+            if executor:
+                arrivals = takewhile(
+                    lambda _: not pace.is_over(), executor.run(language, suite, tasks)
+                )
+            else:
+                arrivals = run_locally(pool, suite, tasks, pace.is_over)
+            for results in arrivals:
+                pool.store.forget_catches(results.unsteady)
+                for gap in open_jobs.enter(results):
+                    pace.progress.found(gap)
+                pace.progress.advance(0 if round_ else len(results.trials))
+        except KeyboardInterrupt:
+            pace.is_interrupted = True
+        # A cluster is still at work on what it was given.
+        pace.is_spent |= bool(executor) and pace.is_over()
         tasks = open_jobs.reopened()
     raise GazeError(
         f"more and more tests fail now and then with no edit, such as {min(open_jobs.unsteady)}; "
@@ -66,7 +80,6 @@ class _OpenJobs:
         self._evidence = evidence
         self._known: dict[int, list[list[Trial]]] = {}
         """For each open job, the trials of each edit that still hold."""
-        self._doubted: set[int] = set()
         self._witnesses: dict[int, set[str]] = {}
         self._excluded: frozenset[str] = frozenset()
 
@@ -120,11 +133,12 @@ class _OpenJobs:
         self.outcomes[number] = job.outcomes(judge)
         self._witnesses[number] = witnesses
 
-    def enter(self, results: Results) -> None:
+    def enter(self, results: Results) -> list[str]:
+        """Returns the gaps among them."""
         self.unsteady |= results.unsteady
-        judged = []
+        judged, gaps = [], []
         for number, tried in results.trials.items():
-            job, known = self._jobs[number], self._known.pop(number)
+            job, known = self._jobs[number], self._known[number]
             found = {}
             for position, new in (tried or {}).items():
                 edit, goal = job.edits[position], job.goal_of(position)
@@ -133,11 +147,20 @@ class _OpenJobs:
                 judged.append((edit, goal, found[position]))
             try:
                 self._decide(number, found.__getitem__)
+                del self._known[number]
             except KeyError:
                 # Its catches were not believed, or without one it takes another course.
-                self._doubted.add(number)
+                continue
+            if job.gap and all(each.status is Status.SURVIVED for each in self.outcomes[number]):
+                gaps.append(job.gap)
         if self._evidence:
             self._evidence.keep(judged, results.read)
+        return gaps
+
+    def give_up(self, tasks: Sequence[Task], reason: str) -> int:
+        for task in tasks:
+            self.outcomes[task.number] = [Outcome(Status.ERROR, reason=reason)]
+        return len(tasks)
 
     def _without_unsteady(
         self, job: Job, edit: Edit, goal: Goal, trials: list[Trial]
@@ -153,9 +176,9 @@ class _OpenJobs:
         return kept
 
     def reopened(self) -> list[Task]:
-        """The jobs whose catches cannot be believed, to be run without the unsteady tests."""
+        """The jobs that are not done or not believed, to be run without the unsteady tests."""
         tainted = (n for n, tests in self._witnesses.items() if not tests.isdisjoint(self.unsteady))
-        numbers, self._doubted = sorted({*self._doubted, *tainted}), set()
+        numbers = sorted({*self._known, *tainted})
         self._excluded = frozenset(self.unsteady)
         return [self._task(n, [Recalled([], None)] * len(self._jobs[n].edits)) for n in numbers]
 

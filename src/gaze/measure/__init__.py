@@ -10,7 +10,7 @@ from msgspec import structs
 from gaze.languages.detection import languages_of
 from gaze.measure.baseline import BaselineGate, baseline_path
 from gaze.measure.change import ChangeSummary
-from gaze.measure.measurement import Measurement
+from gaze.measure.measurement import Interrupted, Measurement
 from gaze.measure.narrowing import Narrowing
 from gaze.measure.runs import TestRuns
 from gaze.measure.stored import keep, source_digests
@@ -36,6 +36,9 @@ def measure(project: Project, plan: Plan, progress: Progress | None = None) -> M
     except GazeError as error:
         error.args = (hide(str(error)),)  # It may quote the command, or what the tests printed.
         raise
+    except Interrupted as stop:
+        stop.so_far.report = without_secrets(stop.so_far.report, hide)
+        raise
     result.report = without_secrets(result.report, hide)
     if plan.stores_result and not isinstance(result.report, Estimate):
         result.report = keep(project.root, result.report, sources)
@@ -59,6 +62,8 @@ def _measure(
     change = ChangeSummary(project, plan, runs, progress) if plan.uses_baseline else None
     with runs:
         result = measure_faults(project, plan, languages, narrowing, runs)
+        if runs.is_interrupted:
+            raise Interrupted(result)
         if baseline and plan.evidence:
             result.report = baseline.apply(result.check, plan.evidence)
         if change and plan.evidence:
@@ -69,6 +74,10 @@ def _measure(
 def _refuse_ignored_flags(project: Project, plan: Plan) -> None:
     if plan.is_proof and plan.line_coverage and plan.coverage_file:
         raise GazeError("--prove runs the tests and --coverprofile runs nothing; remove one")
+    if plan.budget and not plan.is_proof:
+        raise GazeError(
+            "--budget limits the proving of faults, and this run proves none; remove it"
+        )
     if plan.runs_tests or plan.evidence is None:
         return
     for key in sorted(project.overridden):

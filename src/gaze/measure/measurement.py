@@ -56,3 +56,10 @@ class Measurement:
     def _in_report_order(self) -> list[Function]:
         code = {reference(function): function for function in self.functions}
         return [code[FunctionRef(each.file, each.name)] for each in self.check.functions]
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C came while faults were being tried."""
+
+    def __init__(self, so_far: Measurement) -> None:
+        self.so_far = so_far

@@ -60,7 +60,17 @@ def measure_mutants(
     outcomes = dict.fromkeys(missing, _LISTED_AS_MISSING)
     for language in languages:
         if mutants := [m for m in own if m.language == language.name and m.id not in missing]:
-            jobs = [Job((m.edit,), Goal.FAILURE, m.function) for m in mutants]
+            sizes = Counter((m.file, m.function) for m in mutants)
+            jobs = [
+                Job(
+                    (m.edit,),
+                    Goal.FAILURE,
+                    m.function,
+                    risk=sizes[m.file, m.function],
+                    gap=f"{m.file}:{m.line} {m.function}: a mutant ({m.operator}) survived",
+                )
+                for m in mutants
+            ]
             results = runs.try_faults(language, "Testing mutants", jobs)
             outcomes |= {m.id: result[0] for m, result in zip(mutants, results, strict=True)}
     reports = [_report(mutant, outcomes[mutant.id], diffs[mutant.id]) for mutant in own]

@@ -1,6 +1,7 @@
 """The runs of the tests that one measurement makes: clean, and with faults."""
 
 import os
+import time
 from collections.abc import Sequence
 from contextlib import ExitStack
 from functools import cached_property
@@ -40,8 +41,10 @@ class TestRuns(ExitStack):
                     "none, and work here: gaze check --static, analyze, quality, "
                     "crap --coverprofile FILE and mutate --estimate"
                 )
+            from gaze.engine.pace import Pace
             from gaze.engine.pool import WorkerPool
 
+            self._pace = Pace(self._progress, self._plan.budget)
             self._progress.start("Reading the code" if self._plan.diff else "Running the tests")
             self.pool = self.enter_context(WorkerPool(self._project))
             self.pool.tries_faults = self._plan.is_proof
@@ -67,7 +70,7 @@ class TestRuns(ExitStack):
         suite, rerun = self.suite(language), bool(self._plan.mutant_ids)
         self._progress.start(stage, len(jobs))
         outcomes, notes = run_trials(
-            self.pool, language.name, suite, jobs, self._progress, rerun, self._cluster
+            self.pool, language.name, suite, jobs, self._pace, rerun, self._cluster
         )
         self._notes += notes + self.pool.diagnostics
         return outcomes
@@ -88,7 +91,22 @@ class TestRuns(ExitStack):
 
     @property
     def diagnostics(self) -> list[Diagnostic]:
-        return list(self._notes)
+        if not (self._plan.runs_tests and self._pace.untried):
+            return list(self._notes)
+        cause = "The run was interrupted" if self._pace.is_interrupted else "The budget ran out"
+        sequel = "" if not self.pool.store.is_kept else "; the next run goes on from there"
+        message = f"{cause} with {self._pace.untried} faults untried, which are unknown{sequel}."
+        return [*self._notes, Diagnostic("unfinished", message, unmeasured=True)]
+
+    @property
+    def is_interrupted(self) -> bool:
+        return self._plan.runs_tests and self._pace.is_interrupted
 
     def _start(self, language: Language) -> None:
-        self._suites[language.name] = self.pool.submit(language.run_suite, self.pool)
+        def run_clean() -> "Suite":
+            started = time.monotonic()
+            suite = language.run_suite(self.pool)
+            self._pace.clean_seconds = time.monotonic() - started
+            return suite
+
+        self._suites[language.name] = self.pool.submit(run_clean)

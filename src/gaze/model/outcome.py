@@ -138,6 +138,10 @@ class Job(Struct, frozen=True):
     no assertion notices the very first."""
     test: str | None = None
     """Run only this test."""
+    risk: int = 0
+    """The riskiest are tried first."""
+    gap: str | None = None
+    """What to tell the user at once, if no test notices any of the edits."""
     needs_comparison: bool = False
     """A crash within an assertion is no reason to stop."""
 

@@ -36,6 +36,8 @@ class Plan:
     diff: str | None = None
     shard: str | None = None
     coverage_file: Path | None = None
+    budget: float | None = None
+    """In seconds. What is not proved by then is unknown."""
     update_baseline: bool = False
     gate_on_change: str | None = None
     against: str | None = None

@@ -15,6 +15,12 @@ class Progress(Protocol):
     def advance(self, steps: int = 1) -> None:
         """Count finished steps of the current stage. May be called from any thread."""
 
+    def expect(self, seconds: float) -> None:
+        """About how long the rest of the stage will take."""
+
+    def found(self, gap: str) -> None:
+        """A fault that no test noticed, ahead of the report."""
+
 
 class SilentProgress:
     """The default, which shows nothing."""
@@ -23,4 +29,10 @@ class SilentProgress:
         pass
 
     def advance(self, steps: int = 1) -> None:
+        pass
+
+    def expect(self, seconds: float) -> None:
+        pass
+
+    def found(self, gap: str) -> None:
         pass
