@@ -74,6 +74,11 @@ def test_an_effect_of_a_callee_is_carried_to_its_caller(proved):
     assert (effect["target"], effect["via"]) == ("self.items", "Cart._put")
 
 
+def test_the_test_to_extend_calls_the_function_itself_and_gets_a_result(proved):
+    (effect,) = functions(proved, "weak.py")["half"]["effects"]
+    assert effect["test_to_extend"] == "test_weak.py::test_division"
+
+
 def test_observed_values_are_not_stored(project, proved):
     stored = (path for path in (project.root / ".gaze").rglob("*") if path.is_file())
     assert not any(b"INV-0003" in path.read_bytes() for path in stored)

@@ -11,8 +11,10 @@ from gaze.engine.pool import PARALLELISM, WorkerPool
 from gaze.engine.suite import Profile, Runner
 from gaze.languages.python.running import memory
 from gaze.languages.python.running.client import Client, Setup
+from gaze.languages.python.running.directness import Directness
 from gaze.languages.python.running.reach import Reach
 from gaze.languages.python.running.runners import FastRunner, Knowledge, PlainRunner
+from gaze.languages.python.source import SourceCache
 from gaze.model.code import Edit
 
 # One test may take this long before it counts as hung: seconds, plus a multiple of the slowest
@@ -27,6 +29,7 @@ class DrivenSuite:
         self._setup = setup
         self._clients: dict[int, Client] = {}
         self._runners: dict[int, Runner] = {}
+        self._directness = Directness(SourceCache(pool.project.root))
         self._is_plain = pool.project.settings.run.runner == "plain"
         clean, self.inputs, self.needs = memory.clean_run(pool, setup, syntax, self._client)
         self.servers, self.unsteady = clean.servers, clean.unsteady
@@ -96,8 +99,9 @@ class DrivenSuite:
         self, file: str, first_line: int, last_line: int, function: str
     ) -> list[str]:
         tests = self._reach.scope(file, first_line, last_line).reaching
-        ranked = self._reach.ranked(tests, file, function)
-        return [self._reach.names[test] for test in ranked[:_MOST_SUGGESTED]]
+        ranked = [self._reach.names[test] for test in self._reach.ranked(tests, file, function)]
+        ranked.sort(key=lambda test: not self._directness.names(test, function))
+        return ranked[:_MOST_SUGGESTED]
 
     def profile(self) -> Profile:
         from gaze.languages.python.running.traits import profile
