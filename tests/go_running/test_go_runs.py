@@ -219,10 +219,13 @@ def test_check_tells_an_assertion_from_a_crash_and_counts_as_go_does(make_projec
     assert theirs == {n: round(report.function(n)["line_coverage"], 1) for n in report.names}
 
 
-def test_a_failing_test_stops_the_run_unless_it_is_left_out(make_project):
-    test = go_test(expects("Add(1, 1) == 3"), "Add(1, 1)")
+def test_a_failing_test_stops_the_run_with_its_own_output_unless_it_is_left_out(make_project):
+    loud = 'for i := 0; i < 999; i++ { fmt.Println("NOISE") }'
+    test = go_test(loud, 't.Error("THE REASON")', "Add(1, 1)", "panic(1)", imports=["fmt"])
     project = make_project({**MODULE, "shop.go": ADD, "shop_test.go": test}, bare=True)
-    assert "shop_test.go::Test0" in mutate(project, status=2).stderr
+    refusal = mutate(project, status=2).stderr
+    assert "shop_test.go::Test1, shop_test.go::Test3" in refusal
+    assert "shop_test.go:8: THE REASON" in refusal and "NOISE" not in refusal
     report = mutate(project, "--mutagens=arithmetic", "--skip-failing")
     assert {mutant["status"] for mutant in report.json["mutants"]} == {"survived"}
     assert "no tests" in mutate(project, "--", "-run", "Nothing", status=2).stderr

@@ -1,15 +1,18 @@
 """Whether the go command would build a file, decided without the toolchain."""
 
+import math
 import os
 import platform
 import re
 import shutil
+import subprocess
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from gaze.model.errors import GazeError
-from gaze.project.limits import CONSTRAINT_TOKENS
+from gaze.project.limits import CONSTRAINT_TOKENS, SOURCE_BYTES, read_text
 
 _UNIX = {
     *("aix", "android", "darwin", "dragonfly", "freebsd", "hurd", "illumos", "ios", "linux"),
@@ -26,7 +29,7 @@ _MACHINES = {"x86_64": "amd64", "aarch64": "arm64", "i386": "386", "i686": "386"
 _HEADER = re.compile(r"(?:\s+|//[^\n]*|/\*.*?\*/)*", re.DOTALL)
 _GO_BUILD = re.compile(r"^[ \t]*//go:build[ \t]+(.*)", re.MULTILINE)
 _PLUS_BUILD = re.compile(r"^[ \t]*//[ \t]*\+build[ \t]+(.*)", re.MULTILINE)
-_RELEASE = re.compile(r"go1\.\d+")
+_RELEASE = re.compile(r"go1\.(\d{1,9})")
 _IMPORTS_C = re.compile(r'^import\s+"C"', re.MULTILINE)
 
 
@@ -40,6 +43,8 @@ class Build(NamedTuple):
     system: str
     architecture: str
     tags: frozenset[str]
+    release: Callable[[], float] = lambda: math.inf
+    """The N of the toolchain's go1.N. It is asked only if a file cares."""
 
     def includes(self, file: str, content: str) -> bool:
         if not self._name_matches(file) or ("cgo" not in self.tags and _IMPORTS_C.search(content)):
@@ -65,8 +70,8 @@ class Build(NamedTuple):
         return not parts or parts[-1] not in _SYSTEMS | _ARCHITECTURES or self._holds(parts[-1])
 
     def _holds(self, tag: str) -> bool:
-        # Without a toolchain to ask, take it to be the newest.
-        return tag in self.tags or _RELEASE.fullmatch(tag) is not None
+        release = _RELEASE.fullmatch(tag)
+        return int(release[1]) <= self.release() if release else tag in self.tags
 
     def _term(self, term: str) -> bool:
         return self._holds(term.removeprefix("!")) != term.startswith("!")
@@ -86,7 +91,32 @@ class Build(NamedTuple):
         return self._either(tokens) if token == "(" else self._holds(token)
 
 
-def current_build(test_args: Sequence[str], environment: Mapping[str, str] = os.environ) -> Build:
+def toolchain_release(root: Path) -> float:
+    """Without a toolchain at hand that the project accepts, it is taken to be the newest."""
+    if go := shutil.which("go"):
+        offline = os.environ | {"GOPROXY": "off"}
+        asked = [go, "env", "GOVERSION"]
+        answer = subprocess.run(asked, cwd=root, env=offline, capture_output=True, check=False)
+        if release := _RELEASE.search(os.fsdecode(answer.stdout)):
+            return int(release[1])
+    return math.inf
+
+
+def go_environment() -> dict[str, str]:
+    """With what `go env -w` has stored."""
+    folder = os.environ.get("XDG_CONFIG_HOME") or "~/.config"
+    folder = "~/Library/Application Support" if sys.platform == "darwin" else folder
+    try:
+        file = Path(os.environ.get("GOENV") or f"{folder}/go/env").expanduser()
+        lines = read_text(file, SOURCE_BYTES).splitlines()
+    except (OSError, RuntimeError):
+        lines = []
+    stored = dict(line.split("=", 1) for line in lines if "=" in line)
+    return stored | {name: value for name, value in os.environ.items() if value}
+
+
+def current_build(test_args: Sequence[str], environment: Mapping[str, str] | None = None) -> Build:
+    environment = go_environment() if environment is None else environment
     host = "windows" if sys.platform == "win32" else sys.platform.rstrip("0123456789")
     machine = platform.machine().lower()
     native = host, _MACHINES.get(machine, machine)

@@ -49,18 +49,22 @@ class Go:
         return type_errors(self._project, self.layout, self._sources)
 
     def run_suite(self, pool: "WorkerPool") -> "Suite":
+        from gaze.languages.go.running.command import CommandSuite
         from gaze.languages.go.running.suite import GoSuite
 
+        if command := self._project.settings.run.test_command:
+            return CommandSuite(pool, self.layout, self._sources, command)
         return GoSuite(pool, self.layout, self._sources)
 
     def prepare(self, functions: Sequence[Function]) -> None:
-        """Nothing to do ahead: Go's own coverage says what the statements are."""
+        """Nothing to do ahead: the clean run has found the statements."""
 
     def count_lines(self, functions: Sequence[Function], suite: "Suite") -> list[LineCount | None]:
         from gaze.languages.go.line_coverage import count_blocks
+        from gaze.languages.go.running.command import CommandSuite
         from gaze.languages.go.running.suite import GoSuite
 
-        assert isinstance(suite, GoSuite)
+        assert isinstance(suite, GoSuite | CommandSuite)
         return count_blocks(functions, suite.blocks())
 
     def count_covered(

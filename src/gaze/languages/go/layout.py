@@ -4,11 +4,12 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import cache, partial
 from pathlib import Path, PurePosixPath
 
 from msgspec import Struct, structs
 
-from gaze.languages.go.constraints import Build, current_build, header
+from gaze.languages.go.constraints import Build, current_build, header, toolchain_release
 from gaze.model.errors import Diagnostic
 from gaze.model.project import Project
 from gaze.project.discovery import configured_sources
@@ -16,6 +17,7 @@ from gaze.project.go_modules import module_path
 from gaze.project.limits import SOURCE_BYTES, read_text
 
 _GENERATED = re.compile(r"^// Code generated .* DO NOT EDIT\.$", re.MULTILINE)
+_IGNORE = re.compile(r"^[ \t]*ignore(?:[ \t]*\(([^)]*)\)|[ \t]+(\S+))", re.MULTILINE)
 _MOST_LISTED = 10
 
 
@@ -51,8 +53,11 @@ class Layout(Struct, frozen=True):
 
 
 def find_layout(project: Project) -> Layout:
-    build = current_build(project.settings.run.test_args)
+    release = cache(partial(toolchain_release, project.root))
+    build = current_build(project.settings.run.test_args)._replace(release=release)
     files = [file for file in project.files if file.endswith(".go") and _is_seen(file)]
+    is_ignored = cache(partial(_is_ignored, project.root))
+    files = [file for file in files if not is_ignored(folder_of(file))]
     if wanted := configured_sources(project):
         wanted += [target for target in project.targets if target != "."]
     built: defaultdict[str, list[str]] = defaultdict(list)
@@ -86,6 +91,20 @@ def _is_seen(file: str) -> bool:
     """As `./...` sees it: a package may be named `vendor`, and those below it are vendored."""
     parts = file.split("/")
     return "vendor" not in parts[:-2] and not any(p == "testdata" or p[0] in "._" for p in parts)
+
+
+def _is_ignored(root: Path, folder: str) -> bool:
+    """By a directive in go.mod: `./docs` for that one folder, `docs` for any of that name."""
+    module = _package(root, folder, []).module
+    within = f"/{Path(os.path.relpath(folder, module)).as_posix()}/"
+    text = re.sub(r"//.*", "", _read(root / module / "go.mod"))
+    paths = (path.strip('"`') for each in _IGNORE.findall(text) for path in "".join(each).split())
+    return any(
+        within.startswith(f"{path[1:].rstrip('/')}/")
+        if path.startswith("./")
+        else f"/{path.strip('/')}/" in within
+        for path in paths
+    )
 
 
 def _is_selected(project: Project, file: str, wanted: list[str]) -> bool:

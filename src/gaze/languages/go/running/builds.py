@@ -41,7 +41,14 @@ class Build:
 
 
 class Builds:
-    def __init__(self, pool: WorkerPool, folder: Path, code: Callable[[str], CodeFile]) -> None:
+    def __init__(
+        self,
+        pool: WorkerPool,
+        folder: Path,
+        code: Callable[[str], CodeFile],
+        modules: Mapping[str, bytes],
+    ) -> None:
+        """`modules` has the go.mod and go.work files that must differ in a copy."""
         workspace = pool.worker(0).workspace
         self.code = code
         self.files: Collection[str] = ()
@@ -54,7 +61,7 @@ class Builds:
         self._root = workspace.root.relative_to(workspace.folder).as_posix()
         self._traced: Build | None = None
         self._instrumenting = threading.Lock()
-        self.plain = Build(workspace.pristine, folder / "plain", None)
+        self.plain = self.derived(Build(workspace.pristine, folder, None), modules)
 
     @property
     def traced(self) -> Build:
@@ -84,7 +91,9 @@ class Builds:
             # No two versions of a file have one size and time, which is all that tells them apart.
             os.utime(stored, ns=(0, stored.stat().st_mtime_ns + int.from_bytes(os.urandom(2))))
             status = stored.stat()
-            mode = entries[path].mode if path in entries else status.st_mode
+            mode = (
+                entries[path].mode if path in entries and not entries[path].link else status.st_mode
+            )
             entries[path], kept[path] = Entry(mode, status.st_size, status.st_mtime_ns), str(stored)
         snapshot = Snapshot(entries, lambda path: kept.get(path) or base.snapshot.content(path))
         return Build(snapshot, folder, base.tracing)

@@ -1,10 +1,12 @@
 """Says why the tests fail, or do not build, with no edit made."""
 
+import re
 from collections.abc import Sequence
 
 from gaze.languages.go.running.launcher import Launcher, Run
 from gaze.languages.go.running.packages import WHOLE, TestedPackage
 from gaze.model.errors import GazeError
+from gaze.model.outcome import Ending, Trial
 
 _MOST_SHOWN_CHARACTERS = 3000
 _MOST_SHOWN_TESTS = 5
@@ -23,6 +25,12 @@ def not_building(error: Exception, other_remedy: str = "") -> GazeError:
         "the Go code or its tests do not build with no edit made; make `go test ./...` "
         f"pass{other_remedy}. Go said:\n{shortened(str(error))}"
     )
+
+
+def not_compiling_trial(step: str, complaint: object) -> Trial:
+    last_line = str(complaint).strip().rpartition("\n")[2]
+    message = re.sub(r"^.*?\.go:\d+(:\d+)?: ", "", last_line)
+    return Trial(step, Ending.INVALID, reason=f"it does not compile: {message}")
 
 
 def explain_failure(

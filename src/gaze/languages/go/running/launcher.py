@@ -5,7 +5,8 @@ import os
 import shutil
 import tempfile
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -19,6 +20,7 @@ from gaze.languages.go.running.packages import WHOLE, TestedPackage
 from gaze.languages.go.running.toolchain import Builder, BuildError, Toolchain
 from gaze.languages.go.running.trace import Trace, TraceFiles
 from gaze.languages.go.running.transcript import Output, Transcript
+from gaze.model.outcome import Goal
 
 _CPU_SECONDS, _SLOWDOWN = 1.0, 10.0
 _HASTY, _PATIENT = 1.0, 5.0
@@ -54,18 +56,25 @@ class Launcher:
         self._folder.mkdir()
         self.builder = Builder(toolchain, worker, self._folder)
         self.trace_files = TraceFiles(self._folder)
-        self.observed = self._folder / "observed"
-        """The worker's own file would not outlast the first of an edit's runs."""
-        self.observed.touch()
+        self._observed = self._folder / "observed"
+        self._observed.touch()
         self.variables = toolchain.tests_environment(worker)
-        self.variables[observation.VARIABLE] = str(self.observed)
+        self.variables[observation.VARIABLE] = str(self._observed)
         self._cap = float(worker.pool.project.settings.run.mutation_timeout or "inf")
         self._needs_own_paths = False
 
     @cached_property
     def sandbox(self) -> Sandbox:
-        writable = (self._toolchain.tests_cache, self.observed, *self.trace_files.paths)
+        writable = (self._toolchain.tests_cache, self._observed, *self.trace_files.paths)
         return self.worker.sandbox(writable)
+
+    @contextmanager
+    def observing(self, goal: Goal) -> Iterator[None]:
+        """The worker's own file of observations would not outlast the first of several runs."""
+        yield
+        if goal is Goal.OBSERVATION:
+            self.worker.observed.write_bytes(self._observed.read_bytes())
+            self._observed.write_bytes(b"")
 
     def compile(self, build: Build, folder: str) -> None:
         self.worker.workspace.restore(build.snapshot)
@@ -111,11 +120,12 @@ class Launcher:
         allowed = _SLOWDOWN * package.expected_seconds(step.tests)
         if any(package.footprint(test).starts_programs for test in step.tests):
             allowed += 3 * self._builds.slowest  # It may compile what the clean run found cached.
-        cpu_seconds = math.ceil(_CPU_SECONDS + allowed * PARALLELISM)
+        factor = self.worker.pool.project.settings.run.timeout_factor
+        cpu_seconds = math.ceil(factor * (_CPU_SECONDS + allowed * PARALLELISM))
         reported = build.tracing.function_counters if build.tracing else 0
         self.binary(build, package)
         for turn, patience in ((machine.together, _HASTY), (machine.alone, _PATIENT)):
-            limits = min(self._cap, patience + allowed), cpu_seconds
+            limits = min(self._cap, factor * (patience + allowed)), cpu_seconds
             with turn():
                 run = self._run(build, step, switch, reported, stops_early, limits)
             if self._has_strayed(run):
@@ -135,7 +145,7 @@ class Launcher:
         flags = [f"-{name}={value}" for name, value in options.items()]
         words = ["-count=1", "-vet=off", *flags, ".", "-args", *arguments.custom]
         try:
-            self.builder.run(pool.project.root / package.folder, "test", *words)
+            self.builder.run(pool.project.root, package.folder, "test", *words)
         except BuildError:
             return False
         return True
@@ -175,7 +185,7 @@ class Launcher:
         if build.tracing:
             self.trace_files.reset(build.tracing.counters, reported, switch, self._builds.is_seeded)
         cwd, output = workspace.root / step.package.folder, Output()
-        variables = self.variables | {"PWD": str(cwd)}
+        variables = self.variables | self._toolchain.place(step.package.folder, cwd)
         status, seconds = self.sandbox.run_piped(argv, cwd, variables, *limits, output.take)
         transcript = Transcript(status, output.text(), f"{workspace.folder}/")
         return Run(transcript, seconds, self.trace_files.read() if build.tracing else None)

@@ -89,7 +89,7 @@ class Lister:
         fields = ",".join(_Listed.__struct_encode_fields__)
         for module in sorted({package.module for package in self._layout.packages}):
             options = ("-e", "-deps", "-test", f"-json={fields}", "./...")
-            output = builder.run(self._root / module, "list", *options)
+            output = builder.run(self._root, module, "list", *options)
             self._listed = {each.import_path: each for each in _entries(output)}
             self._outside.cache_clear()
             for path, listed in self._listed.items():

@@ -23,10 +23,12 @@ class GoProject:
         self._pool = pool
         self._sources = sources
         self.packages = {package.folder: package for package in layout.packages}
-        self.toolchain = toolchain = Toolchain(pool)
-        self.settings = digest(pool.circumstances(), toolchain.decisive_settings())
+        self.toolchain = toolchain = Toolchain(pool, layout)
+        self.settings = digest(
+            pool.circumstances(), toolchain.decisive_settings(), toolchain.modules.state()
+        )
         self.code = cache(self._read)
-        self.builds = Builds(pool, toolchain.folder, self.code)
+        self.builds = Builds(pool, toolchain.folder, self.code, toolchain.modules.files)
         self.launcher = cache(lambda worker: Launcher(toolchain, self.builds, pool.worker(worker)))
         files = [file for each in layout.packages for file in (*each.sources, *each.tests)]
         syntax = Syntax(

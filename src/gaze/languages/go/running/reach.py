@@ -1,6 +1,6 @@
 """Which tests can notice an edit."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -8,6 +8,7 @@ from gaze.languages.go.blocks import CodeFile
 from gaze.languages.go.layout import folder_of
 from gaze.languages.go.running.launcher import Step
 from gaze.languages.go.running.packages import WHOLE, TestedPackage
+from gaze.languages.go.source import first_line, last_line
 from gaze.model.code import Edit
 from gaze.project.coverage_formats import Block
 
@@ -31,6 +32,44 @@ class Scope(NamedTuple):
     tests: frozenset[str]
 
 
+def place_of(edit: Edit, code: CodeFile) -> Place:
+    if edit.start == edit.end == 0:
+        return _place_of_lines(code, edit.first_line, edit.last_line)
+    function = code.function_at(edit.start)
+    blocks = ((function.mark, function.block_at(edit.start)),) if function else None
+    return Place(edit.file, blocks)
+
+
+def _place_of_lines(code: CodeFile, first: int, last: int) -> Place:
+    blocks = (
+        (function.mark, position)
+        for function in code.functions
+        if first_line(function.node) <= last and first <= last_line(function.node)
+        for position, block in enumerate(function.blocks)
+        if block.first_line <= last and first <= block.last_line
+    )
+    return Place(code.source.file, tuple(blocks))
+
+
+def covered_blocks(code: CodeFile, executed: Callable[[int], Collection[int]]) -> list[Block]:
+    """`executed` gives the positions of those that ran, by the mark of a function."""
+    return [
+        Block(block.first_line, 0, block.last_line, 0, block.statements, position in ran)
+        for function in code.functions
+        for ran in [executed(function.mark)]
+        for position, block in enumerate(function.blocks)
+    ]
+
+
+def executed_lines(blocks: Mapping[str, list[Block]]) -> dict[str, frozenset[int]]:
+    return {
+        file: frozenset(
+            line for b in held if b.executed for line in range(b.first_line, b.last_line + 1)
+        )
+        for file, held in blocks.items()
+    }
+
+
 class Reach:
     def __init__(
         self,
@@ -47,25 +86,7 @@ class Reach:
         self._scope = cache(self._find_scope)
 
     def scope(self, edit: Edit) -> Scope:
-        return self._scope(self._place(edit))
-
-    def _place(self, edit: Edit) -> Place:
-        if edit.start == edit.end == 0:
-            return self._lines(edit.file, edit.first_line, edit.last_line)
-        function = self._code(edit.file).function_at(edit.start)
-        if function is None:
-            return Place(edit.file, None)
-        return Place(edit.file, ((function.mark, function.block_at(edit.start)),))
-
-    def _lines(self, file: str, first: int, last: int) -> Place:
-        blocks = (
-            (function.mark, position)
-            for function in self._code(file).functions
-            if function.node.start_point[0] < last and first <= function.node.end_point[0] + 1
-            for position, block in enumerate(function.blocks)
-            if block.first_line <= last and first <= block.last_line
-        )
-        return Place(file, tuple(blocks))
+        return self._scope(place_of(edit, self._code(edit.file)))
 
     def _find_calling(self, mark: int) -> list[tuple[Test, set[int]]]:
         return [
@@ -91,7 +112,11 @@ class Reach:
         }
 
     def on_lines(self, file: str, first: int, last: int) -> Iterator[Test]:
-        return (test for test in self._reaching(self._lines(file, first, last)) if test[1] != WHOLE)
+        return (
+            test
+            for test in self._reaching(_place_of_lines(self._code(file), first, last))
+            if test[1] != WHOLE
+        )
 
     def _find_scope(self, place: Place) -> Scope:
         folder, reaching = folder_of(place.file), self._reaching(place)
@@ -129,17 +154,14 @@ class Reach:
 
     def blocks(self, file: str) -> list[Block]:
         """As `go test -cover` has them, with the tests of every package counted."""
-        found: list[Block] = []
-        for function in self._code(file).functions:
+
+        def executed(mark: int) -> set[int]:
             runs = (
                 positions
-                for (package, test), positions in self._calling(function.mark)
+                for (package, test), positions in self._calling(mark)
                 if test == WHOLE or test in package.run.untraceable
                 if package.folder == folder_of(file) or not self._own_package_only
             )
-            executed = set[int]().union(*runs)
-            found += (
-                Block(block.first_line, 0, block.last_line, 0, block.statements, at in executed)
-                for at, block in enumerate(function.blocks)
-            )
-        return found
+            return set[int]().union(*runs)
+
+        return covered_blocks(self._code(file), executed)

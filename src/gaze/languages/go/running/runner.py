@@ -14,6 +14,7 @@ from gaze.engine.suite import Needs, Order
 from gaze.languages.go.layout import folder_of
 from gaze.languages.go.running import switches
 from gaze.languages.go.running.builds import Build, Builds
+from gaze.languages.go.running.failures import not_compiling_trial
 from gaze.languages.go.running.launcher import Launcher, Run, Step
 from gaze.languages.go.running.needs import Dependencies
 from gaze.languages.go.running.packages import WHOLE, TestedPackage
@@ -82,24 +83,16 @@ class GoRunner:
         compiling = compiling_step(folder_of(order.edit.file))
         if obstacle := self._known.obstacle(order.edit):
             return [Trial(compiling, Ending.UNDECIDED, reason=obstacle)]
-        self._launcher.observed.write_bytes(b"")
-        trials, needs = [Trial(compiling)], self._needs_of_compiling(order.edit)
-        complaint = self._known.switched.broken.get(order.edit)
-        try:
-            trials += self._tried(order) if complaint is None else []
-        except BuildError as error:
-            last_line = str(error).strip().rpartition("\n")[2]
-            complaint = last_line.rpartition(".go:")[2].partition(" ")[2]
-            needs |= {ALL_CODE}
-        if complaint is not None:
-            trials = [Trial(compiling, Ending.INVALID, reason=f"it does not compile: {complaint}")]
-        if order.goal is Goal.OBSERVATION:
-            self._launcher.worker.observed.write_bytes(self._launcher.observed.read_bytes())
-        return (
-            [structs.replace(each, needs=each.needs | needs) for each in trials]
-            if needs
-            else trials
-        )
+        needs = self._needs_of_compiling(order.edit)
+        if complaint := self._known.switched.broken.get(order.edit):
+            trials = [not_compiling_trial(compiling, complaint)]
+        else:
+            try:
+                with self._launcher.observing(order.goal):
+                    trials = [Trial(compiling), *self._tried(order)]
+            except BuildError as error:
+                trials, needs = [not_compiling_trial(compiling, error)], needs | {ALL_CODE}
+        return [structs.replace(t, needs=t.needs | needs) for t in trials] if needs else trials
 
     def _needs_of_compiling(self, edit: Edit) -> frozenset[Need]:
         """Whether most edits compile depends on no function but their own."""

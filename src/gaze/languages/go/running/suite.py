@@ -13,7 +13,7 @@ from gaze.languages.go.running.clean_run import CleanRun
 from gaze.languages.go.running.failures import not_building
 from gaze.languages.go.running.packages import WHOLE, TestedPackage
 from gaze.languages.go.running.project import GoProject
-from gaze.languages.go.running.reach import Reach, Test
+from gaze.languages.go.running.reach import Reach, Test, executed_lines
 from gaze.languages.go.running.runner import GoRunner, compiling_step
 from gaze.languages.go.running.switched_build import SwitchedBuild
 from gaze.languages.go.running.toolchain import BuildError
@@ -30,11 +30,6 @@ _MANY_BUILDS = 20
 class GoSuite:
     def __init__(self, pool: WorkerPool, layout: Layout, sources: SourceCache) -> None:
         self._run = pool.project.settings.run
-        if self._run.test_command:
-            raise GazeError(
-                "--test-command is for Python; give Go's flags after --, or name only the Python "
-                "sources on the command line"
-            )
         self._pool = pool
         self._measured = layout.measured
         self._project = project = GoProject(pool, layout, sources)
@@ -168,12 +163,7 @@ class GoSuite:
         return {file: self.reach.blocks(file) for file in files if file in self.builds.files}
 
     def executed_lines(self) -> Mapping[str, frozenset[int]]:
-        return {
-            file: frozenset(
-                line for b in blocks if b.executed for line in range(b.first_line, b.last_line + 1)
-            )
-            for file, blocks in self.blocks().items()
-        }
+        return executed_lines(self.blocks())
 
     def is_reached(self, edit: Edit) -> bool:
         return self.reach.scope(edit).is_reached

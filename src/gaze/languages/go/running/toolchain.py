@@ -11,7 +11,9 @@ from pathlib import Path
 
 from gaze.engine.pool import Worker, WorkerPool
 from gaze.engine.sandbox import Sandbox
+from gaze.languages.go.layout import Layout
 from gaze.languages.go.running.arguments import split_arguments
+from gaze.languages.go.running.modules import Modules
 from gaze.model.errors import GazeError
 
 # The tests' home folder is private, so what Go would find through it is passed on by name.
@@ -32,7 +34,7 @@ class BuildError(Exception):
 
 
 class Toolchain:
-    def __init__(self, pool: WorkerPool) -> None:
+    def __init__(self, pool: WorkerPool, layout: Layout) -> None:
         go = shutil.which("go")
         if go is None:
             raise GazeError(
@@ -47,6 +49,10 @@ class Toolchain:
         self.settings: dict[str, str] = json.loads(answer.stdout)
         run = pool.project.settings.run
         self.arguments = split_arguments(self.settings["GOFLAGS"], run.test_args)
+        self._module_of = {package.folder: package.module for package in layout.packages}
+        self._module_of |= {module: module for module in self._module_of.values()}
+        levels = pool.place.count("/") + 1
+        self.modules = Modules(pool.project.root, sorted({*self._module_of.values()}), levels)
         self.folder = pool.folder / "go"
         self.folder.mkdir()
         if self.settings["GOCACHE"] == "off":
@@ -69,9 +75,14 @@ class Toolchain:
         logger = Path(self.settings["GOROOT"], "src/internal/testlog/log.go")
         return logger.exists() and bool(_LOGGER.search(logger.read_text()))
 
+    def place(self, folder: str, cwd: Path) -> dict[str, str]:
+        """The variables for working in a package's or a module's folder."""
+        return {"PWD": str(cwd), **self.modules.variables(self._module_of[folder])}
+
     def tests_environment(self, worker: Worker) -> dict[str, str]:
         variables = worker.environment() | {name: self.settings[name] for name in _CARRIED}
         path = f"{self.settings['GOROOT']}/bin{os.pathsep}{variables.get('PATH', os.defpath)}"
+        variables |= {"GOWORK": ""} if variables.get("GOWORK", "off") != "off" else {}
         return variables | {"PATH": path, "GOCACHE": str(self.tests_cache)}
 
 
@@ -87,12 +98,12 @@ class Builder:
     def _sandbox(self) -> Sandbox:
         return self._worker.sandbox((self._output, *self._toolchain.caches), watched=False)
 
-    def run(self, cwd: Path, verb: str, *arguments: str) -> str:
-        toolchain = self._toolchain
+    def run(self, root: Path, folder: str, verb: str, *arguments: str) -> str:
+        toolchain, cwd = self._toolchain, root / folder
         argv = [toolchain.go, verb, *toolchain.arguments.build, *arguments]
         # The user's own home folder has what private modules need.
         variables = os.environ | {
-            "PWD": str(cwd),
+            **toolchain.place(folder, cwd),
             "GOCACHE": toolchain.settings["GOCACHE"],
             **dict.fromkeys(("TMPDIR", "GOTMPDIR"), str(self._worker.workspace.temporary)),
         }
@@ -106,7 +117,7 @@ class Builder:
         # As `go test` does for a binary that it runs itself. The linker takes half the time.
         stripped = [] if "ldflags" in self._toolchain.arguments.given else ["-ldflags=-s -w"]
         options = ("-c", "-vet=off", "-json=false", "-o", str(binary), *stripped, *flags)
-        self.run(self._worker.workspace.root / folder, "test", *options, ".")
+        self.run(self._worker.workspace.root, folder, "test", *options, ".")
 
     def compile(self, folder: str, flags: Sequence[str]) -> None:
-        self.run(self._worker.workspace.root / folder, "list", "-export", *flags, ".")
+        self.run(self._worker.workspace.root, folder, "list", "-export", *flags, ".")
