@@ -34,10 +34,10 @@ def random_project(chance, bodies=10**9):
 
 
 def statuses(before, now):
-    old, new = ([entry_of(f, Evidence.INFERRED) for f in side] for side in (before, now))
+    old, new = ([entry_of(f, Evidence.PROVED) for f in side] for side in (before, now))
     entries = {position: old[found] for position, found in pair_up(old, new).items()}
     return [
-        compare(each, entries.get(position), Evidence.INFERRED, BaselineSettings()).status
+        compare(each, entries.get(position), Evidence.PROVED, BaselineSettings()).status
         for position, each in enumerate(now)
     ]
 
