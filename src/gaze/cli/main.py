@@ -20,6 +20,7 @@ _YOUNG_COLLECTIONS_PER_OLDER = 200
 # Each is `command` in the module of its name. The help stands here so that listing is quick.
 _COMMANDS = {
     "check": "Prove which effects the tests check, and rank the gaps.",
+    "fix": "Write the assertions that close the gaps, and prove them.",
     "mutate": "Change the code in small ways, and show what no test notices.",
     "view": "Browse or print stored results.",
     "merge": "Join the shards of a run, and apply the gates.",

@@ -22,6 +22,7 @@ from gaze.engine.sandbox import Limits, Sandbox
 from gaze.engine.scratch import scratch_folder
 from gaze.engine.servers import Servers
 from gaze.engine.store import Store
+from gaze.engine.tree import Snapshot
 from gaze.engine.workspace import Workspace
 from gaze.model.errors import Diagnostic, GazeError
 from gaze.model.project import Project
@@ -82,15 +83,14 @@ class Worker:
 class WorkerPool:
     """Leaving its `with` block ends every process that it started, and removes its files."""
 
-    def __init__(self, project: Project, checkout: Path | None = None) -> None:
-        """`checkout` is where the user has the project, if `project` was sent from there."""
+    def __init__(self, project: Project) -> None:
         if _depth() >= _DEEPEST_NESTING:
             raise GazeError(
                 "Gaze is running inside the tests of another Gaze, which is itself inside one; "
                 "leave out the test that runs Gaze on its own project"
             )
         self.project = project
-        self.checkout = checkout or project.root
+        self.checkout = project.checkout or project.root
         self.jobs = self._given_jobs = project.settings.run.jobs or usable_cores()
         self.machine = MachineLock()
         self.cleanups = contextlib.ExitStack()
@@ -170,9 +170,10 @@ class WorkerPool:
             return None
         return state_folder(self.project.root) / "cache"
 
-    def worker(self, number: int) -> Worker:
+    def worker(self, number: int, copy: Snapshot | None = None) -> Worker:
+        """A new one can be given another `copy` than the project's own."""
         if number not in self._workers:
-            workspace = Workspace(self.folder / str(number), self.place, self.copy)
+            workspace = Workspace(self.folder / str(number), self.place, copy or self.copy)
             copied = (os.fsencode(f"{each}/") for each in (self.checkout, workspace.root))
             self.ledger.store(f"copy-{number}", tuple(copied))
             self._workers[number] = Worker(self, number, workspace)

@@ -84,6 +84,7 @@ MUTATE = Plan(
     gates=MUTATION_GATES,
     stores_result=True,
 )
+FIX = Plan(command="fix", evidence=Evidence.PROVED)
 ESTIMATE = Plan(command="mutate --estimate", faults="mutants", evidence=None)
 
 

@@ -21,6 +21,8 @@ class Project(Struct, frozen=True):
     """Of the sources that discovery left out, and of settings that do not apply."""
     overridden: frozenset[str] = frozenset()
     """The keys of the settings that were given for this run alone."""
+    checkout: Path | None = None
+    """Where the user has the project, if `root` is a copy."""
 
     def is_target(self, file: str) -> bool:
         return not self.targets or any(

@@ -11,6 +11,8 @@ from concurrent.futures import wait
 from multiprocessing.connection import Connection
 from pathlib import Path
 
+from msgspec import structs
+
 from gaze.engine.confirmation import ConfirmingWorker, Results, Task
 from gaze.engine.pool import WorkerPool, own_code
 from gaze.engine.scratch import scratch_folder
@@ -39,7 +41,8 @@ class Host:
                 return
             folder = self._cleanups.enter_context(scratch_folder())
             project = unwrap(packed, folder / "sent", jobs)
-            self._pool = self._cleanups.enter_context(WorkerPool(project, Path(packed.checkout)))
+            project = structs.replace(project, checkout=Path(packed.checkout))
+            self._pool = self._cleanups.enter_context(WorkerPool(project))
 
     def run_clean(self, language: str, seconds: float) -> Environment:
         found = {each.name: each for each in languages_of(self._pool.project)}

@@ -50,6 +50,8 @@ class Setup(Struct):
     positions: Mapping[str, int] = {}
     precompile: Sequence[str] = ()
     preload: Sequence[str] = ()
+    variables: Mapping[str, str] = {}
+    """These override any others in the environment."""
 
     def public_names(self, names: Iterable[str]) -> list[str]:
         """With no secret in them, and no two alike."""
@@ -91,6 +93,7 @@ def environment(worker: Worker, setup: Setup) -> dict[str, str]:
         "PYTHONUSERBASE": site.getuserbase(),
         startup.ORIGIN: str(origin),
         startup.COPY: str(copy),
+        **setup.variables,
     }
 
 

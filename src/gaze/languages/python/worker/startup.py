@@ -10,6 +10,8 @@ ORIGIN, COPY = "_GAZE_ORIGIN", "_GAZE_COPY"
 TRACE = "_GAZE_TRACE"
 # Set under a test command: the folder through which its failures are reported.
 OBSERVE = "_GAZE_OBSERVE"
+# Set while new assertions are tried: the seconds by which the clock is put forward.
+LATER = "_GAZE_LATER"
 # The built-in name of the memory in which functions leave their marks.
 MARKS, MARK_SLOTS = "__gaze_entered__", 1 << 16
 
@@ -19,6 +21,10 @@ def prepare_process() -> None:
     setattr(builtins, MARKS, bytearray(MARK_SLOTS))
     if ORIGIN in os.environ:
         _redirect_editable_installs(os.environ[ORIGIN], os.environ[COPY])
+    if LATER in os.environ:
+        from .clock import put_forward
+
+        put_forward(float(os.environ[LATER]))
     if OBSERVE in os.environ:
         from .observer import observe
 
