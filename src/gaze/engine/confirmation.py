@@ -103,11 +103,10 @@ class ConfirmingWorker:
         self._results.read |= self._suite.inputs.opened(activity.read)
         self._last_edit = order.edit
         catching = [trial.test for trial in trials if trial.is_catch]
-        # Beside a failure that was repeated, the other failures decide nothing.
-        repeated = [trial.test for trial in trials if trial.is_repeated and not trial.denied]
-        self._unconfirmed.update(
-            repeated if repeated and order.goal is not Goal.EVERY else catching
-        )
+        # Beside a failure that was repeated, a crash decides nothing.
+        is_shown = any(trial.is_repeated and not trial.denied for trial in trials)
+        telling = (trial.test for trial in trials if trial.is_repeated or trial.assertion)
+        self._unconfirmed.update(telling if is_shown else catching)
         if self._suite.servers:
             # Even a test that passed may have left data behind.
             self._unconfirmed.update(trial.test for trial in trials if trial.test)

@@ -8,7 +8,7 @@ from gaze.engine.confirmation import Task
 from gaze.engine.suite import Suite
 from gaze.model.progress import Progress
 
-OUT_OF_TIME, INTERRUPTED = "the budget ran out before it was tried", "the run was interrupted"
+UNTRIED = ("the budget ran out before it was tried", "the run was interrupted before it was tried")
 
 # Looking at the gaps that were found comes last and is quick, so some of a budget is kept for it.
 _SHARE_FOR_FAULTS, _SHARE_FOR_ALL = 0.9, 1.05
@@ -41,4 +41,4 @@ class Pace:
 
     @property
     def reason(self) -> str:
-        return INTERRUPTED if self.is_interrupted else OUT_OF_TIME
+        return UNTRIED[self.is_interrupted]

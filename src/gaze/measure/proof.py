@@ -6,13 +6,15 @@ from typing import NamedTuple
 from msgspec import structs
 
 from gaze.engine.observation import OPAQUE, VOID
+from gaze.engine.pace import UNTRIED
 from gaze.engine.suite import Suite
 from gaze.languages.language import Language
 from gaze.measure.runs import TestRuns
 from gaze.model.code import Breaks, Edit, Function, Part, Probe, Site
 from gaze.model.finding import PartFinding, SiteFinding
 from gaze.model.outcome import Goal, Job, Observation, Outcome
-from gaze.model.taxonomy import Evidence, Status, Verdict
+from gaze.model.taxonomy import Evidence, Label, Status, Verdict
+from gaze.score.contract import label_of
 from gaze.score.inferred import InferredVerdicts
 
 _VARIES = "its value differs between clean runs, so its type or shape is all there is to check"
@@ -44,7 +46,7 @@ def prove_sites(
     # The tests are read while the probes run.
     reading = runs.pool.submit(language.infer, list(unprobed.values())) if unprobed else None
     probed = [(place, place.part.breaks) for place in places if place.part.breaks]
-    jobs = [_job(place.function, breaks) for place, breaks in probed]
+    jobs = [_job(place, breaks) for place, breaks in probed]
     judged = {
         id(place.part): _judged(place, breaks, outcomes, suite)
         for (place, breaks), outcomes in zip(
@@ -67,10 +69,21 @@ def _places(function: Function) -> Iterator[_Place]:
             yield from (_Place(function, position, site, part) for part in site.parts)
 
 
-def _job(function: Function, breaks: Breaks) -> Job:
+def _job(place: _Place, breaks: Breaks) -> Job:
+    function, effect = place.function, place.function.effects[place.effect]
+    is_promise = label_of(effect) is Label.CONTRACTUAL
+    gap = f"{function.file}:{place.site.line} {function.name} {effect.description}: unchecked"
     edits = tuple(probe.edit for probe in (*breaks.near_misses, *breaks.blunt))
     near, is_strict = len(breaks.near_misses), breaks.is_pinned_by_crash
-    return Job(edits, Goal.ASSERTION, function.name, near, needs_comparison=is_strict)
+    return Job(
+        edits,
+        Goal.ASSERTION,
+        function.name,
+        near,
+        risk=function.complexity * is_promise,
+        gap=gap if is_promise else None,
+        needs_comparison=is_strict,
+    )
 
 
 def _runs(place: _Place, suite: Suite) -> bool:
@@ -115,7 +128,11 @@ def _judged(place: _Place, breaks: Breaks, outcomes: list[Outcome], suite: Suite
     tests = _tests_reaching(place, suite) if missed else ()
     # Whatever became of the blunt ones, a near miss that was not judged might be noticed.
     if error and (not caught or any(o is error for probe, o in tried if probe is missed)):
-        reason = f"a probe could not be judged: {error.reason}"
+        reason = (
+            error.reason
+            if error.reason in UNTRIED
+            else f"a probe could not be judged: {error.reason}"
+        )
         return _Judged(PartFinding(Verdict.UNKNOWN, Evidence.PROVED, reason, reached_by=tests))
     if caught:
         probe, failure = caught[0]
@@ -177,8 +194,12 @@ def _observed(
         ]
         results = runs.try_faults(language, "Looking at the gaps", jobs)
         for (place, _, tests), job, (outcome,) in zip(waiting, jobs, results, strict=True):
-            if outcome.observed and job.test:
-                key = id(place.part)
+            key = id(place.part)
+            if outcome.reason in UNTRIED and judged[key].finding.verdict is Verdict.SHALLOW:
+                # Its value may be one that no assertion could pin.
+                found[key] = PartFinding(Verdict.UNKNOWN, Evidence.PROVED, outcome.reason)
+                tests.clear()
+            elif outcome.observed and job.test:
                 found[key] = _in_the_light_of(outcome.observed, job.test, judged[key])
                 tests.clear()
                 if outcome.observed.kind == VOID:

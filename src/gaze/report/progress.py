@@ -47,7 +47,7 @@ def terminal_progress() -> Iterator[Progress]:
 class _Lines:
     def __init__(self) -> None:
         self._began = time.monotonic()
-        self._found = 0
+        self._found: set[str] = set()
         self._is_long = False
         _Lines.start(self, "Starting")
 
@@ -73,8 +73,8 @@ class _Lines:
 
     def found(self, gap: str) -> None:
         is_long = self._is_long or time.monotonic() - self._began > _LONG_SECONDS
-        if is_long and self._found < _MOST_FOUND:
-            self._found += 1
+        if is_long and len(self._found) < _MOST_FOUND and gap not in self._found:
+            self._found.add(gap)
             self._say(f"found {gap}")
 
     def _left(self) -> str:
