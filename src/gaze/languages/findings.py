@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from gaze.languages.directives import FileDirectives
 from gaze.model.code import Breaks, Effect, Part, Site, Span, Strictness
+from gaze.model.range import Range
 from gaze.model.taxonomy import EffectType
 
 
@@ -12,7 +13,7 @@ class ValueProbes(NamedTuple):
     """With what inference needs to know of the part, as in `Part`."""
 
     make: Callable[[], Breaks]
-    needs: Strictness
+    needs: Strictness | None = None
     origin: Span | None = None
 
 
@@ -36,6 +37,8 @@ class Finding(NamedTuple):
     probes: Parts
     via: str | None = None
     is_command: bool = False
+    span: Span | None = None
+    """The expression that has the effect."""
 
 
 class CallRule(NamedTuple):
@@ -59,7 +62,11 @@ class CallRule(NamedTuple):
 class FunctionEffects:
     """Pools the findings in one function: an effect for each type and target."""
 
-    def __init__(self, directives: FileDirectives, with_probes: bool) -> None:
+    def __init__(
+        self, directives: FileDirectives, with_probes: bool, lines: Sequence[bytes]
+    ) -> None:
+        """`lines` are those in whose bytes the parser counts columns."""
+        self._lines = lines
         self._directives = directives
         self._with_probes = with_probes
         self._effects: dict[tuple[EffectType, str], Effect] = {}
@@ -68,7 +75,7 @@ class FunctionEffects:
         """Call it while at the statement, since probes draw on what is known there."""
         if self._directives.ignores(line, last_line):
             return
-        kind, target, description, hint, probes, via, is_command = finding
+        kind, target, description, hint, probes, via, is_command, span = finding
         new = Effect(kind, target, description, hint, [])
         effect = self._effects.setdefault((kind, target), new)
         effect.is_command |= is_command
@@ -79,9 +86,22 @@ class FunctionEffects:
                 Site(line, column, last_line, [], via, "" if hint == effect.hint else hint)
             )
         parts = sites[-1].parts
-        for name, each in probes.items() if isinstance(probes, Mapping) else [(target, probes)]:
+        named = probes if isinstance(probes, Mapping) else {target: probes}
+        for name, each in named.items():
             repeats = sum(part.name.partition(" #")[0] == name for part in parts)
             parts.append(self._part(f"{name} #{repeats + 1}" if repeats else name, each))
+            own = parts[-1].origin if len(named) > 1 else None
+            parts[-1].range = self._range(own or span)
+
+    def _range(self, span: Span | None) -> Range | None:
+        if span is None:
+            return None
+        line, start, end_line, end = span
+        return Range(line, self._column(line, start), end_line, self._column(end_line, end))
+
+    def _column(self, line: int, offset: int) -> int:
+        before = self._lines[line - 1][:offset].decode(errors="replace")
+        return len(before.removeprefix("\ufeff")) + 1
 
     def _part(self, name: str, probes: Probes) -> Part:
         if isinstance(probes, str):

@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator
-from importlib.util import decode_source
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,6 +11,7 @@ from gaze.measure.stored import is_inside
 from gaze.model.mutation_report import MutantReport, MutationReport, Report
 from gaze.model.report import FunctionReport
 from gaze.project.digests import code_digest
+from gaze.project.line_prints import decoded_source
 
 _HUNK = re.compile(r"^@@ -(\d{1,7}),\d+ \+.*\n", re.MULTILINE)
 _BODY_START = re.compile(rb"(?<=[\r\n:])|(?=\{)")
@@ -50,16 +50,10 @@ def measured_sources(root: Path, report: Report, changed: Collection[str] = ()) 
         try:
             raw = (root / file).read_bytes()
             if all(_matches(raw, entries[file])):
-                sources[file] = _decoded(file, raw)
+                sources[file] = decoded_source(file, raw)
         except (OSError, SyntaxError, ValueError, LookupError):
             continue
     return sources
-
-
-def _decoded(file: str, raw: bytes) -> str:
-    if file.endswith(".py"):
-        return decode_source(raw)
-    return raw.decode("utf-8-sig", "replace").replace("\r\n", "\n")
 
 
 def _matches(raw: bytes, entries: list[MutantReport | FunctionReport]) -> Iterator[bool]:
@@ -72,10 +66,10 @@ def _matches(raw: bytes, entries: list[MutantReport | FunctionReport]) -> Iterat
         elif not 1 <= entry.line <= entry.end_line <= len(raw_lines):
             yield False
         elif entry.digest:
-            yield _has_body(raw_lines[entry.line - 1 : entry.end_line], entry.digest)
+            yield has_body(raw_lines[entry.line - 1 : entry.end_line], entry.digest)
 
 
-def _has_body(lines: list[bytes], digest: str) -> bool:
+def has_body(lines: list[bytes], digest: str) -> bool:
     """The digest is of the body alone: after the signature, and before any closing comment."""
     code = b"".join(lines)
     last_line = len(code) - len(lines[-1])

@@ -6,6 +6,7 @@ from enum import IntEnum
 from msgspec import Struct
 
 from gaze.model.errors import Diagnostic
+from gaze.model.range import Range
 from gaze.model.taxonomy import EffectType, Label
 
 
@@ -80,6 +81,8 @@ class Part(Struct):
     """For inference: what would notice its near misses, unless the type of effect tells."""
     origin: Span | None = None
     """For inference: the expression that gives it, if the site has other parts."""
+    range: Range | None = None
+    """What an editor underlines."""
 
 
 class Site(Struct):

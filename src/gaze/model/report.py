@@ -13,6 +13,7 @@ from gaze.model.comparison import ChangeReport, Comparison
 from gaze.model.errors import Diagnostic
 from gaze.model.exit_status import ExitStatus
 from gaze.model.over_specification import NOT_MEASURED, OverSpecification
+from gaze.model.range import Range
 from gaze.model.scope import WHOLE, Scope
 from gaze.model.taxonomy import EffectType, Evidence, Label, Quadrant, Strategy, Verdict
 
@@ -35,6 +36,7 @@ class GateStatus(StrEnum):
 
 class PartReport(Struct, frozen=True, kw_only=True):
     name: str
+    range: Range | None = None
     verdict: Verdict | None
     evidence: Evidence | None = None
     reason: str | None = None

@@ -12,6 +12,11 @@ def code_digest(code: bytes) -> str:
     return hashlib.sha256(b"".join(code.split())).hexdigest()[:12]
 
 
+def content_digest(content: bytes) -> str:
+    """What `file_digest` gives for a file that holds it."""
+    return hashlib.sha256(content).hexdigest()[:32]
+
+
 def file_digest(path: str) -> str | None:
     try:
         with open(path, "rb") as file:  # noqa: PTH123 (pathlib is slow over a whole project)

@@ -22,7 +22,7 @@ def open_project(paths: Sequence[str] = (), config: Path | None = None) -> Proje
     """The project that holds `paths`, or the one around the working directory."""
     here = Path.cwd().resolve()
     named = [_existing(path) for path in paths]
-    root = _shared_root([_root_of(path, here) for path in named or [here]])
+    root = _shared_root([root_of(path, here) for path in named or [here]])
     targets = tuple(dict.fromkeys(path.relative_to(root).as_posix() for path in named))
     settings, listing = load_settings(root, config), own_files(root, targets)
     project = Project(root, settings, listing.files, targets)
@@ -49,7 +49,7 @@ def configured_sources(project: Project) -> list[str]:
 def project_root() -> Path:
     """Of the project around the working directory, without reading its settings or files."""
     here = Path.cwd().resolve()
-    return _root_of(here, here)
+    return root_of(here, here)
 
 
 def repository_top(root: Path) -> Path:
@@ -82,7 +82,7 @@ def _shared_root(roots: list[Path]) -> Path:
     return outermost
 
 
-def _root_of(path: Path, here: Path) -> Path:
+def root_of(path: Path, here: Path) -> Path:
     start = path if path.is_dir() else path.parent
     home = Path(os.path.realpath(os.path.expanduser("~")))  # noqa: PTH111 (Path's can raise)
     for folder in (start, *start.parents):

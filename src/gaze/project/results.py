@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Mapping
 from pathlib import Path
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 import msgspec
@@ -13,6 +14,7 @@ from gaze.model.report import CheckReport
 from gaze.model.taxonomy import Label, Quadrant, Verdict
 from gaze.project.json_files import read_json
 from gaze.project.limits import TooLargeError
+from gaze.project.line_prints import prints_of_unchanged
 from gaze.project.state import state_folder, write_atomically
 
 _FORMAT_VERSION = 2
@@ -28,6 +30,8 @@ class StoredResult(NamedTuple):
     """The digest of each source and test when it was measured. A saved report has none."""
     is_coarse: bool = False
     """A check from before effects had parts, when any caught break made one `checked`."""
+    lines: Mapping[str, str] = MappingProxyType({})
+    """Of a check: the `line_prints` of each file that has functions."""
 
 
 def kind_of(report: Report) -> str:
@@ -44,14 +48,22 @@ def store_result(root: Path, report: Report, sources: Mapping[str, str] | None) 
         name += "-narrowed"
     if report.scope.static and not shard:
         name += "-static"
-    write_result(state_folder(root) / "results" / f"{name}.json", report, sources)
+    files = {each.file for each in report.functions} if isinstance(report, CheckReport) else set()
+    lines = prints_of_unchanged(root, {k: v for k, v in (sources or {}).items() if k in files})
+    write_result(state_folder(root) / "results" / f"{name}.json", report, sources, lines)
 
 
-def write_result(path: Path, report: Report, sources: Mapping[str, str] | None) -> None:
+def write_result(
+    path: Path,
+    report: Report,
+    sources: Mapping[str, str] | None,
+    lines: Mapping[str, str] | None = None,
+) -> None:
     envelope = {
         "format_version": _FORMAT_VERSION,
         "kind": kind_of(report),
         "sources": sources,
+        **({"lines": lines} if lines else {}),
         "report": msgspec.to_builtins(report),
     }
     # msgspec cannot encode a file name that is not UTF-8.
@@ -96,7 +108,8 @@ def _decode(path: Path, document: object) -> StoredResult:
         if is_coarse := counts.keys().isdisjoint(_LATER_VERDICTS):
             counts.update(dict.fromkeys(_LATER_VERDICTS, 0))
     _require_sound(decoded)
-    return StoredResult(path, decoded, sources, is_coarse)
+    lines = msgspec.convert(outer.get("lines", {}), dict[str, str])
+    return StoredResult(path, decoded, sources, is_coarse, lines)
 
 
 def _require_sound(report: Report) -> None:

@@ -114,7 +114,11 @@ def coverage_reason(effects: Sequence[EffectReport], *, tested: bool) -> Coverag
 
 def _report_site(identity: str, site: Site, findings: SiteFinding | None) -> SiteReport:
     parts = tuple(
-        PartReport(name=part.name, **(asdict(findings[number]) if findings else {"verdict": None}))
+        PartReport(
+            name=part.name,
+            range=part.range,
+            **(asdict(findings[number]) if findings else {"verdict": None}),
+        )
         for number, part in enumerate(site.parts)
     )
     speaker = _speaker(parts)

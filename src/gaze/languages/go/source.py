@@ -7,6 +7,7 @@ import tree_sitter_go
 from tree_sitter import Language, Node, Parser
 
 from gaze.languages.sources import ParsedFiles
+from gaze.model.code import Span
 from gaze.model.errors import Diagnostic
 from gaze.project.limits import GO_DEPTH
 
@@ -34,6 +35,10 @@ def first_line(node: Node) -> int:
 
 def last_line(node: Node) -> int:
     return node.end_point[0] + 1
+
+
+def span(node: Node) -> Span:
+    return first_line(node), node.start_point[1], last_line(node), node.end_point[1]
 
 
 def descendants(node: Node) -> Iterator[Node]:

@@ -69,6 +69,11 @@ class Source:
         self.tree = tree
 
     @cached_property
+    def lines(self) -> list[bytes]:
+        """In UTF-8, as the tree counts columns."""
+        return self.text.encode(errors="replace").split(b"\n")
+
+    @cached_property
     def _line_starts(self) -> list[int]:
         # Unlike text, bytes split only where Python ends a line: not at a form feed.
         starts = [0, *accumulate(map(len, self.raw.splitlines(keepends=True)))]

@@ -107,7 +107,7 @@ def _site_row(
             explanation=explanation(part),
             caught_by=part.checked_by,
             reached_by=part.reached_by,
-            evidence=_proof(effect, part),
+            evidence=proof_facts(effect, part),
         )
         for part in parts
     ]
@@ -127,7 +127,7 @@ def _site_row(
     )
 
 
-def _proof(effect: EffectReport, part: PartReport) -> list[Fact]:
+def proof_facts(effect: EffectReport, part: PartReport) -> list[Fact]:
     is_shallow = part.verdict is Verdict.SHALLOW
     reached_by = () if part.verdict is Verdict.CHECKED else part.reached_by
     return [

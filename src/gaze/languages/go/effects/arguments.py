@@ -80,7 +80,7 @@ def or_skipped(found: BreaksByPart, skip: Skip, must_happen: bool) -> Parts:
         return Breaks(near, breaks.blunt, breaks.observer)
 
     joined = {
-        name: partial(with_skip, altered, must_happen and not position)
+        name: altered._replace(make=partial(with_skip, altered.make, must_happen and not position))
         for position, (name, altered) in enumerate(found.items())
     }
     return joined or (lambda: Breaks(skip()))

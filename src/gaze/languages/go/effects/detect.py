@@ -1,7 +1,7 @@
 """Show each node of a function to the detectors, and pool their findings into effects."""
 
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import lru_cache, partial
 
 from tree_sitter import Node
 
@@ -13,6 +13,7 @@ from gaze.languages.go.effects.flow import steps
 from gaze.languages.go.effects.step import Step
 from gaze.languages.go.effects.variation import Variation
 from gaze.languages.go.outline import Declared
+from gaze.languages.go.source import span
 from gaze.model.code import Effect
 
 _UNPARSED = "its function does not parse"
@@ -26,6 +27,7 @@ class Detector:
         self._summaries: dict[Declared, list[Done]] = {}
         self._variation = Variation()
         self._depth = 0
+        self._lines = lru_cache(1)(lambda raw: raw.split(b"\n"))
         self._detectors: dict[str, Callable[[Step, Node], Iterator[Finding]]] = {
             "return_statement": results.returned,
             "call_expression": partial(calls.called, summary=self._summary),
@@ -39,11 +41,12 @@ class Detector:
     def effects(
         self, function: Declared, directives: Directives, with_probes: bool
     ) -> list[Effect]:
-        effects = FunctionEffects(directives, with_probes)
+        effects = FunctionEffects(directives, with_probes, self._lines(function.file.source.raw))
         for node, step in steps(*function, self._variation):
             for finding in self._findings(step, node):
                 line, last_line = step.lines
                 usable = finding._replace(probes=_UNPARSED) if function.node.has_error else finding
+                usable = usable._replace(span=finding.span or span(node))
                 effects.add(usable, line, step.statement.start_point[1] + 1, last_line)
         return effects.in_order()
 
@@ -56,7 +59,7 @@ class Detector:
             self._summaries[function] = []  # What a recursive call sees.
             self._depth += 1
             self._summaries[function] = [
-                Done(finding._replace(probes={}), step.statement)
+                Done(finding._replace(probes={}, span=None), step.statement)
                 for node, step in steps(*function, self._variation)
                 if node.type != "return_statement" and step.closure is None
                 for finding in self._findings(step, node)

@@ -1,19 +1,19 @@
 """Splits a value into parts: the fields and literal keys that the function itself fills in."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
 from tree_sitter import Node
 
+from gaze.languages.findings import ValueProbes
 from gaze.languages.go.declared_types import Type
 from gaze.languages.go.effects.assignments import Assignment, contains, is_empty_container
 from gaze.languages.go.effects.near_misses import Alter, Skip, Value, value_breaks
 from gaze.languages.go.effects.step import Step
 from gaze.languages.go.signatures import arguments, is_exported, items, part, unwrapped
-from gaze.languages.go.source import text
-from gaze.model.code import Breaks
+from gaze.languages.go.source import span, text
 
 _LAST = "-1"
 """In a path, the last element of a slice."""
@@ -23,7 +23,7 @@ _MOST_KEYS = 16
 _SERVICE = re.compile(r"\.(DB|Client|Logger|Pool|Conn|Server)$|^sync\.")
 _PLAIN_KEY = re.compile(r'"[^"\\]+"')
 
-BreaksByPart = dict[str, Callable[[], Breaks]]
+BreaksByPart = dict[str, ValueProbes]
 
 
 class _Piece(NamedTuple):
@@ -51,7 +51,10 @@ def parts(
         if piece.store:
             edit = partial(step.at(piece.store.statement).altered_store, piece.store.target)
         unique = f"{base} #{repeats + 1}" if repeats else base
-        found[unique] = partial(value_breaks, step, piece.value, edit, None if piece.name else skip)
+        make = partial(value_breaks, step, piece.value, edit, None if piece.name else skip)
+        node = piece.value.node
+        is_in_body = node and contains(part(step.outermost, "body"), node)
+        found[unique] = ValueProbes(make, origin=span(node) if node and is_in_body else None)
     return found
 
 

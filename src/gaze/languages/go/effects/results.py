@@ -14,7 +14,7 @@ from gaze.languages.go.effects.records import parts
 from gaze.languages.go.effects.step import Step, is_typed
 from gaze.languages.go.effects.values import Owner
 from gaze.languages.go.signatures import arguments, items, parameters, part, unwrapped
-from gaze.languages.go.source import text
+from gaze.languages.go.source import span, text
 from gaze.model.code import Breaks, Edit, Probe
 from gaze.model.taxonomy import EffectType
 
@@ -45,16 +45,19 @@ def returned(step: Step, statement: Node) -> Iterator[Finding]:
         written = Type(result.type, step.values.file)
         alter = partial(_altered_return, step, index, given, written)
         target = owner + ("error" if [index] == errors[-1:] else f"result {index}")
+        at = span(given[min(index, len(given) - 1)] if given else statement)
         if index in failing:
             for each in _failures(step, target, value, alter):
-                yield each._replace(description=subject + each.description)
+                yield each._replace(description=subject + each.description, span=at)
         elif index not in errors and not _is_filler(step, values, index, failing):
             description = f"{subject}returns a value of type {' '.join(text(result.type).split())}"
             known = Value(value or next(iter(given), None), written)
             probes: Parts = parts(step, target, known, alter)
             if text(step.function.child_by_field_name("name")) == "Error":
                 probes = partial(text_breaks, known, alter)
-            yield Finding(EffectType.RETURN_VALUE, target, description, _hint(known), probes)
+            yield Finding(
+                EffectType.RETURN_VALUE, target, description, _hint(known), probes, span=at
+            )
 
 
 def _hint(value: Value) -> str:

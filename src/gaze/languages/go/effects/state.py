@@ -105,7 +105,7 @@ def _parts(step: Step, target: Node, place: Provenance) -> BreaksByPart:
         return Breaks([*near, skip], [skip], breaks.observer)
 
     if name in found:
-        found[name] = partial(whole, found[name])
+        found[name] = found[name]._replace(make=partial(whole, found[name].make))
     return found
 
 

@@ -15,7 +15,7 @@ from gaze.languages.python.effects.step import Step
 from gaze.languages.python.effects.values import ProjectFacts, Values
 from gaze.languages.python.outline import FunctionScope, Outline
 from gaze.languages.python.source import statement_lines
-from gaze.model.code import Breaks, Effect
+from gaze.model.code import Breaks, Effect, Span
 
 _CALL_DETECTORS = (
     errors.defined,
@@ -64,7 +64,7 @@ class Detector:
         self, scope: FunctionScope, with_probes: bool, depth: int = _LONGEST_CHAIN
     ) -> list[Effect]:
         outline = self._facts.lookup.outline_of(scope)
-        effects = FunctionEffects(self.directives(outline), with_probes)
+        effects = FunctionEffects(self.directives(outline), with_probes, outline.source.lines)
         values, effects_of = Values(scope, self._facts), partial(self._summary, depth - 1)
 
         def visit(statement: ast.stmt) -> None:
@@ -108,5 +108,25 @@ def _findings(step: Step) -> Iterator[Finding]:
             formatted.update(ast.walk(node))
         elif detect := _DETECTORS.get(type(node)):
             for finding in detect(step, node):
-                is_editable = node not in formatted
-                yield finding if is_editable else finding._replace(probes=_IN_FORMATTED_STRING)
+                probes = _IN_FORMATTED_STRING if node in formatted else finding.probes
+                yield finding._replace(probes=probes, span=_span(node))
+
+
+def _span(node: Any) -> Span:
+    """Of the value that is handed back, or else of the node without any body."""
+    match node:
+        case ast.Return() | ast.Yield() | ast.YieldFrom():
+            node = node.value or node
+        case ast.Raise():
+            node = node.exc or node
+        case ast.For() | ast.AsyncFor():
+            node = node.target
+        case ast.With() | ast.AsyncWith():
+            node = next(each.optional_vars for each in node.items if each.optional_vars)
+        case ast.withitem():
+            node = node.context_expr
+        case ast.ExceptHandler(type=None):
+            return node.lineno, node.col_offset, node.lineno, node.col_offset + len("except")
+        case ast.ExceptHandler():
+            node = node.type
+    return node.lineno, node.col_offset, node.end_lineno, node.end_col_offset
