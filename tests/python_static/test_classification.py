@@ -36,6 +36,9 @@ def configured(**classification):
         ("def f():\n print(1)\n return 1", "ambiguous", 58),
         ("def print_total():\n print(1)\n return 1", "contractual", 88),
         ("def debug_total(): print(1)", "incidental", 28),
+        ("@cli.command()\ndef f():\n print(1)\n return 1", "contractual", 88),
+        ("def f(repo): repo.save(1)", "contractual", 88),
+        ("class A:\n def __init__(self): self._lock = 1", "incidental", 45),
     ],
 )
 def test_default_labels(analysed, text, label, confidence):

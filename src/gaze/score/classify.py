@@ -41,6 +41,8 @@ class FunctionFacts(Struct, frozen=True, kw_only=True):
     """And does something with its result."""
     promises_no_result: bool = False
     """Its signature or the language says that callers get nothing from it."""
+    is_program: bool = False
+    """People run it from a command line."""
     documentation: tuple[Text, ...] = ()
     effect_types: frozenset[EffectType] = frozenset()
     commands: frozenset[str] = frozenset()
@@ -102,6 +104,8 @@ def _effect_kind(function: FunctionFacts, effect: EffectType, target: str) -> Si
         reasoning = "it tells a collaborator to act, which callers can see"
     elif effect in vocabulary.YIELDS and is_exposed:
         reasoning = "what a generator yields is its result"
+    elif function.is_program and effect in {*vocabulary.CONSOLE, EffectType.PROCESS_EXIT}:
+        reasoning = "a command's output and exit status are what its users get"
     elif effect in vocabulary.CONSOLE:
         reasoning = _promise_to_print(function)
     return Signal("effect_kind", weight, reasoning) if reasoning else None

@@ -60,6 +60,7 @@ class Signals:
             reaches_public=scope in self._reached,
             result_reaches_public=scope in self._result_used,
             promises_no_result=result_type == "None" or node.name in _PROCEDURES,
+            is_program=_is_command(scope),
             documentation=tuple(texts),
             effect_types=frozenset(effect.type for effect in effects),
             commands=frozenset(effect.target for effect in effects if effect.is_command),
@@ -129,6 +130,12 @@ class Signals:
             return self._private.get(("", home.imports[mention].rpartition(".")[2]), [])
         in_file = self._private.get((self._files[space], mention), [])
         return [each for each in in_file if each.parent is home]
+
+
+def _is_command(scope: FunctionScope) -> bool:
+    """As click and Typer declare one."""
+    makers = (getattr(each, "func", each) for each in scope.node.decorator_list)
+    return any(getattr(each, "attr", "") in ("command", "group") for each in makers)
 
 
 def _is_registered(space: Namespace) -> bool:

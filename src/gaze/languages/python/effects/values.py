@@ -25,6 +25,7 @@ UNTOLD = ast.Name("...")
 """The origin of a member that several statements have a hand in."""
 
 _SAME_OBJECT = frozenset(qualified("builtins", "vars type"))
+_STREAM_WRAPPERS = frozenset({"csv.writer", "csv.DictWriter", "io.TextIOWrapper"})
 _SAME_ELEMENTS = frozenset(
     [*qualified("builtins", "list tuple set dict sorted reversed iter enumerate zip"), "copy.copy"]
 )
@@ -260,6 +261,8 @@ class Values:
             return Provenance(kind=kind, opened=call.args[0])
         if function == "typing.cast":
             return self.of(call.args[-1])
+        if function in _STREAM_WRAPPERS:
+            return self.of(call.args[0])
         if function in _SAME_OBJECT:
             return Provenance(self.of(call.args[0]).place)
         if function in _SAME_ELEMENTS:
