@@ -137,3 +137,35 @@ def test_a_failure_shows_the_output_of_the_test_and_whose_fault_it_is(make_proje
     ours = project.check(status=2).stderr
     assert "the fault is ours" in ours
     assert "at another path" in ours
+
+
+def test_an_event_loop_that_nothing_can_wake_is_a_deadlock(make_project):
+    shop = """
+        import asyncio, time
+
+        async def stuck(n):
+            seats = n + 1
+            await asyncio.Semaphore(seats).acquire()
+
+        async def woken(n):
+            await asyncio.to_thread(time.sleep, 0.1)
+            return n + 1
+    """
+    tests = """
+        import asyncio, shop
+        def test_stuck():
+            asyncio.run(shop.stuck(1))
+        def test_woken():
+            assert asyncio.run(shop.woken(1)) == 2
+    """
+    report = MUTATE.run(make_project({"shop.py": shop, "test_shop.py": tests})).json
+    assert [(each["status"], each["reason"]) for each in report["mutants"]] == [
+        ("timeout", "test_shop.py::test_stuck deadlocked"),
+        ("killed", None),
+    ]
+
+
+def test_the_commands_of_an_environment_that_is_not_active_are_found(make_project):
+    test = "import shutil\ndef test_it():\n    assert shutil.which('pytest')\n"
+    project = make_project({**SIMPLE.files, "test_it.py": test})
+    assert MUTATE.verdicts(MUTATE.run(project, env={"PATH": "/usr/bin:/bin"})) == PAIR_VERDICTS

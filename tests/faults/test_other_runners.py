@@ -151,3 +151,46 @@ def test_a_script_that_runs_two_suites_is_run_whole_and_says_so(make_project):
     report = make_project({**UNITTEST, "runtests.py": script, "test_more.py": more}).check()
     assert report.verdict("total") == report.verdict("unasserted") == "checked"
     assert "more than one suite" in str(report.json["diagnostics"])
+
+
+ON_POSTGRES = """
+    INSTALLED_APPS = ["store"]
+    DATABASES = {{
+        "default": {{
+            "ENGINE": "django.db.backends.postgresql",
+            "NAME": "shop", "USER": "postgres", "HOST": "127.0.0.1", "PORT": {},
+        }}
+    }}
+    DEFAULT_AUTO_FIELD = "django.db.models.AutoField"
+"""
+FIRST_ROW = """
+    from django.test import TestCase
+    from store.models import Order
+
+    class Orders(TestCase):
+        def test_total(self):
+            self.assertEqual(Order.objects.create(price=3).pk, 1)
+            Order.objects.get().unasserted()
+            self.assertEqual(Order.objects.get().total(4), 7)
+"""
+
+
+def test_django_on_postgres_gets_a_new_database_for_each_edit_and_leaves_none(
+    make_project, postgres
+):
+    files = DJANGO | {
+        "runtests.py": DJANGO["manage.py"].replace("(sys.argv)", "(['manage.py', 'test'])"),
+        "site_settings.py": ON_POSTGRES.format(postgres.port),
+        "store/tests.py": FIRST_ROW,
+        "store/__init__.py": "AT_IMPORT = 1 + 2\n",
+    }
+    databases = postgres.sql("select datname from pg_database order by 1")
+    arguments = "--format=json", "--mutagens=arithmetic", f"--allow-server={postgres.address}"
+    report = make_project(files, bare=True).gaze("mutate", *arguments).json
+    assert {(m["function"], m["status"]) for m in report["mutants"]} == {
+        ("<module>", "survived"),
+        ("Order.total", "killed"),
+        ("Order.unasserted", "survived"),
+    }
+    assert "slow-start" not in str(report["diagnostics"])
+    assert postgres.sql("select datname from pg_database order by 1") == databases

@@ -93,6 +93,8 @@ class WorkerPool:
         self.checkout = project.checkout or project.root
         self.jobs = self._given_jobs = project.settings.run.jobs or usable_cores()
         self.machine = MachineLock()
+        self.last_words = contextlib.ExitStack()
+        """Run while the processes still live; `cleanups` run once they have ended."""
         self.cleanups = contextlib.ExitStack()
         self.diagnostics: list[Diagnostic] = []
         self.confined = confinement.is_available()
@@ -136,6 +138,7 @@ class WorkerPool:
     def __exit__(self, _kind: object, error: BaseException | None, _traceback: object) -> None:
         with self._guard:
             self._closing = True
+        self.last_words.close()
         for sandbox in self._sandboxes:
             sandbox.interrupt()
         self._threads.shutdown(cancel_futures=True)

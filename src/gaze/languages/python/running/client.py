@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import select
 import site
 import socket
 import time
@@ -25,6 +26,7 @@ from gaze.model.errors import GazeError
 from gaze.model.outcome import Need
 
 _BOOT = Path(startup.__file__).with_name("boot")
+_CLEAN_UP_MILLISECONDS = 10_000
 
 
 class NotDrivenError(GazeError):
@@ -69,6 +71,8 @@ class Greeting(Struct):
     names: list[str]
     obstacle: str | None
     is_plugin: bool
+    cleans_up: bool
+    """It has something on a server to remove before it ends."""
 
 
 def environment(worker: Worker, setup: Setup) -> dict[str, str]:
@@ -85,7 +89,10 @@ def environment(worker: Worker, setup: Setup) -> dict[str, str]:
         inherited |= {name: text for name, text in os.environ.items() if name.endswith("HOME")}
     for outer in (startup.TRACE, startup.OBSERVE, "PYTEST_CURRENT_TEST"):
         inherited.pop(outer, None)
+    # Tests call the project's own commands by name, as if its environment were active.
+    folders, own = os.get_exec_path(inherited), str(setup.python.parent)
     return inherited | {
+        "PATH": os.pathsep.join(folders if own in folders else [own, *folders]),
         "PYTHONPATH": os.pathsep.join([str(_BOOT), *roots, *theirs]),
         "PYTHONDONTWRITEBYTECODE": "1",
         "PYTHONHASHSEED": "0",
@@ -138,6 +145,8 @@ class Client:
             self._greeting = None if message is None else msgspec.convert(message, Greeting)
             self._own_positions = None
             self._collected = self._workspace.snapshot()
+            if self._greeting and self._greeting.obstacle:
+                self.let_clean_up()
         return self._greeting
 
     def ask(
@@ -216,7 +225,18 @@ class Client:
         for sandbox in list(self._sandboxes.values()):
             sandbox.interrupt()
 
+    def let_clean_up(self) -> None:
+        """Ask the warm worker to end, and wait for it. Safe from any thread."""
+        connection = self._sockets.get(Stage.WARM)
+        if connection and self._greeting and self._greeting.cleans_up:
+            with contextlib.suppress(OSError, ValueError):
+                connection.shutdown(socket.SHUT_WR)
+                closing = select.poll()
+                closing.register(connection, select.POLLHUP)
+                closing.poll(_CLEAN_UP_MILLISECONDS)
+
     def stop(self) -> None:
+        self.let_clean_up()
         for connection in self._sockets.values():
             connection.close()
         for sandbox in self._sandboxes.values():

@@ -231,7 +231,7 @@ class FastRunner(PlainRunner):
             choices.append((Stage.WARM, {"tests": tuple(known)}))
         elif known:
             held = tuple({reach.files[test] for test in known})
-            others = self._known.request.skip.union(reach.names).difference(tests)
+            others = self._known.request.skip | frozenset(reach.names).difference(tests)
             choices.append(
                 (self._known.stage, {"files": held, "skip": others} if all(held) else {})
             )

@@ -59,6 +59,7 @@ class DrivenSuite:
     def _client(self, worker: int) -> Client:
         if worker not in self._clients:
             self._clients[worker] = Client(self._pool.worker(worker), self._setup)
+            self._pool.last_words.callback(self._clients[worker].let_clean_up)
             self._pool.cleanups.callback(self._clients[worker].stop)
         return self._clients[worker]
 

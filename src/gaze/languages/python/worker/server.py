@@ -93,8 +93,8 @@ class Server:
         self._spared = spared
         self._staying: _Child | None = None
 
-    def serve(self) -> Trial:
-        """Returns only in a child."""
+    def serve(self) -> Trial | None:
+        """Returns a trial in each child, and None when Gaze has no more to ask."""
         if sys.platform == "linux":
             ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
         captures = hazards.capture_files()
@@ -121,7 +121,8 @@ class Server:
                         os.ftruncate(descriptor, 0)
                         os.lseek(descriptor, 0, os.SEEK_SET)
             self._gaze.send(reply | {"stays": self._staying is not None})
-        os._exit(0)
+        self._dismiss()
+        return None
 
     def _dismiss(self) -> Message:
         """Let the child that stayed tear down what it kept."""

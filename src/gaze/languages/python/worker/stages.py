@@ -12,12 +12,13 @@ import traceback
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
-from typing import Any
+from typing import Any, NoReturn
 
 from . import failures, hazards, speed
 from .channel import SESSION, Channel, Message
 from .children import Inheritance
 from .compiler import Compiler
+from .databases import Databases
 from .files import Files, module_files
 from .inputs import Inputs
 from .loops import LoopWatch
@@ -36,6 +37,7 @@ class Worker:
         self.files = Files(self.config)
         self.assertions: dict[str, Any] = {}
         self.trial: Trial | None = None
+        self.databases: Databases | None = None
         self._log = os.dup(1)
         self._inputs = Inputs(self.files)
         self._inheritance = Inheritance(self._inputs.note_process)
@@ -60,7 +62,12 @@ class Worker:
         return [*names, *(self._marks.take() if self._marks else ())]
 
     def _serve(self, gaze: Channel, prepare: Prepare, spared: int = 0) -> Trial:
-        return Server(gaze, self._log, prepare, self._take_needs, spared).serve()
+        return Server(gaze, self._log, prepare, self._take_needs, spared).serve() or self._leave()
+
+    def _leave(self) -> NoReturn:
+        if self.databases:
+            self.tidy(self.databases.drop)
+        os._exit(0)
 
     def before_framework(self) -> None:
         if self.config["is_seeded"]:
@@ -224,6 +231,8 @@ class Worker:
         if not self.trial:
             self.trial = self._serve_warm(tests)
             os.chdir(self.files.root)
+            if self.databases:
+                self.databases.renew()
             self._exchange_code()
             self._start_watching(self.trial)
         if self._recorder and self.trial.request["record"]:
@@ -241,10 +250,12 @@ class Worker:
         swapper = self._swapper = Swapper(self.files, self._compiler.marked)
         gc.freeze()
         names = [name for name, _ in tests]
-        self._channels[0].send({"names": names, "obstacle": obstacle, **self._result})
+        cleans_up = bool(self.databases and self.databases.copied)
+        greeting = {"names": names, "obstacle": obstacle, "cleans_up": cleans_up}
+        self._channels[0].send(greeting | self._result)
         if obstacle:
             # Nothing will be forked from here, and what it holds may be in the way.
-            os._exit(0)
+            self._leave()
 
         def prepare(request: Message) -> Message | None:
             edit = self._learn(request)

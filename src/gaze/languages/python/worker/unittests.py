@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from .channel import Message
+from .databases import Databases, replace_leftovers
 from .series import MORE_TO_COME, run_tests
 from .stages import Worker
 
@@ -28,12 +29,14 @@ def run_program(worker: Worker, program: list[str]) -> int:
         if suites:
             return _usual_run(suite, result, debug)
         suites.append(_Unittests(worker, suite))
-        _release_databases(program)
+        if not worker.trial:
+            worker.databases = Databases()
         run_tests(worker, suites[0])
         result.testsRun += len(suites[0].tests)
         return result
 
     unittest.TestSuite.run = run  # type: ignore[method-assign,assignment]
+    replace_leftovers()
     worker.before_project()
     _discover_only(worker)
     try:
@@ -56,14 +59,6 @@ def _discover_only(worker: Worker) -> None:
         loader._match_path = lambda self, name, path, pattern: (
             worker.files.relative(path) in wanted and matches(self, name, path, pattern)
         )
-
-
-def _release_databases(program: list[str]) -> None:
-    """Forks cannot share a connection. One to a database that the next start drops stays open."""
-    django: Any = sys.modules.get("django.db")
-    for connection in django.connections.all() if django else ():
-        if connection.vendor == "sqlite" or "--keepdb" in program:
-            connection.close()
 
 
 def _flattened(suite: Any) -> Iterator[Any]:

@@ -6,6 +6,7 @@ tell that it came early, so a trial in which one is read afterwards is given up 
 """
 
 import datetime
+import selectors
 import sys
 import threading
 import time
@@ -43,6 +44,7 @@ class Waits:
         module._allocate_lock = lambda: _Waiter(allocate(), self)
         module._time = self._now
         module.Thread.join = joining
+        _watch_event_loops(give_up)
 
     def _now(self) -> float:
         return self._clock() + self._skipped
@@ -87,6 +89,25 @@ class Waits:
             threading.setprofile(None)
             sys.setprofile(None)
             self._skipped = 0
+
+
+def _watch_event_loops(give_up: Callable[[str], None]) -> None:
+    """An asyncio loop with no timer and no socket but its own can be woken only by a thread."""
+    kind: Any = selectors.DefaultSelector
+    select = kind.select
+
+    def selecting(selector: Any, timeout: float | None = None) -> Any:
+        is_idle = timeout is None and sys._getframe(1).f_code.co_name == "_run_once"
+        seen = None
+        while is_idle and len(selector.get_map()) == 1:
+            if events := select(selector, _GLANCE_SECONDS):
+                return events
+            earlier, seen = seen, hazards.others_blocked(())
+            if seen is not None and seen == earlier:
+                give_up("deadlock")
+        return select(selector, timeout)
+
+    kind.select = selecting
 
 
 class _Waiter:
