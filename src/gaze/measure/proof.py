@@ -10,9 +10,9 @@ from gaze.engine.pace import UNTRIED
 from gaze.engine.suite import Suite
 from gaze.languages.language import Language
 from gaze.measure.runs import TestRuns
-from gaze.model.code import Breaks, Edit, Function, Part, Probe, Site
+from gaze.model.code import Breaks, Edit, Function, Part, Probe, Site, Strictness
 from gaze.model.finding import PartFinding, SiteFinding
-from gaze.model.outcome import Goal, Job, Observation, Outcome
+from gaze.model.outcome import Goal, Job, Observation, Outcome, Trial
 from gaze.model.taxonomy import Evidence, Label, Status, Verdict
 from gaze.score.contract import label_of
 from gaze.score.inferred import InferredVerdicts
@@ -119,7 +119,7 @@ def _judged(place: _Place, breaks: Breaks, outcomes: list[Outcome], suite: Suite
         return _Judged(pinned)
     if first.is_compared:
         missed = next((probe for probe, outcome in tried if not outcome.is_noticed), None)
-    elif breaks.is_pinned_by_crash and first.is_noticed and any(o.is_compared for o in later):
+    elif breaks.is_pinned_by_crash and first.is_noticed and any(_shows(breaks, o) for o in later):
         missed, tried = None, tried[1:]
     else:
         missed = near[0]
@@ -157,10 +157,22 @@ def _judged(place: _Place, breaks: Breaks, outcomes: list[Outcome], suite: Suite
     return _Judged(structs.replace(finding, crashed=next(crashes, None)), near[0])
 
 
+def _strictness(breaks: Breaks, failure: Trial) -> Strictness:
+    if not failure.assertion:
+        return Strictness.TYPE
+    return breaks.strictness_at(failure.assertion) if breaks.strictness_at else Strictness.SHAPE
+
+
+def _shows(breaks: Breaks, outcome: Outcome) -> bool:
+    """Whether an assertion that asks for more than a type compared, and failed."""
+    compared = (each for each in outcome.failures if not each.by_crash and not each.denied)
+    return any(_strictness(breaks, each) > Strictness.TYPE for each in compared)
+
+
 def _firmly_noticed(breaks: Breaks, tried: list[tuple[Probe, Outcome]]) -> PartFinding | None:
     for probe, outcome in tried:
         for failure in outcome.failures if outcome.status is Status.KILLED else ():
-            if breaks.is_firm and failure.assertion and breaks.is_firm(failure.assertion):
+            if breaks.is_private and _strictness(breaks, failure) is Strictness.VALUE:
                 return PartFinding(
                     Verdict.CHECKED,
                     Evidence.PROVED,

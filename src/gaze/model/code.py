@@ -51,9 +51,10 @@ class Breaks(Struct, frozen=True):
     is_pinned_by_crash: bool = False
     """A crash on the near miss shows that a handler tells it apart, so that only a blunt probe
     need fail an assertion."""
-    is_firm: Callable[[str], bool] | None = None
-    """For private state, which no test should read: whether the assertion at a `file:line`
-    compares a value. To crash such an assertion is all that a wrong value there can do."""
+    is_private: bool = False
+    """No test should read it, so all that a wrong value can do is to crash a firm assertion."""
+    strictness_at: "Callable[[str], Strictness] | None" = None
+    """Of the assertion at a `file:line`. The two rules above take no weak one's word."""
 
 
 class Strictness(IntEnum):

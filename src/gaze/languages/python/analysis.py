@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from gaze.languages.classification import Detected, classified
-from gaze.languages.python.assertion_forms import FirmAssertions
+from gaze.languages.python.assertion_forms import AssertionForms
 from gaze.languages.python.effects.detect import Detector
 from gaze.languages.python.effects.values import read_outlines
 from gaze.languages.python.functions import describe
@@ -26,7 +26,7 @@ def analyze(
     with deep_recursion():
         outlines, facts = read_outlines(layout, sources)
         signals = Signals(outlines, facts.hierarchy, Mentions(documents))
-        detector = Detector(facts, FirmAssertions(sources))
+        detector = Detector(facts, AssertionForms(sources))
         detected = [
             function
             for outline in outlines

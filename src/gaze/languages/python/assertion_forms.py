@@ -26,26 +26,29 @@ _OPPOSITES: dict[type, type] = {ast.Eq: ast.NotEq, ast.Is: ast.IsNot, ast.In: as
 _OPPOSITES |= {second: first for first, second in _OPPOSITES.items()}
 
 
-class FirmAssertions:
+class AssertionForms:
     def __init__(self, sources: SourceCache) -> None:
         self._sources = sources
-        self._lines = cache(self._read)
+        self._by_line = cache(self._read)
 
-    def __call__(self, place: str) -> bool:
-        """Whether the assertion at a `file:line` compares a value."""
+    def strictness_at(self, place: str) -> Strictness:
+        """Of the assertion at a `file:line`."""
         file, _, line = place.rpartition(":")
-        return file.endswith(".py") and int(line) in self._lines(file)
+        return self._by_line(file).get(line, Strictness.SHAPE)
 
-    def _read(self, file: str) -> set[int]:
-        source, lines = self._sources.get(file), set()
+    def _read(self, file: str) -> dict[str, Strictness]:
+        source = self._sources.get(file) if file.endswith(".py") else None
+        found = {}
         for node in ast.walk(source.tree) if source else ():
             match node:
-                case ast.Assert(test=test) if of_test(test) is Strictness.VALUE:
-                    lines.add(node.lineno)
+                case ast.Assert(test=test):
+                    found[str(node.lineno)] = of_test(test)
+                case ast.With(items=[ast.withitem(ast.Call(args=[ast.Name(id=name), *_]))]):
+                    if name in ("Exception", "BaseException"):
+                        found[str(node.lineno)] = Strictness.TYPE
                 case ast.Expr(value=ast.Call() as call) if called_name(call).startswith("assert"):
-                    if of_call(called_name(call).removeprefix("assert"), node) is Strictness.VALUE:
-                        lines.add(node.lineno)
-        return lines
+                    found[str(node.lineno)] = of_call(called_name(call)[len("assert") :], node)
+        return found
 
 
 def of_test(test: ast.expr, is_boolean: bool = False, holds: bool = True) -> Strictness:
