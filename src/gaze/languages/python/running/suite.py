@@ -7,13 +7,14 @@ from functools import cache
 from msgspec import structs
 
 from gaze.engine.inputs import ALL_VARIABLES, Syntax
-from gaze.engine.pool import PARALLELISM, WorkerPool
+from gaze.engine.pool import PARALLELISM, Worker, WorkerPool
 from gaze.engine.suite import Profile, Runner
 from gaze.languages.python.running import memory
 from gaze.languages.python.running.client import Client, Setup
 from gaze.languages.python.running.directness import Directness
 from gaze.languages.python.running.reach import Reach
 from gaze.languages.python.running.runners import FastRunner, Knowledge, PlainRunner
+from gaze.languages.python.running.variant import Variant
 from gaze.languages.python.source import SourceCache
 from gaze.model.code import Edit
 
@@ -51,8 +52,8 @@ class DrivenSuite:
             clock_limit=factor * (_CLOCK_SECONDS + 2 * _SLOWDOWN * clean.slowest_step),
             collection_limit=_SLOWDOWN * clean.collection_seconds,
         )
-        self._reach = Reach(clean.forward, clean.backward, frozenset(clean.order_dependent))
-        setup.positions = self._reach.positions
+        self.reach = Reach(clean.forward, clean.backward, frozenset(clean.order_dependent))
+        setup.positions = self.reach.positions
         self._left_out = frozenset(map(setup.hide, clean.request.skip))
         self._names_of = cache(self._names)
 
@@ -70,7 +71,7 @@ class DrivenSuite:
         if worker not in self._runners:
             known = Knowledge(
                 self._stage,
-                self._reach,
+                self.reach,
                 self._request,
                 self.inputs,
                 self.needs,
@@ -82,25 +83,32 @@ class DrivenSuite:
             self._runners[worker] = kind(self._client(worker), known)
         return self._runners[worker]
 
+    def variant(self, worker: Worker, variables: Mapping[str, str], is_seeded: bool) -> Variant:
+        """The same tests on a worker of their own, whose files may differ."""
+        dropped = self._setup.dropped | (set() if is_seeded else {"seeds"})
+        client = Client(worker, structs.replace(self._setup, variables=variables, dropped=dropped))
+        self._pool.cleanups.callback(client.stop)
+        return Variant(client, self._stage, self._request, self.reach, self._pool.machine)
+
     def executed_lines(self) -> Mapping[str, frozenset[int]]:
         return self.record.executed
 
     def is_reached(self, edit: Edit) -> bool:
-        return self._reach.scope(edit.file, edit.first_line, edit.last_line).is_reached
+        return self.reach.scope(edit.file, edit.first_line, edit.last_line).is_reached
 
     def tests_for(self, edit: Edit) -> frozenset[str]:
-        scope = self._reach.scope(edit.file, edit.first_line, edit.last_line)
+        scope = self.reach.scope(edit.file, edit.first_line, edit.last_line)
         return self._names_of(None if self._is_plain else scope.sufficient)
 
     def _names(self, tests: frozenset[int] | None) -> frozenset[str]:
-        names = self._reach.names
+        names = self.reach.names
         return frozenset(names if tests is None else map(names.__getitem__, tests)) - self._left_out
 
     def tests_reaching(
         self, file: str, first_line: int, last_line: int, function: str
     ) -> list[str]:
-        tests = self._reach.scope(file, first_line, last_line).reaching
-        ranked = [self._reach.names[test] for test in self._reach.ranked(tests, file, function)]
+        tests = self.reach.scope(file, first_line, last_line).reaching
+        ranked = [self.reach.names[test] for test in self.reach.ranked(tests, file, function)]
         ranked.sort(key=lambda test: not self._directness.names(test, function))
         return ranked[:_MOST_SUGGESTED]
 
@@ -108,7 +116,7 @@ class DrivenSuite:
         from gaze.languages.python.running.traits import profile
 
         # A parameter may be a path.
-        tests = [name.partition("[")[0] for name in self._reach.names]
+        tests = [name.partition("[")[0] for name in self.reach.names]
         needs = self._clean.shared.union(*self._clean.forward_needs.values())
         variables = [name[1:] for name in needs if isinstance(name, str) and name.startswith("$")]
         variables = list(os.environ) if ALL_VARIABLES in needs else variables
