@@ -97,6 +97,7 @@ def main() -> int:
                 print(verdict, mutant["id"], place, status, by_hand, flush=True)
                 if verdict == "agrees" or by_hand == "passed":
                     break
+                print(*output.read_text().splitlines()[-3:], sep="\n", file=sys.stderr)
             tally[status, by_hand] += 1
     for (status, by_hand), count in sorted(tally.items()):
         print(f"{count:4} {status}, and by hand {by_hand}")

@@ -169,3 +169,19 @@ def test_the_commands_of_an_environment_that_is_not_active_are_found(make_projec
     test = "import shutil\ndef test_it():\n    assert shutil.which('pytest')\n"
     project = make_project({**SIMPLE.files, "test_it.py": test})
     assert MUTATE.verdicts(MUTATE.run(project, env={"PATH": "/usr/bin:/bin"})) == PAIR_VERDICTS
+
+
+def test_a_test_that_waits_and_fails_a_few_times_in_a_row_kills_nothing(make_project, tmp_path):
+    log = tmp_path / "log"
+    log.touch()
+    test = f"""
+        import time, shop
+        def test_races_a_timer():
+            time.sleep(0.06)
+            if shop.ignored(1) != 2:
+                with open({str(log)!r}, "a") as runs:
+                    assert runs.write("x") and runs.tell() > 3
+    """
+    project = make_project({"shop.py": functions("ignored"), "test_shop.py": test})
+    (mutant,) = project.gaze(*MUTATE.arguments, "--allow-write", log).json["mutants"]
+    assert mutant["status"] in ("survived", "error")

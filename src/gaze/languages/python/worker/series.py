@@ -1,5 +1,6 @@
 """Runs the tests that a request names, in any framework, and shows that the edit failed them."""
 
+import resource
 import time
 from collections.abc import Sequence
 from typing import Protocol
@@ -9,7 +10,8 @@ from .channel import Message
 from .server import Trial
 from .stages import Worker
 
-_MOST_REPEATS, _REPEAT_SECONDS = 5, 0.05
+_MOST_REPEATS, _REPEAT_CPU_SECONDS, _REPEAT_SECONDS = 5, 0.05, 2.0
+_WAIT_SECONDS = 0.01
 # A conftest may freeze the clock for the whole session.
 _clock = time.monotonic
 
@@ -90,14 +92,17 @@ class _Series:
         if self._worker.can_undo_edit and not is_innocent:
             with self._worker.edit_undone():
                 is_innocent = self._run_one(position, self._rest) is None
-        # A test that fails now and then may do so twice. One that is new to this gets longer.
+        # A test that fails now and then may do so twice. One that is new to this gets longer, and
+        # so does one that waits, since it may race a timer on a busy machine.
         is_new = position not in request["proven"]
-        deadline = _clock() + _REPEAT_SECONDS
-        for _ in range(_MOST_REPEATS if is_new else 1):
+        started, cpu_before = _clock(), _cpu_seconds()
+        for _ in range(_MOST_REPEATS):
             again = self._run_one(position, self._rest)
             if again is None or _weight(again) != _weight(failure):
                 return False
-            if _clock() > deadline:
+            seconds, cpu = _clock() - started, _cpu_seconds() - cpu_before
+            is_doubtful = is_new or seconds - cpu > _WAIT_SECONDS
+            if not is_doubtful or cpu > _REPEAT_CPU_SECONDS or seconds > _REPEAT_SECONDS:
                 break
         self._trial.report(kind="verified", name=self._name(position), passes_unedited=is_innocent)
         return bool(is_innocent)
@@ -112,6 +117,11 @@ class _Series:
 
     def _name(self, position: int) -> str:
         return self._framework.tests[position][0]
+
+
+def _cpu_seconds() -> float:
+    usages = map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
+    return sum(each.ru_utime + each.ru_stime for each in usages)
 
 
 def _weight(failure: Message) -> int:
