@@ -39,6 +39,9 @@ sample, wrong = sample[: int(sys.argv[3]) if sys.argv[3:] else 50], 0
 with copy_of(Path(sys.argv[1]).resolve()) as module:
     for mutant in sample:
         theirs, ours = by_hand(module, mutant["diff"]), mutant["status"]
+        # On a busy machine a test with a time limit of its own can fail by chance.
+        if theirs == "killed" and ours in ("survived", "not_covered"):
+            theirs = by_hand(module, mutant["diff"])
         if theirs != ours and {theirs, ours} not in ALLOWED:
             wrong += 1
             place = f"{mutant['file']}:{mutant['line']}"

@@ -146,7 +146,7 @@ def _blocks_of(holder: Node, literals: list[tuple[int, int]]) -> Iterator[Block]
         if statement.type in _COMPOUND:
             end_line = _header_end(statement)
         elif statement.type == "block":
-            end_line = first_line(statement)
+            end, end_line = statement.start_byte, first_line(statement)
         position = bisect_left(literals, (statement.start_byte, 0))
         if position < len(literals) and literals[position][0] < end:
             is_last, end_line = True, min(end_line, literals[position][1])

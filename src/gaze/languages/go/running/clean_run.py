@@ -14,7 +14,7 @@ from gaze.languages.go.running.toolchain import BuildError
 
 # A test that runs more blocks than this is tried only after the quick ones.
 _MANY_STEPS = 200_000
-_MANY_SECONDS = 2.0
+_MANY_SECONDS = 1.0
 _LONGEST_RETRIED = 5.0
 
 
@@ -72,6 +72,9 @@ class CleanRun:
         if whole:
             run.tests = [*whole.transcript.started, *sorted(run.untraceable)]
             run.footprints[WHOLE] = self._footprint(whole)
+            # A framework's whole suite is often one test.
+            if len(run.tests) == 1 and not (run.untraceable or self.servers):
+                known = {run.tests[0]: self._footprint(whole)}
             for test in run.tests:
                 if footprint := known.get(test) or self._alone(package, test):
                     run.footprints[test] = footprint

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from gaze.languages.go.running import seeds
 from gaze.languages.go.running.launcher import Launcher, Run
 from gaze.languages.go.running.packages import WHOLE, TestedPackage
 from gaze.model.errors import GazeError
@@ -28,8 +29,9 @@ def not_building(error: Exception, other_remedy: str = "") -> GazeError:
 
 
 def not_compiling_trial(step: str, complaint: object) -> Trial:
-    last_line = str(complaint).strip().rpartition("\n")[2]
-    message = re.sub(r"^.*?\.go:\d+(:\d+)?: ", "", last_line)
+    lines = str(complaint).strip()
+    found = re.search(r"\.go:\d+(?::\d+)?: (.*)", lines)
+    message = seeds.without_source(found[1] if found else lines.rpartition("\n")[2])
     return Trial(step, Ending.INVALID, reason=f"it does not compile: {message}")
 
 

@@ -180,7 +180,8 @@ class Launcher:
         if build.tracing or not step.package.run.untraceable:
             options["v"] = "true"
         options |= {"failfast": "true"} if stops_early else {}
-        argv += [*(f"-test.{name}={value}" for name, value in options.items()), *arguments.custom]
+        argv += (f"-test.{name}={value}" for name, value in options.items())
+        argv += [*step.package.seed_flags, *arguments.custom]
         workspace.restore(build.snapshot)
         if build.tracing:
             self.trace_files.reset(build.tracing.counters, reported, switch, self._builds.is_seeded)

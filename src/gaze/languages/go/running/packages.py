@@ -17,6 +17,7 @@ from gaze.model.outcome import Need, Trial
 
 WHOLE = ""
 """In place of a test's name: all of a package's tests, with what runs before and after them."""
+_GINKGO = re.compile(rb'^(import|\s)[\w. ]*"github\.com/onsi/ginkgo(/v2)?"', re.MULTILINE)
 
 
 class Footprint(Struct):
@@ -69,6 +70,12 @@ class TestedPackage:
     @cached_property
     def asks_for_deadline(self) -> bool:
         return any(b".Deadline()" in code.source.raw for code in self.files.values())
+
+    @cached_property
+    def seed_flags(self) -> list[str]:
+        """Ginkgo shuffles its specs by the clock."""
+        uses_ginkgo = any(_GINKGO.search(code.source.raw) for code in self.files.values())
+        return ["-ginkgo.seed=1"] if uses_ginkgo else []
 
     def footprint(self, test: str) -> Footprint:
         return self.run.footprints.get(test) or self.run.footprints[WHOLE]

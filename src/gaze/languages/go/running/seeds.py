@@ -23,6 +23,11 @@ def chooses_its_seed(content: bytes) -> bool:
     return bool(_OWN_SEED.search(content))
 
 
+def without_source(message: str) -> str:
+    """The compiler's complaint, in the terms of the user's own code."""
+    return message.replace(".New(gazeSource{})", "")
+
+
 def seeded(file: str, content: bytes) -> bytes:
     """No line moves."""
     if b'"math/rand' not in content:
