@@ -9,13 +9,15 @@ from pathlib import Path
 from msgspec import Struct
 
 
-class LineEdit(Struct, frozen=True):
+class LineEdit(Struct, frozen=True, omit_defaults=True):
     """Put `text` in place of so many lines, from `line` on. With none removed it goes before."""
 
     line: int
     removed: int
     text: str
     """Whole lines with their endings: the bytes, decoded by `decoded`."""
+    rank: int = 0
+    """Orders the insertions at one line, whichever of them are made. The lowest goes first."""
 
     def overlaps(self, other: "LineEdit") -> bool:
         return self.line < other.line + other.removed and other.line < self.line + self.removed
@@ -73,7 +75,7 @@ class Draft:
         return self._authors.get(place or "", [])
 
     def in_order(self, file: str) -> list[LineEdit]:
-        return sorted(self.edits[file], key=lambda edit: (edit.line, edit.removed))
+        return sorted(self.edits[file], key=lambda edit: (edit.line, edit.removed, edit.rank))
 
     def _edited(self, file: str) -> bytes:
         old, new, done = lines_of(self.originals[file]), list[bytes](), 0

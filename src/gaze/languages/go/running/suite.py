@@ -32,7 +32,7 @@ class GoSuite:
         self._run = pool.project.settings.run
         self._pool = pool
         self._measured = layout.measured
-        self._project = project = GoProject(pool, layout, sources)
+        self.project = project = GoProject(pool, layout, sources)
         self.inputs, self.builds = project.inputs, project.builds
         self.dependencies = project.dependencies
         self.diagnostics: list[Diagnostic] = []
@@ -57,7 +57,7 @@ class GoSuite:
 
     def _tested(self) -> Iterator[TestedPackage]:
         """Those that link measured code, or may run a command that does."""
-        project, measured = self._project, {folder_of(file) for file in self._measured}
+        project, measured = self.project, {folder_of(file) for file in self._measured}
         commands = (each for each in project.listing.packages.values() if each.is_command)
         is_in_command = any(not measured.isdisjoint(each.links) for each in commands)
         for folder, target in sorted(project.listing.tests.items()):
@@ -69,7 +69,7 @@ class GoSuite:
                 yield TestedPackage(package, target, project.code)
 
     def _run_clean(self, clean: CleanRun) -> None:
-        project, measured = self._project, {folder_of(file) for file in self._measured}
+        project, measured = self.project, {folder_of(file) for file in self._measured}
         for package in self._tested():
             try:
                 clean.run(package)
@@ -90,7 +90,7 @@ class GoSuite:
     def _leave_out(self, folder: str, links: frozenset[str], error: BuildError) -> None:
         if not self._run.skip_failing:
             raise not_building(error, ", or leave that package out with --skip-failing") from error
-        self.diagnostics.append(not_compiling(self._project.packages[folder], str(error)))
+        self.diagnostics.append(not_compiling(self.project.packages[folder], str(error)))
         self._unbuilt[folder] = links
 
     def _note_left_out(self, package: TestedPackage) -> None:
@@ -121,12 +121,12 @@ class GoSuite:
         by_test = {name: dependencies.of_test(*test) for name, test in self.tests.items()}
         for folder in {folder_of(file) for file in self._measured}:
             by_test[compiling_step(folder)] = dependencies.of_compiling(folder)
-        return Needs(self._project.settings, frozenset(self._project.memory.shared), by_test)
+        return Needs(self.project.settings, frozenset(self.project.memory.shared), by_test)
 
     def expect(self, edits: Sequence[Edit]) -> None:
         if self._run.runner == "plain":
             return
-        project, judged = self._project, [edit for edit in edits if not self.obstacle(edit)]
+        project, judged = self.project, [edit for edit in edits if not self.obstacle(edit)]
         self.switched = switched = SwitchedBuild(self.builds, judged)
         scopes = (self.reach.scope(edit) for edit in judged if edit in switched.numbers)
         reaching = {step.package for scope in scopes for step in scope.steps}
@@ -187,7 +187,7 @@ class GoSuite:
         variables = set(os.environ) if ALL_VARIABLES in needs else read
         footprints = (each for p in self._packages for each in p.run.footprints.values())
         return Profile(
-            self._project.toolchain.decisive_settings(),
+            self.project.toolchain.decisive_settings(),
             [name for name, (_, test) in self.tests.items() if test != WHOLE],
             sorted(variables - VOLATILE_VARIABLES - {"GOCACHE"}),
             sum(each.seconds for each in footprints) + _BUILD_SECONDS * len(self._packages),
