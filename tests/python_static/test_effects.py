@@ -17,6 +17,10 @@ class Point:
     def __init__(self, x, y):
         self.x = x
         self.y = y
+class Keyed:
+    def __init__(self, name, key):
+        self.name = name
+        self._key = key
 """
 AWKWARD = """\
 def a(x): return(x)
@@ -121,6 +125,8 @@ def test_statements_that_change_one_target_are_one_effect(analysed):
         ("return Point(a, y=b)", ["x", "y"]),
         ("return Pair(a, b) if a else None", ["left", "right", "result"]),
         ("return [a, b]", ["result"]),
+        ("return Keyed(a, (b, 1))", ["result", "name"]),
+        ("r = Point(a, b)\n r._key = a, b\n return r", ["x", "y", "result"]),
         ("return [{'x': n, 'y': b} for n in a]", ["result", "result[].x", "result[].y"]),
         ("r = {'x': a, 'z': 0}\n if b: r['y'] = b\n del r['z']\n return r", ["x", "y"]),
         ("r = {}\n for n in a: r[n] = b\n return r", ["result"]),

@@ -17,6 +17,9 @@ _SERIALISERS = frozenset({"json.dumps", "yaml.dump", "yaml.safe_dump"})
 _RESPONSE_ARGUMENTS = ("body", "status", "headers")
 _SETTINGS = frozenset({"safe", "mimetype", "media_type", "encoder", "json_dumps_params"})
 
+_HIDDEN = "_"
+"""In place of an attribute that no test should read. It shows only in what the whole does."""
+
 _Child = tuple[str, Path | None, ast.expr]
 """A name, the way there from the finished value if it can be told, and what gives it."""
 
@@ -29,11 +32,10 @@ def members(values: Values, node: ast.expr) -> list[Member]:
     if isinstance(node, ast.IfExp):
         branches = [*members(values, node.body), *members(values, node.orelse)]
         return branches if any(each.name for each in branches) else [whole(node)]
-    found = [
-        each
-        for name, way, child in _children(values, node)
-        for each in nested(name, way, members(values, child))
-    ]
+    children = list(_children(values, node))
+    found = [whole(node)] if any(way == (_HIDDEN,) for _, way, _ in children) else []
+    for name, way, child in children:
+        found += nested(name, way, members(values, child)) if way != (_HIDDEN,) else []
     if isinstance(node, ast.ListComp) and len(fields := members(values, node.elt)) > 1:
         return [whole(node), *nested("[]", (...,), fields)]
     return found or [whole(node)]
@@ -135,7 +137,7 @@ def _way_to(target: ast.expr) -> tuple[str | None, str, Path | None]:
         case ast.Name(id=root):
             return root, "", ()
         case ast.Attribute(value=base, attr=label):
-            step = label
+            step = None if label.startswith("_") else label
         case ast.Subscript(value=base, slice=ast.Constant(value=key)):
             step, label = (..., "[]") if key is ... else ((key,), _key_name(key))
         case ast.Subscript(value=base):
@@ -204,6 +206,9 @@ def _fields(values: Values, maker: ast.expr, made: object) -> dict[str, str | No
             for target in (each.targets if isinstance(each, ast.Assign) else [each.target])
             if isinstance(target, ast.Attribute)
         }
+        for name, attribute in held.items():
+            is_shown = values.facts.lookup.member(made, attribute.lstrip("_"))
+            held[name] = _HIDDEN if attribute.startswith("_") and not is_shown else attribute
         return {name: held.get(name) for name in list(constructor.parameters)[1:]}
     is_keyed = any(
         each.endswith("TypedDict") for each in values.facts.hierarchy.imported_bases(made)
