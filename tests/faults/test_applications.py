@@ -1,8 +1,12 @@
 """What applications do and small libraries do not. Each gets the verdicts of the edit by hand."""
 
+import signal
+import socket
+
 import pytest
-from commands import CHECK, MUTATE
+from commands import CHECK, MUTATE, eventually
 from scenarios import PAIR, PAIR_VERDICTS, SIMPLE, checked, functions, pytest_options
+from support import finish
 
 UNSEEN_TESTS = """
     import os, subprocess, sys
@@ -185,3 +189,30 @@ def test_a_test_that_waits_and_fails_a_few_times_in_a_row_kills_nothing(make_pro
     project = make_project({"shop.py": functions("ignored"), "test_shop.py": test})
     (mutant,) = project.gaze(*MUTATE.arguments, "--allow-write", log).json["mutants"]
     assert mutant["status"] in ("survived", "error")
+
+
+def test_after_an_interrupt_tests_that_use_a_server_tear_down(make_project, tmp_path):
+    data = tmp_path / "data"
+    data.mkdir()
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        port = server.getsockname()[1]
+        test = f"""
+            import pathlib, socket, time, pytest, shop
+
+            @pytest.fixture(scope="module")
+            def row():
+                socket.create_connection(("127.0.0.1", {port})).close()
+                yield (row := pathlib.Path({str(data)!r}, "row"))
+                row.unlink(missing_ok=True)
+
+            def test_it(row):
+                if shop.ignored(1) != 2:
+                    row.touch()
+                    time.sleep(1.5)
+        """
+        project = make_project({"shop.py": functions("ignored"), "test_shop.py": test})
+        process = MUTATE.start(project, "--allow-write", data, f"--allow-server=127.0.0.1:{port}")
+        eventually(lambda: any(data.iterdir()) or process.poll() is not None, seconds=90)
+        process.send_signal(signal.SIGINT)
+        assert finish(process).status == 130
+    assert not any(data.iterdir())

@@ -5,6 +5,7 @@ import os
 import select
 import site
 import socket
+import threading
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -26,7 +27,7 @@ from gaze.model.errors import GazeError
 from gaze.model.outcome import Need
 
 _BOOT = Path(startup.__file__).with_name("boot")
-_CLEAN_UP_MILLISECONDS = 10_000
+_CLEAN_UP_SECONDS = 10
 
 
 class NotDrivenError(GazeError):
@@ -130,6 +131,8 @@ class Client:
         self.collection_seconds = 0.0
         self.trace_path = worker.workspace.folder / "trace"
         self._has_child = False
+        self._asking = threading.Lock()
+        self._is_leaving = False
 
     @property
     def can_guess(self) -> bool:
@@ -175,7 +178,9 @@ class Client:
             message["proven"] = {positions[test] for test in request.proven}
         state = self._collected if stage is Stage.WARM else self._workspace.pristine
         edits = [edit] if edit else unseen
-        with self._workspace.prepared(None if request.is_guess else state, *edits):
+        with self._asking, self._workspace.prepared(None if request.is_guess else state, *edits):
+            if self._is_leaving:
+                raise GazeError("the run was stopped")
             self._send(stage, message)
             answer = self._receive(stage)
             if answer is None:
@@ -225,15 +230,23 @@ class Client:
         for sandbox in list(self._sandboxes.values()):
             sandbox.interrupt()
 
+    def let_finish(self) -> None:
+        """From another thread: let the tests that are under way take their data off a server."""
+        self._is_leaving = True
+        with contextlib.suppress(KeyboardInterrupt):
+            if self._asking.acquire(timeout=_CLEAN_UP_SECONDS):
+                self._asking.release()
+            self.let_clean_up()
+
     def let_clean_up(self) -> None:
         """Ask the warm worker to end, and wait for it. Safe from any thread."""
         connection = self._sockets.get(Stage.WARM)
-        if connection and self._greeting and self._greeting.cleans_up:
+        if connection and self._greeting and (self._greeting.cleans_up or self._is_leaving):
             with contextlib.suppress(OSError, ValueError):
                 connection.shutdown(socket.SHUT_WR)
                 closing = select.poll()
                 closing.register(connection, select.POLLHUP)
-                closing.poll(_CLEAN_UP_MILLISECONDS)
+                closing.poll(1000 * _CLEAN_UP_SECONDS)
 
     def stop(self) -> None:
         self.let_clean_up()

@@ -34,6 +34,8 @@ class DrivenSuite:
         self._is_plain = pool.project.settings.run.runner == "plain"
         clean, self.inputs, self.needs = memory.clean_run(pool, setup, syntax, self._client)
         self.servers, self.unsteady = clean.servers, clean.unsteady
+        if self.servers:
+            pool.last_words.callback(self._client(0).let_finish)
         setup.dropped = clean.dropped
         if clean.needs_one_worker:
             pool.jobs = 1
