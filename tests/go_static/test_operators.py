@@ -5,9 +5,8 @@ import subprocess
 
 import pytest
 
-from gaze.languages.go.layout import Layout
-from gaze.languages.go.operators.generate import mutants
-from gaze.languages.go.source import SourceCache, parse
+from gaze.languages.go.language import Go
+from gaze.languages.go.source import parse
 from gaze.model.project import Project
 from gaze.model.settings import Mutate, Settings
 
@@ -115,8 +114,7 @@ CASES = {
 def mutants_of(root, code, operators=None, **mutate):
     (root / "p.go").write_bytes(code.encode())
     project = Project(root, Settings(mutate=Mutate(**mutate)), ("p.go",))
-    layout = Layout(packages=(), sources=("p.go",), measured=("p.go",), tests=())
-    return mutants(project, layout, SourceCache(root), operators and frozenset(operators))
+    return Go(project).mutants(operators and frozenset(operators))
 
 
 def mutated_lines(root, line, operator):

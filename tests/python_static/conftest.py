@@ -9,6 +9,7 @@ from gaze.languages.python.layout import Layout
 from gaze.languages.python.source import SourceCache
 from gaze.model.project import Project
 from gaze.model.settings import Settings
+from gaze.project.documents import Mentions, scan_documents
 
 
 @pytest.fixture(scope="session")
@@ -23,7 +24,9 @@ def analysed(tmp_path_factory):
         modules = {name: name.removesuffix(".py") for name in files if name.endswith(".py")}
         layout = Layout(tuple(modules), ("shop.py",), (), (".",), modules)
         project = Project(root, settings or Settings(), tuple(sorted(files)))
-        return analyze(project, layout, SourceCache(root, python), with_probes)
+        mentions, sources = Mentions(scan_documents(project)[0]), SourceCache(root, python)
+        thresholds = project.settings.classification.thresholds
+        return analyze(["shop.py"], layout, sources, mentions, thresholds, with_probes)[0]
 
     return run
 

@@ -6,10 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from gaze.languages.python.layout import Layout
+from gaze.languages.python.language import Python
 from gaze.languages.python.operators.catalogue import CATALOGUE
-from gaze.languages.python.operators.generate import mutants
-from gaze.languages.python.source import SourceCache
 from gaze.model.mutant import OPERATORS
 from gaze.model.project import Project
 from gaze.model.settings import Mutate, Settings
@@ -23,9 +21,8 @@ def mutated(tmp_path):
     def run(content, operators=None, **mutate):
         raw = content if isinstance(content, bytes) else content.encode()
         (tmp_path / "shop.py").write_bytes(raw)
-        layout = Layout(("shop.py",), ("shop.py",), (), (".",), {"shop.py": "shop"})
         project = Project(tmp_path, Settings(mutate=Mutate(**mutate)), ("shop.py",))
-        return mutants(project, layout, SourceCache(tmp_path), operators and frozenset(operators))
+        return Python(project).mutants(operators and frozenset(operators))
 
     return run
 

@@ -139,11 +139,10 @@ def test_the_analysis_does_not_depend_on_the_hash_seed():
     script = """
 import pathlib, sys
 from gaze.languages.python.analysis import *
-from gaze.model.settings import Settings
 root = pathlib.Path(sys.argv[1])
 modules = {path.name: path.stem for path in sorted(root.glob("*.py"))}
 layout = Layout(tuple(modules), tuple(modules), (), (".",), modules)
-print(analyze(Project(root, Settings(), tuple(modules)), layout, SourceCache(root)))
+print(analyze(layout.measured, layout, SourceCache(root), Mentions([]), Thresholds(), True))
 """
     command = [sys.executable, "-c", script, Path(__file__).parent / "fixtures"]
     first, second = (

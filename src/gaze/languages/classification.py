@@ -19,7 +19,6 @@ class Detected(NamedTuple):
 
 
 def classified(detected: Iterable[Detected], thresholds: Thresholds) -> list[Function]:
-    """Takes all the measured functions of one language."""
     functions = []
     for function, directives, gather in detected:
         if function.effects:

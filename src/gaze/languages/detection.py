@@ -17,20 +17,20 @@ def source_files(files: Iterable[str]) -> list[str]:
     return sorted(file for file in files if file.endswith(_SOURCE_SUFFIXES))
 
 
-def languages_of(project: Project) -> "list[Language]":
+def languages_of(project: Project, keeps_facts: bool = False) -> "list[Language]":
     """Those that have something to measure. A language is imported only if its files are there."""
     languages: list[Language] = []
     wanted = project.settings.paths.languages
     if "python" in wanted and any(file.endswith(".py") for file in project.files):
         from gaze.languages.python.language import Python
 
-        python = Python(project)
+        python = Python(project, keeps_facts)
         if python.layout.measured:
             languages.append(python)
     if "go" in wanted and any(file.endswith(".go") for file in project.files):
         from gaze.languages.go.language import Go
 
-        go = Go(project)
+        go = Go(project, keeps_facts)
         if go.layout.measured:
             languages.append(go)
     if not languages:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Generic, TypeVar
 
 from gaze.model.errors import Diagnostic
+from gaze.project.digests import content_digest
 from gaze.project.limits import SOURCE_BYTES, read_limited
 
 _Parsed = TypeVar("_Parsed")
@@ -17,6 +18,7 @@ class ParsedFiles(ABC, Generic[_Parsed]):
         self.root = root
         self.diagnostics: list[Diagnostic] = []
         self._parsed: dict[str, _Parsed | None] = {}
+        self._contents: dict[str, bytes | OSError] = {}
         self._lock = threading.RLock()
 
     def get(self, file: str) -> _Parsed | None:
@@ -24,11 +26,26 @@ class ParsedFiles(ABC, Generic[_Parsed]):
         with self._lock:
             return self._parsed[file] if file in self._parsed else self._read(file)
 
+    def content(self, file: str) -> bytes:
+        """What `get` parses, or the reason why it cannot."""
+        raw = self._raw(file)
+        return raw if isinstance(raw, bytes) else f"\0{raw.strerror}".encode()
+
+    def digest(self, file: str) -> str:
+        return content_digest(self.content(file))
+
+    def _raw(self, file: str) -> bytes | OSError:
+        if file not in self._contents:
+            try:
+                self._contents.setdefault(file, read_limited(self.root / file, SOURCE_BYTES))
+            except OSError as error:
+                self._contents.setdefault(file, error)
+        return self._contents[file]
+
     def _read(self, file: str) -> _Parsed | None:
-        try:
-            raw = read_limited(self.root / file, SOURCE_BYTES)
-        except OSError as error:
-            self._refuse("unreadable-source", file, None, f"{error.strerror}. Mend that")
+        raw = self._raw(file)
+        if isinstance(raw, OSError):
+            self._refuse("unreadable-source", file, None, f"{raw.strerror}. Mend that")
             self._parsed[file] = None
         else:
             self._parsed[file] = self._parse(file, raw)

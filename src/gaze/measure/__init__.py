@@ -55,7 +55,7 @@ def _measure(
 
     _refuse_ignored_flags(project, plan)
     project = _with_gates_of(plan, project)
-    languages = languages_of(project)
+    languages = languages_of(project, keeps_facts=plan.runs_tests)
     runs = TestRuns(project, plan, languages, progress)
     baseline = BaselineGate(project, plan, runs) if plan.uses_baseline else None
     narrowing = Narrowing(project, plan, sources, runs)

@@ -1,6 +1,7 @@
 """Measures functions: their effects, line coverage and verdicts, as far as the plan asks."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from msgspec import structs
@@ -37,7 +38,10 @@ def measure_effects(
     narrowing: Narrowing,
     runs: TestRuns,
 ) -> Measurement:
-    analyses = [language.analyze(with_probes=plan.is_proof) for language in languages]
+    infers = plan.evidence is Evidence.INFERRED or plan.traces_assertions
+    # Inference maps every function, and a name may be in any file.
+    only = None if infers or plan.functions or plan.diff is None else narrowing.keeps_file
+    analyses = [language.analyze(plan.is_proof, only) for language in languages]
     notes = narrowing.relevant(note for each in analyses for note in each.diagnostics)
     analysed = [function for each in analyses for function in each.functions]
     # All the shards together measure `chosen`, and this run `own`.
@@ -48,13 +52,17 @@ def measure_effects(
     inference = None
     sites: dict[FunctionRef, list[list[SiteFinding]]] = {}
     fragile = NOT_MEASURED
-    if plan.evidence is Evidence.INFERRED or plan.traces_assertions:
+    if infers:
         inference = _infer(languages, analysed, chosen)
         notes += _inference_notes(plan, languages, inference)
     if inference and not plan.is_proof and _NO_TEST_READ not in notes:
         verdicts = InferredVerdicts(inference)
         sites = {reference(function): verdicts.findings(function) for function in own}
         fragile = over_specification(verdicts.observations(analysed, measured), measured)
+
+    def unproved(language: Language) -> list[Function]:
+        every = language.analyze(True).functions if only else _written_in(language, analysed)
+        return [function for function in every if reference(function) not in sites]
 
     counts: dict[FunctionRef, LineCount | None] = {}
     if plan.coverage_file:
@@ -74,7 +82,7 @@ def measure_effects(
                 prove_over_specification(
                     language,
                     list(zip(functions, proved, strict=True)),
-                    [f for f in _written_in(language, analysed) if reference(f) not in sites],
+                    partial(unproved, language),
                     measured,
                     runs,
                     asked=project.settings.gates.max_over_specification is not None,

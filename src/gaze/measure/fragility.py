@@ -4,7 +4,7 @@ The proof of an effect stops at the first assertion that notices. To know all th
 checks, every test that reaches a site has to run, for every site.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from gaze.languages.language import Language
@@ -36,7 +36,7 @@ class _NoticedPart(NamedTuple):
 def prove_over_specification(
     language: Language,
     proved: Sequence[tuple[Function, list[list[SiteFinding]]]],
-    others: Sequence[Function],
+    others: Callable[[], Sequence[Function]],
     measured: set[FunctionRef],
     runs: TestRuns,
     *,
@@ -54,7 +54,7 @@ def prove_over_specification(
     if not any(is_incidental(each.effect) for each in checked):
         return counted((), None)
     suite = runs.suite(language)
-    breaks = [each for each in _breaks(checked, others) if suite.tests_for(each.edit)]
+    breaks = [each for each in _breaks(checked, others()) if suite.tests_for(each.edit)]
     if len(breaks) > _MOST_UNASKED_PROBES and not asked:
         return OverSpecification(
             reason=f"proving it takes {len(breaks)} more probes; --max-over-specification runs them"

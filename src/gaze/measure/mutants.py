@@ -32,7 +32,8 @@ def measure_mutants(
     runs: TestRuns,
 ) -> Measurement:
     lines_of = cache(lambda file: SourceLines(file, (project.root / file).read_bytes()))
-    made = [language.mutants(_operators(project)) for language in languages]
+    only = None if plan.mutant_ids else narrowing.keeps_file
+    made = [language.mutants(_operators(project), only) for language in languages]
     chosen = _with_ids([mutant for each in made for mutant in each.mutants], plan.mutant_ids)
     if plan.functions:
         functions = [f for each in languages for f in each.analyze(with_probes=False).functions]

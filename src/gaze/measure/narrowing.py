@@ -40,6 +40,9 @@ class Narrowing:
     def keeps_lines(self, file: str, first_line: int, last_line: int) -> bool:
         return self._changes is None or self._changes.touches(file, first_line, last_line)
 
+    def keeps_file(self, file: str) -> bool:
+        return self.keeps_lines(file, 1, sys.maxsize)
+
     def in_shard(self, identity: str) -> bool:
         return self._shard is None or self._shard.holds(identity)
 
@@ -49,7 +52,7 @@ class Narrowing:
         return [
             each
             for each in (*self._project.diagnostics, *diagnostics, *doubts)
-            if not (each.unmeasured and each.file) or self.keeps_lines(each.file, 1, sys.maxsize)
+            if not (each.unmeasured and each.file) or self.keeps_file(each.file)
         ]
 
     def scope(self, chosen: Sequence[object], diagnostics: Sequence[Diagnostic]) -> Scope:

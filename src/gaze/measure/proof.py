@@ -1,6 +1,6 @@
 """Breaks each part of each effect, and turns what the tests did into verdicts."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from msgspec import structs
@@ -42,21 +42,22 @@ def prove_sites(
     """By function, effect, site and part."""
     suite = runs.suite(language)
     places = [place for function in functions for place in _places(function)]
-    unprobed = {id(p.function): p.function for p in places if not p.part.breaks and _runs(p, suite)}
+    unprobed = [place for place in places if not place.part.breaks and _runs(place, suite)]
     # The tests are read while the probes run.
-    reading = runs.pool.submit(language.infer, list(unprobed.values())) if unprobed else None
+    reading = runs.pool.submit(_credited, language, suite, unprobed)
     probed = [(place, place.part.breaks) for place in places if place.part.breaks]
     jobs = [_job(place, breaks) for place, breaks in probed]
     judged = {
-        id(place.part): _judged(place, breaks, outcomes, suite)
+        id(place.part): _judged(place, breaks, outcomes, suite, language)
         for (place, breaks), outcomes in zip(
             probed, runs.try_faults(language, "Breaking effects", jobs), strict=True
         )
     }
     found = {key: each.finding for key, each in judged.items()}
     found |= _observed(language, probed, judged, runs)
-    inferred = InferredVerdicts(reading.result()) if reading else None
-    found |= {id(p.part): _unprobed(p, suite, inferred) for p in places if not p.part.breaks}
+    credited = reading.result()
+    for place in (place for place in places if not place.part.breaks):
+        found[id(place.part)] = _unprobed(place, suite, credited.get(id(place.part)))
     return [
         [[[found[id(part)] for part in site.parts] for site in each.sites] for each in f.effects]
         for f in functions
@@ -86,9 +87,12 @@ def _job(place: _Place, breaks: Breaks) -> Job:
     )
 
 
+def _lines(place: _Place) -> Edit:
+    return Edit(place.function.file, 0, 0, b"", place.site.line, place.site.last_line)
+
+
 def _runs(place: _Place, suite: Suite) -> bool:
-    site = place.site
-    return suite.is_reached(Edit(place.function.file, 0, 0, b"", site.line, site.last_line))
+    return suite.is_reached(_lines(place))
 
 
 def _tests_reaching(place: _Place, suite: Suite) -> tuple[str, ...]:
@@ -96,10 +100,36 @@ def _tests_reaching(place: _Place, suite: Suite) -> tuple[str, ...]:
     return tuple(suite.tests_reaching(function.file, site.line, site.last_line, function.name))
 
 
-def _unprobed(place: _Place, suite: Suite, inferred: InferredVerdicts | None) -> PartFinding:
+def _credited(language: Language, suite: Suite, places: Sequence[_Place]) -> dict[int, PartFinding]:
+    """What the tests that reach these parts appear to check."""
+    if not places:
+        return {}
+    tests = frozenset[str]().union(*(suite.tests_for(_lines(place)) for place in places))
+
+    def basis() -> object:
+        # For the runner's settings, and doctests in files of text.
+        needs = suite.needs.shared.union(test.partition("::")[0] for test in tests)
+        parts = [(f.file, f.name, n, f.effects[n].sites.index(s), p.name) for f, n, s, p in places]
+        run = suite.needs.settings, suite.inputs.digest(needs), sorted(tests)
+        return language.code_digest(), parts, run
+
+    def learn() -> list[PartFinding | None]:
+        functions = {id(place.function): place.function for place in places}
+        inferred = InferredVerdicts(language.infer(list(functions.values()), tests))
+        return [_moved(inferred.credited(*place), suite.inputs.anchored) for place in places]
+
+    kept = language.facts.one("credits", list[PartFinding | None], basis, learn)
+    located = (_moved(each, suite.inputs.located) for each in kept)
+    return {id(place.part): each for place, each in zip(places, located, strict=True) if each}
+
+
+def _moved(found: PartFinding | None, move: Callable[[str], str]) -> PartFinding | None:
+    return found and structs.replace(found, assertion=found.assertion and move(found.assertion))
+
+
+def _unprobed(place: _Place, suite: Suite, found: PartFinding | None) -> PartFinding:
     if not _runs(place, suite):
         return PartFinding(Verdict.NOT_RUN, Evidence.PROVED)
-    found = inferred and inferred.credited(*place)
     if found and found.verdict is Verdict.CHECKED:
         return found
     return structs.replace(
@@ -109,17 +139,19 @@ def _unprobed(place: _Place, suite: Suite, inferred: InferredVerdicts | None) ->
     )
 
 
-def _judged(place: _Place, breaks: Breaks, outcomes: list[Outcome], suite: Suite) -> _Judged:
+def _judged(
+    place: _Place, breaks: Breaks, outcomes: list[Outcome], suite: Suite, language: Language
+) -> _Judged:
     near = breaks.near_misses
     first, *later = outcomes
     tried = list(
         zip(near if first.is_compared else [near[0], *breaks.blunt], outcomes, strict=False)
     )
-    if not first.is_compared and (pinned := _firmly_noticed(breaks, tried[:1])):
+    if not first.is_compared and (pinned := _firmly_noticed(breaks, tried[:1], language)):
         return _Judged(pinned)
     if first.is_compared:
         missed = next((probe for probe, outcome in tried if not outcome.is_noticed), None)
-    elif breaks.is_pinned_by_crash and first.is_noticed and any(_shows(breaks, o) for o in later):
+    elif breaks.is_pinned_by_crash and first.is_noticed and any(_shows(language, o) for o in later):
         missed, tried = None, tried[1:]
     else:
         missed = near[0]
@@ -146,7 +178,7 @@ def _judged(place: _Place, breaks: Breaks, outcomes: list[Outcome], suite: Suite
             reached_by=tests,
             missed=missed.description if missed else None,
         )
-        return _Judged(finding, missed, _firmly_noticed(breaks, tried[1:]))
+        return _Judged(finding, missed, _firmly_noticed(breaks, tried[1:], language))
     statuses = {outcome.status for outcome in outcomes}
     if statuses == {Status.NOT_COVERED}:
         return _Judged(PartFinding(Verdict.NOT_RUN, Evidence.PROVED, reached_by=tests))
@@ -157,22 +189,22 @@ def _judged(place: _Place, breaks: Breaks, outcomes: list[Outcome], suite: Suite
     return _Judged(structs.replace(finding, crashed=next(crashes, None)), near[0])
 
 
-def _strictness(breaks: Breaks, failure: Trial) -> Strictness:
-    if not failure.assertion:
-        return Strictness.TYPE
-    return breaks.strictness_at(failure.assertion) if breaks.strictness_at else Strictness.SHAPE
+def _strictness(language: Language, failure: Trial) -> Strictness:
+    return language.strictness_at(failure.assertion) if failure.assertion else Strictness.TYPE
 
 
-def _shows(breaks: Breaks, outcome: Outcome) -> bool:
+def _shows(language: Language, outcome: Outcome) -> bool:
     """Whether an assertion that asks for more than a type compared, and failed."""
     compared = (each for each in outcome.failures if not each.by_crash and not each.denied)
-    return any(_strictness(breaks, each) > Strictness.TYPE for each in compared)
+    return any(_strictness(language, each) > Strictness.TYPE for each in compared)
 
 
-def _firmly_noticed(breaks: Breaks, tried: list[tuple[Probe, Outcome]]) -> PartFinding | None:
+def _firmly_noticed(
+    breaks: Breaks, tried: list[tuple[Probe, Outcome]], language: Language
+) -> PartFinding | None:
     for probe, outcome in tried:
         for failure in outcome.failures if outcome.status is Status.KILLED else ():
-            if breaks.is_private and _strictness(breaks, failure) is Strictness.VALUE:
+            if breaks.is_private and _strictness(language, failure) is Strictness.VALUE:
                 return PartFinding(
                     Verdict.CHECKED,
                     Evidence.PROVED,

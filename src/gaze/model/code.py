@@ -1,6 +1,6 @@
 """What a language finds in source code, before any test runs."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from enum import IntEnum
 
 from msgspec import Struct
@@ -53,8 +53,6 @@ class Breaks(Struct, frozen=True):
     need fail an assertion."""
     is_private: bool = False
     """No test should read it, so all that a wrong value can do is to crash a firm assertion."""
-    strictness_at: "Callable[[str], Strictness] | None" = None
-    """Of the assertion at a `file:line`. The two rules above take no weak one's word."""
 
 
 class Strictness(IntEnum):

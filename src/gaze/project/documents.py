@@ -18,6 +18,7 @@ _FENCED_CODE = re.compile(r"^[ \t]*(```|~~~).*?^[ \t]*\1", re.MULTILINE | re.DOT
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n\s*\n|\n(?=\s*[-*|#])")
 # Prose is full of words such as "get" and "save", so only what is written as code is a name.
 _CODE_NAME = re.compile(r"`([\w.]+)(?:\([^`]*)?`|(?<![\w.])([\w.]+)\(")
+_WORD = re.compile(rb"\w+")
 
 
 class Document(Struct, frozen=True):
@@ -79,6 +80,12 @@ class Mentions:
             for written, passage in self._by_last_name.get(name, ())
             if known.issuperset(written.lower().split(".")[:-1])
         ]
+
+    def of_words_in(self, code: bytes) -> list[tuple[str, Passage]]:
+        """All that `of` could say of the functions in this code, and more."""
+        words = set(_WORD.findall(code)) if self._by_last_name else set()
+        names = (n for n in sorted(self._by_last_name) if not n.isascii() or n.encode() in words)
+        return [mention for name in names for mention in self._by_last_name[name]]
 
 
 def _priority(file: str, project: Project) -> int:

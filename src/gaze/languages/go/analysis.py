@@ -1,6 +1,6 @@
 """Everything that can be learned about a Go project without running it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 from tree_sitter import Node
@@ -16,28 +16,29 @@ from gaze.languages.go.signals import Signals
 from gaze.languages.go.signatures import is_exported, part
 from gaze.languages.go.source import SourceCache, first_line, last_line, text
 from gaze.model.code import Analysis, Effect, Function
-from gaze.model.project import Project
+from gaze.model.settings import Thresholds
 from gaze.project.digests import code_digest
-from gaze.project.documents import Mentions, scan_documents
+from gaze.project.documents import Mentions
 
 
 def analyze(
-    project: Project, layout: Layout, sources: SourceCache, with_probes: bool = True
-) -> Analysis:
-    """The measured functions with their classified effects. Other sources only give signals."""
-    measured = frozenset(layout.measured)
-    documents, diagnostics = scan_documents(project)
-    files = outline(layout, sources)
-    signals, detector = Signals(files, Mentions(documents)), Detector()
-    detected = [
-        function
-        for file in files
-        if file.source.file in measured
-        for function in _detected(file, detector, signals, with_probes)
-    ]
-    functions = classified(detected, project.settings.classification.thresholds)
-    unparsed = layout.with_packages(sources.diagnostics_of(measured))
-    return Analysis(functions, [*unparsed, *layout.diagnostics, *diagnostics])
+    files: Sequence[str],
+    layout: Layout,
+    sources: SourceCache,
+    mentions: Mentions,
+    thresholds: Thresholds,
+    with_probes: bool,
+) -> list[Analysis]:
+    """The functions of each file, with their classified effects. Other sources give signals."""
+    outlines = outline(layout, sources)
+    signals, parsed = Signals(outlines, mentions), {each.source.file: each for each in outlines}
+
+    def of_file(file: str) -> Analysis:
+        # A detector for each: how far it follows a recursion depends on where it began.
+        found = _detected(parsed[file], Detector(), signals, with_probes) if file in parsed else ()
+        return Analysis(classified(found, thresholds), sources.diagnostics_of([file]))
+
+    return list(map(of_file, files))
 
 
 def _detected(

@@ -1,10 +1,9 @@
 """Everything that can be learned about a Python project without running it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 from gaze.languages.classification import Detected, classified
-from gaze.languages.python.assertion_forms import AssertionForms
 from gaze.languages.python.effects.detect import Detector
 from gaze.languages.python.effects.values import read_outlines
 from gaze.languages.python.functions import describe
@@ -13,28 +12,31 @@ from gaze.languages.python.outline import Outline
 from gaze.languages.python.signals import Signals
 from gaze.languages.python.source import SourceCache, deep_recursion
 from gaze.model.code import Analysis
-from gaze.model.project import Project
-from gaze.project.documents import Mentions, scan_documents
+from gaze.model.settings import Thresholds
+from gaze.project.documents import Mentions
 
 
 def analyze(
-    project: Project, layout: Layout, sources: SourceCache, with_probes: bool = True
-) -> Analysis:
-    """The measured functions with their classified effects. Other sources only give signals."""
-    measured = frozenset(layout.measured)
-    documents, diagnostics = scan_documents(project)
+    files: Sequence[str],
+    layout: Layout,
+    sources: SourceCache,
+    mentions: Mentions,
+    thresholds: Thresholds,
+    with_probes: bool,
+) -> list[Analysis]:
+    """The functions of each file, with their classified effects. Other sources give signals."""
     with deep_recursion():
         outlines, facts = read_outlines(layout, sources)
-        signals = Signals(outlines, facts.hierarchy, Mentions(documents))
-        detector = Detector(facts, AssertionForms(sources))
-        detected = [
-            function
-            for outline in outlines
-            if outline.source.file in measured
-            for function in _detected(outline, detector, signals, with_probes)
-        ]
-        functions = classified(detected, project.settings.classification.thresholds)
-    return Analysis(functions, sources.diagnostics_of(measured) + diagnostics)
+        signals, detector = Signals(outlines, facts.hierarchy, mentions), Detector(facts)
+        parsed = {outline.source.file: outline for outline in outlines}
+
+        def of_file(file: str) -> Analysis:
+            found = (
+                _detected(parsed[file], detector, signals, with_probes) if file in parsed else ()
+            )
+            return Analysis(classified(found, thresholds), sources.diagnostics_of([file]))
+
+        return list(map(of_file, files))
 
 
 def _detected(

@@ -1,10 +1,8 @@
 """How much of a value an assertion pins, going by its form."""
 
 import ast
-from functools import cache
 
 from gaze.languages.python.assertion_spans import called_name
-from gaze.languages.python.source import SourceCache
 from gaze.model.code import Strictness
 
 _OF_NAMES = {
@@ -26,29 +24,18 @@ _OPPOSITES: dict[type, type] = {ast.Eq: ast.NotEq, ast.Is: ast.IsNot, ast.In: as
 _OPPOSITES |= {second: first for first, second in _OPPOSITES.items()}
 
 
-class AssertionForms:
-    def __init__(self, sources: SourceCache) -> None:
-        self._sources = sources
-        self._by_line = cache(self._read)
-
-    def strictness_at(self, place: str) -> Strictness:
-        """Of the assertion at a `file:line`."""
-        file, _, line = place.rpartition(":")
-        return self._by_line(file).get(line, Strictness.SHAPE)
-
-    def _read(self, file: str) -> dict[str, Strictness]:
-        source = self._sources.get(file) if file.endswith(".py") else None
-        found = {}
-        for node in ast.walk(source.tree) if source else ():
-            match node:
-                case ast.Assert(test=test):
-                    found[str(node.lineno)] = of_test(test)
-                case ast.With(items=[ast.withitem(ast.Call(args=[ast.Name(id=name), *_]))]):
-                    if name in ("Exception", "BaseException"):
-                        found[str(node.lineno)] = Strictness.TYPE
-                case ast.Expr(value=ast.Call() as call) if called_name(call).startswith("assert"):
-                    found[str(node.lineno)] = of_call(called_name(call)[len("assert") :], node)
-        return found
+def strictness_by_line(tree: ast.Module) -> dict[str, Strictness]:
+    found = {}
+    for node in ast.walk(tree):
+        match node:
+            case ast.Assert(test=test):
+                found[str(node.lineno)] = of_test(test)
+            case ast.With(items=[ast.withitem(ast.Call(args=[ast.Name(id=name), *_]))]):
+                if name in ("Exception", "BaseException"):
+                    found[str(node.lineno)] = Strictness.TYPE
+            case ast.Expr(value=ast.Call() as call) if called_name(call).startswith("assert"):
+                found[str(node.lineno)] = of_call(called_name(call)[len("assert") :], node)
+    return found
 
 
 def of_test(test: ast.expr, is_boolean: bool = False, holds: bool = True) -> Strictness:

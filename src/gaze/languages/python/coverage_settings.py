@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from gaze.model.errors import GazeError
+from gaze.project.digests import content_digest
 from gaze.project.limits import SETTINGS_BYTES, read_limited
 
 if TYPE_CHECKING:
@@ -24,6 +25,17 @@ def exclusion_pattern(root: Path) -> str:
 
     config = _read(root)
     return join_regex(config.exclude_list + config.exclude_also)
+
+
+def settings_digests(root: Path) -> list[tuple[str, str | None]]:
+    """Of all that `exclusion_pattern` may read: some files, and the variables that they name."""
+    found: list[tuple[str, str | None]] = []
+    for path in _candidates(root):
+        with suppress(OSError):
+            content = read_limited(path, SETTINGS_BYTES)
+            names = re.findall(r"\$\{?(\w+)", content.decode(errors="replace"))
+            found += [(path.name, content_digest(content)), *((n, os.getenv(n)) for n in names)]
+    return found
 
 
 def omitted(root: Path, files: Collection[str]) -> set[str]:

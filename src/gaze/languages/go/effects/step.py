@@ -183,4 +183,7 @@ def has_work(node: Node) -> bool:
 
 def spelled(node: Node) -> str:
     """An expression as a target's name, the same however the code is laid out."""
-    return shortened(" ".join(text(node).split()))
+    code = text(node)
+    for each in descendants(node) if "/" in code else ():
+        code = code.replace(text(each), " ", 1) if each.type == "comment" else code
+    return shortened(" ".join(code.split()))

@@ -1,6 +1,6 @@
 """The mutants of a Go project."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 from tree_sitter import Node
 
@@ -15,7 +15,6 @@ from gaze.languages.go.operators.names import Names
 from gaze.languages.go.source import Source, SourceCache, descendants, first_line, last_line, text
 from gaze.languages.mutants import Call, Candidate, chosen
 from gaze.model.mutant import MODULE_LEVEL, Mutations
-from gaze.model.project import Project
 from gaze.model.taxonomy import Label
 
 _EDITORS: dict[str, tuple[Callable[[Node, Names], Iterator[Change]], ...]] = {
@@ -46,21 +45,27 @@ Lines = tuple[int, int]
 
 
 def mutants(
-    project: Project, layout: Layout, sources: SourceCache, operators: frozenset[str] | None
-) -> Mutations:
-    """The mutants of the measured files, by file and position. None selects every operator."""
-    found = Mutations([], [])
-    patterns = project.settings.mutate.ignore_calls
+    files: Sequence[str],
+    layout: Layout,
+    sources: SourceCache,
+    ignored_calls: Sequence[str],
+    operators: frozenset[str] | None,
+) -> list[Mutations]:
+    """The mutants of each file, by position. None selects every operator."""
     # Every source, so that the mutants of a file do not depend on which others are measured.
     chains = Chains(filter(None, map(sources.get, layout.sources)))
-    for source in filter(None, map(sources.get, sorted(layout.measured))):
-        file, directives = source.file, Directives(source)
+
+    def of_file(file: str) -> Mutations:
+        if not (source := sources.get(file)):
+            return Mutations([], sources.diagnostics_of([file]))
+        directives = Directives(source)
         candidates = _candidates(source, directives, chains)
-        ignored = [call for call in _calls(source) if call.matches(patterns)] if patterns else []
-        found.mutants += chosen("go", file, source.raw, candidates, directives, ignored, operators)
-        found.diagnostics += directives.mistakes(file)
-    found.diagnostics += sources.diagnostics_of(layout.measured)
-    return found
+        calls = _calls(source) if ignored_calls else ()
+        ignored = [call for call in calls if call.matches(ignored_calls)]
+        found = chosen("go", file, source.raw, candidates, directives, ignored, operators)
+        return Mutations(list(found), [*directives.mistakes(file), *sources.diagnostics_of([file])])
+
+    return list(map(of_file, files))
 
 
 def _candidates(source: Source, directives: Directives, chains: Chains) -> Iterator[Candidate]:

@@ -8,7 +8,6 @@ from typing import Any
 from msgspec import structs
 
 from gaze.languages.findings import Finding, FunctionEffects, Parts, Probes, ValueProbes
-from gaze.languages.python.assertion_forms import AssertionForms
 from gaze.languages.python.directives import Directives
 from gaze.languages.python.effects import calls, commands, errors, results, state, streams
 from gaze.languages.python.effects.flow import follow
@@ -55,8 +54,7 @@ _DETECTORS: dict[type[ast.AST], Callable[[Step, Any], Iterator[Finding]]] = {
 
 
 class Detector:
-    def __init__(self, facts: ProjectFacts, forms: AssertionForms) -> None:
-        self._forms = forms
+    def __init__(self, facts: ProjectFacts) -> None:
         self._facts = facts
         self._summary = cache(self._summarise)
         self.directives = cache(self._read_directives)
@@ -71,28 +69,22 @@ class Detector:
         def visit(statement: ast.stmt) -> None:
             for finding in _findings(Step(outline.source, values, statement, effects_of)):
                 line, last_line = statement_lines(statement)
-                if with_probes:
-                    complete = partial(self._completed, state.is_private(scope, finding))
-                    finding = finding._replace(probes=_adapted(finding.probes, complete))
+                if with_probes and state.is_private(scope, finding):
+                    finding = finding._replace(probes=_adapted(finding.probes, _as_private))
                 effects.add(finding, line, statement.col_offset + 1, last_line)
 
         follow(values, visit)
         return effects.in_order()
-
-    def _completed(self, is_private: bool, make: Callable[[], Breaks]) -> Breaks:
-        breaks = make()
-        return structs.replace(
-            breaks,
-            is_pinned_by_crash=breaks.is_pinned_by_crash or is_private,
-            is_private=is_private,
-            strictness_at=self._forms.strictness_at,
-        )
 
     def _summarise(self, depth: int, scope: FunctionScope) -> list[Effect]:
         return self.effects(scope, False, depth) if depth >= 0 else []
 
     def _read_directives(self, outline: Outline) -> Directives:
         return Directives(outline.source)
+
+
+def _as_private(make: Callable[[], Breaks]) -> Breaks:
+    return structs.replace(make(), is_pinned_by_crash=True, is_private=True)
 
 
 def _adapted(parts: Parts, adapt: Callable[[Callable[[], Breaks]], Breaks]) -> Parts:

@@ -1,7 +1,7 @@
 """Runs every test of a project in the interpreter, and reports what its assertions depend on."""
 
 import ast
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import partial
 
 from msgspec.structs import replace
@@ -37,15 +37,43 @@ _UNRELATED = "no effect of the measured code flows into it"
 
 
 def infer(
-    project: Project, layout: Layout, sources: SourceCache, functions: Sequence[Function]
+    project: Project,
+    layout: Layout,
+    sources: SourceCache,
+    functions: Sequence[Function],
+    tests: Collection[str] = (),
 ) -> Inference:
-    return run_tuned(lambda: _Reader(project, layout, sources, functions).read())
+    return run_tuned(
+        lambda: _Reader(project, layout, sources, functions, _Choice(tests, project)).read()
+    )
+
+
+class _Choice:
+    """The tests that a runner has named; all, unless each name is that of a test in a file."""
+
+    def __init__(self, tests: Collection[str], project: Project) -> None:
+        ids = {test.partition("[")[0] for test in tests}
+        self._files = {each.rpartition("::")[0].partition("::")[0] for each in ids}
+        self._is_all = not ids or not self._files.issubset(project.files)
+        self._names = {(each.partition("::")[0], each.rpartition("::")[2]) for each in ids}
+
+    def has_file(self, file: str) -> bool:
+        return self._is_all or file in self._files
+
+    def has_test(self, file: str, path: str) -> bool:
+        return self._is_all or (file, path.rpartition("::")[2]) in self._names
 
 
 class _Reader:
     def __init__(
-        self, project: Project, layout: Layout, sources: SourceCache, functions: Sequence[Function]
+        self,
+        project: Project,
+        layout: Layout,
+        sources: SourceCache,
+        functions: Sequence[Function],
+        choice: _Choice,
     ) -> None:
+        self._choice = choice
         self._project, self._layout, self._sources = project, layout, sources
         self._options = Options(project.root, project.settings.run.test_args)
         self._sites = Sites(functions)
@@ -107,11 +135,11 @@ class _Reader:
 
     def _tests(self) -> Iterator[TestCase]:
         for file in self._layout.tests:
-            if self._options.holds_tests(file):
+            if self._choice.has_file(file) and self._options.holds_tests(file):
                 with self._machine.state.attempting(file, 1):
                     yield from self._tests_of(file)
         for file in self._project.files:
-            if self._options.holds_doctests(file):
+            if self._choice.has_file(file) and self._options.holds_doctests(file):
                 with self._machine.state.attempting(file, 1):
                     yield from self._doctests_of(file)
 
@@ -140,6 +168,8 @@ class _Reader:
         module = self._machine.modules.module_at(file)
         shared = fixtures_in([module.scope.names], shared, is_method=False)
         for test in tests_in(module, self._options.classes, self._options.functions):
+            if not self._choice.has_test(file, test.name):
+                continue
             lineage = reversed(test.owner.lineage) if test.owner else ()
             fixtures = fixtures_in([each.fields for each in lineage], shared, is_method=True)
             line = test.function.node.lineno

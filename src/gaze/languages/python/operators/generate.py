@@ -1,7 +1,7 @@
 """The mutants of a Python project."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from gaze.languages.mutants import Candidate, chosen
 from gaze.languages.python.directives import Directives
@@ -14,34 +14,34 @@ from gaze.languages.python.outline import Outline
 from gaze.languages.python.source import SourceCache, deep_recursion
 from gaze.model.errors import Diagnostic
 from gaze.model.mutant import Mutations
-from gaze.model.project import Project
 from gaze.model.taxonomy import Label
 
 
 def mutants(
-    project: Project, layout: Layout, sources: SourceCache, operators: frozenset[str] | None
-) -> Mutations:
-    """The mutants of the measured files, by file and position. None selects every operator."""
-    measured, patterns = frozenset(layout.measured), project.settings.mutate.ignore_calls
-    found = Mutations([], layout.notes())
+    files: Sequence[str],
+    layout: Layout,
+    sources: SourceCache,
+    ignored_calls: Sequence[str],
+    operators: frozenset[str] | None,
+) -> list[Mutations]:
+    """The mutants of each file, by position. None selects every operator."""
     with deep_recursion():
         outlines, facts = read_outlines(layout, sources)
-        incidental = Incidental(facts)
-        found.diagnostics += sources.diagnostics_of(measured)
-        for outline in outlines:
-            file, raw = outline.source.file, outline.source.raw
-            if file in measured:
-                directives = Directives(outline.source)
-                walk = Walk(outline, directives, incidental)
-                candidates = _candidates(walk)
-                calls = calls_in(outline.source.tree, walk.text) if patterns else ()
-                ignored = [call for call in calls if call.matches(patterns)]
-                found.mutants += chosen(
-                    "python", file, raw, candidates, directives, ignored, operators
-                )
-                found.diagnostics += directives.mistakes(file)
-                found.diagnostics += _skipped(outline, walk, directives)
-    return found
+        incidental, parsed = Incidental(facts), {each.source.file: each for each in outlines}
+
+        def of_file(file: str) -> Mutations:
+            if not (outline := parsed.get(file)):
+                return Mutations([], sources.diagnostics_of([file]))
+            source, directives = outline.source, Directives(outline.source)
+            walk = Walk(outline, directives, incidental)
+            calls = calls_in(source.tree, walk.text) if ignored_calls else ()
+            ignored = [call for call in calls if call.matches(ignored_calls)]
+            candidates = _candidates(walk)
+            found = chosen("python", file, source.raw, candidates, directives, ignored, operators)
+            notes = [*directives.mistakes(file), *_skipped(outline, walk, directives)]
+            return Mutations(list(found), notes)
+
+        return list(map(of_file, files))
 
 
 def _candidates(walk: Walk) -> Iterator[Candidate]:

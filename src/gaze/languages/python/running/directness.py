@@ -6,6 +6,7 @@ from functools import cache
 
 from gaze.languages.python.functions import is_special
 from gaze.languages.python.source import SourceCache
+from gaze.languages.python.worker.marks import Definition, first_line, outside_functions
 
 _ACCESSORS = ("setter", "getter", "deleter")
 
@@ -13,20 +14,30 @@ _ACCESSORS = ("setter", "getter", "deleter")
 class Directness:
     def __init__(self, sources: SourceCache) -> None:
         self._sources = sources
-        self._mentions = cache(self._read)
+        self._functions = cache(self._read)
+        self._mentions = cache(self._find)
 
     def names(self, test: str, function: str) -> bool:
         """Whether the test's own code names the function, or for a special method its class."""
         file, _, path = test.partition("[")[0].partition("::")
         steps = function.partition("#")[0].split(".")
         spoken = [each for each in steps if not is_special(each) and each not in _ACCESSORS]
-        return bool(spoken) and spoken[-1] in self._mentions(file)[path.rpartition("::")[2]]
+        return bool(spoken) and self._mentions(file, path.rpartition("::")[2], spoken[-1])
 
-    def _read(self, file: str) -> defaultdict[str, set[str]]:
+    def _find(self, file: str, test: str, name: str) -> bool:
+        return any(
+            name == getattr(each, "id", getattr(each, "attr", ""))
+            for node, text in self._functions(file)[test]
+            if name in text  # Far quicker than the walk.
+            for each in ast.walk(node)
+        )
+
+    def _read(self, file: str) -> defaultdict[str, list[tuple[ast.AST, str]]]:
         source = self._sources.get(file) if file.endswith(".py") else None
-        mentions: defaultdict[str, set[str]] = defaultdict(set)
-        for node in ast.walk(source.tree) if source else ():
-            if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
-                names = (getattr(each, "id", getattr(each, "attr", "")) for each in ast.walk(node))
-                mentions[node.name].update(names)
-        return mentions
+        found: defaultdict[str, list[tuple[ast.AST, str]]] = defaultdict(list)
+        lines = source.text.split("\n") if source else []
+        for node, _ in outside_functions(source.tree) if source else ():
+            if isinstance(node, Definition):
+                text = "\n".join(lines[first_line(node) - 1 : node.end_lineno])
+                found[node.name].append((node, text))
+        return found
