@@ -18,7 +18,7 @@ from gaze.model.progress import Progress
 from gaze.model.project import Project
 from gaze.project.secrets import hide_secrets
 
-_WRITERS: dict[str, str] = {}
+_WRITERS = {"go": "gaze.fix.go"}
 """By language, the package that has its `writer`."""
 
 
