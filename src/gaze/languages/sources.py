@@ -34,6 +34,9 @@ class ParsedFiles(ABC, Generic[_Parsed]):
     def digest(self, file: str) -> str:
         return content_digest(self.content(file))
 
+    def sizes(self, files: Iterable[str]) -> dict[str, int]:
+        return {file: len(self.content(file)) for file in files}
+
     def _raw(self, file: str) -> bytes | OSError:
         if file not in self._contents:
             try:

@@ -86,8 +86,12 @@ def without_secrets(report: _Report, hide: Callable[[str], str]) -> _Report:
         if isinstance(value, tuple):
             return tuple(cleaned(each, field) for each in value)
         if isinstance(value, Struct):
-            fields = structs.asdict(value).items()
-            return type(value)(**{name: cleaned(each, name) for name, each in fields})
+            changes = {
+                name: cleaned(each, name)
+                for name, each in structs.asdict(value).items()
+                if each and (name in _QUOTING_FIELDS or isinstance(each, (tuple, Struct)))
+            }
+            return structs.replace(value, **changes)
         return value
 
     whole: _Report = cleaned(report, "")

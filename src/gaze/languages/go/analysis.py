@@ -15,6 +15,7 @@ from gaze.languages.go.outline import Declared, File, doc_comment, outline
 from gaze.languages.go.signals import Signals
 from gaze.languages.go.signatures import is_exported, part
 from gaze.languages.go.source import SourceCache, first_line, last_line, text
+from gaze.languages.spreading import spread
 from gaze.model.code import Analysis, Effect, Function
 from gaze.model.settings import Thresholds
 from gaze.project.digests import code_digest
@@ -38,7 +39,7 @@ def analyze(
         found = _detected(parsed[file], Detector(), signals, with_probes) if file in parsed else ()
         return Analysis(classified(found, thresholds), sources.diagnostics_of([file]))
 
-    return list(map(of_file, files))
+    return spread(of_file, sources.sizes(files), Analysis)
 
 
 def _detected(

@@ -11,6 +11,7 @@ from gaze.languages.python.layout import Layout
 from gaze.languages.python.outline import Outline
 from gaze.languages.python.signals import Signals
 from gaze.languages.python.source import SourceCache, deep_recursion
+from gaze.languages.spreading import spread
 from gaze.model.code import Analysis
 from gaze.model.settings import Thresholds
 from gaze.project.documents import Mentions
@@ -36,7 +37,7 @@ def analyze(
             )
             return Analysis(classified(found, thresholds), sources.diagnostics_of([file]))
 
-        return list(map(of_file, files))
+        return spread(of_file, sources.sizes(files), Analysis)
 
 
 def _detected(

@@ -3,6 +3,7 @@
 import ast
 from collections import Counter
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from gaze.languages.python.source import Source
 
@@ -28,6 +29,17 @@ class Namespace:
     """Each statement with the nodes of its own expressions, outermost first."""
     mentions: Counter[str] = field(default_factory=Counter)
     """How often each name is read. Attributes have a leading dot."""
+
+    @cached_property
+    def stores(self) -> dict[str, list[tuple[ast.stmt, ast.AST]]]:
+        """Where each name is stored to, once the file is read. Attributes have a leading dot."""
+        found: dict[str, list[tuple[ast.stmt, ast.AST]]] = {}
+        for statement, nodes in self.statements.items():
+            for node in nodes:
+                if isinstance(node, ast.Name | ast.Attribute) and type(node.ctx) is ast.Store:
+                    name = node.id if isinstance(node, ast.Name) else f".{node.attr}"
+                    found.setdefault(name, []).append((statement, node))
+        return found
 
     def resolve(self, node: ast.expr) -> str | None:
         """The dotted name of an import or builtin; None for anything that shadows one."""

@@ -14,6 +14,7 @@ from gaze.languages.go.operators.logs import logs_and_stops, only_logs
 from gaze.languages.go.operators.names import Names
 from gaze.languages.go.source import Source, SourceCache, descendants, first_line, last_line, text
 from gaze.languages.mutants import Call, Candidate, chosen
+from gaze.languages.spreading import spread
 from gaze.model.mutant import MODULE_LEVEL, Mutations
 from gaze.model.taxonomy import Label
 
@@ -65,7 +66,7 @@ def mutants(
         found = chosen("go", file, source.raw, candidates, directives, ignored, operators)
         return Mutations(list(found), [*directives.mistakes(file), *sources.diagnostics_of([file])])
 
-    return list(map(of_file, files))
+    return spread(of_file, sources.sizes(files), Mutations)
 
 
 def _candidates(source: Source, directives: Directives, chains: Chains) -> Iterator[Candidate]:

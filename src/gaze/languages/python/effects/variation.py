@@ -90,14 +90,11 @@ def _given_to(
     target: ast.Name | ast.Attribute, scopes: list[FunctionScope]
 ) -> list[tuple[ast.expr | None, FunctionScope]]:
     """All that is stored there; None for what is not plainly assigned."""
-    field = "id" if isinstance(target, ast.Name) else "attr"
-    name = getattr(target, field)
+    name = target.id if isinstance(target, ast.Name) else f".{target.attr}"
     return [
         (statement.value if _assigns(statement, node) else None, scope)  # type: ignore[attr-defined]
         for scope in scopes
-        for statement, nodes in scope.statements.items()
-        for node in nodes
-        if getattr(node, field, None) == name and type(getattr(node, "ctx", None)) is ast.Store
+        for statement, node in scope.stores.get(name, ())
     ]
 
 

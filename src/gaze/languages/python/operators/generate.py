@@ -12,6 +12,7 @@ from gaze.languages.python.operators.incidental import Incidental
 from gaze.languages.python.operators.walk import Walk
 from gaze.languages.python.outline import Outline
 from gaze.languages.python.source import SourceCache, deep_recursion
+from gaze.languages.spreading import spread
 from gaze.model.errors import Diagnostic
 from gaze.model.mutant import Mutations
 from gaze.model.taxonomy import Label
@@ -41,7 +42,7 @@ def mutants(
             notes = [*directives.mistakes(file), *_skipped(outline, walk, directives)]
             return Mutations(list(found), notes)
 
-        return list(map(of_file, files))
+        return spread(of_file, sources.sizes(files), Mutations)
 
 
 def _candidates(walk: Walk) -> Iterator[Candidate]:
