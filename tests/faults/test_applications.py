@@ -216,3 +216,24 @@ def test_after_an_interrupt_tests_that_use_a_server_tear_down(make_project, tmp_
         process.send_signal(signal.SIGINT)
         assert finish(process).status == 130
     assert not any(data.iterdir())
+
+
+LATE_LOOK = """
+    import sys, time
+    hazards = sys.modules["_gaze_worker.hazards"]
+    has_ended = hazards.has_ended
+
+    def after_a_pause(pid):
+        time.sleep(0.3)
+        return has_ended(pid)
+
+    hazards.has_ended = after_a_pause
+"""
+
+
+def test_a_run_that_ends_while_the_worker_is_held_up_has_not_died(make_project):
+    test = "import shop, time\ndef test_it():\n    time.sleep(0.1)\n    shop.ignored(1)\n"
+    files = {"shop.py": functions("ignored"), "test_shop.py": test, "conftest.py": LATE_LOOK}
+    report = MUTATE.run(make_project(files))
+    assert MUTATE.verdicts(report) == {"ignored": "unchecked"}
+    assert report.json["diagnostics"] == []

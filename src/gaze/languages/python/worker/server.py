@@ -164,7 +164,9 @@ class Server:
                     reply["ending"] = event.get("ending", "finished")
                     break
             elif hazards.has_ended(pid):
-                break
+                # It may have said its last words since we looked.
+                if not _select([events], [], [], 0)[0]:
+                    break
             else:
                 earlier, waits = waits, hazards.lock_waits(pid)
                 if waits and waits == earlier:
