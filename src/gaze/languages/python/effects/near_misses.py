@@ -123,12 +123,18 @@ def probes_of(
     ways = [way] if way else _ways(step, origin)
     sources = sources_of(origin, step.scope, step.values.facts)
     needs = Strictness.TYPE if sources else _ENOUGH.get(" ".join(ways), Strictness.VALUE)
-    make = partial(_breaks, origin, edit, skip, ways, sources)
+    is_operand = isinstance(step.statement, ast.AugAssign) and origin is step.statement.value
+    make = partial(_breaks, origin, edit, skip, ways, sources, is_operand)
     return ValueProbes(make, Strictness.SHAPE if is_void(origin) else needs)
 
 
 def _breaks(
-    origin: ast.expr, edit: Editor, skip: Skip | None, ways: list[str], sources: Sources
+    origin: ast.expr,
+    edit: Editor,
+    skip: Skip | None,
+    ways: list[str],
+    sources: Sources,
+    is_operand: bool,
 ) -> Breaks:
     """Each near miss costs a run of the tests, so only those that can differ are made."""
 
@@ -141,12 +147,11 @@ def _breaks(
     if is_void(origin):
         is_none = getattr(origin, "value", 0) is None
         return Breaks([probe("blunt", "not None" if is_none else "not empty"), *last], skipped)
-    return Breaks(
-        [*map(probe, ways), *last],
-        [probe("blunt"), *(skipped or [probe("foreign")])],
-        edit("", "observe", sources).edit,
-        edit("", "tripwire").edit,
-    )
+    near, observer = [*map(probe, ways), *last], edit("", "observe", sources).edit
+    if is_operand and skipped:
+        return Breaks(near, skipped, observer)  # To add None would crash whatever the tests do.
+    blunt = [probe("blunt"), *(skipped or [probe("foreign")])]
+    return Breaks(near, blunt, observer, edit("", "tripwire").edit)
 
 
 def is_text(node: ast.expr) -> bool:
