@@ -139,10 +139,19 @@ class GoRunner:
         switched = self._known.switched
         copy = switches.unchanged(edit, self._known.builds.code(edit.file))
         if (copy, step) not in self._controls:
-            number = switched.numbers.get(copy)
-            run = self._launcher.run(switched.build, step, number) if number else None
-            self._controls[copy, step] = run is not None and run.transcript.status == 0
+            number, name = switched.numbers.get(copy), step.package.name_of(step.tests[0])
+            runs = (self._launcher.run(switched.build, step, n) for n in (number, number) if n)
+            tries = (at for at, run in enumerate(runs) if run.transcript.status == 0)
+            first_pass = next(tries, None)
+            self._controls[copy, step] = first_pass is not None
+            if first_pass is None and self._passes_unswitched(step):
+                self._known.note_sees_switch(name)
+            elif first_pass != 0:
+                self.suspects.add(name)
         return self._controls[copy, step]
+
+    def _passes_unswitched(self, step: Step) -> bool:
+        return self._launcher.run(self._known.builds.traced, step).transcript.status == 0
 
     def _judged(
         self,
@@ -180,24 +189,18 @@ class GoRunner:
                 trials += self._catches(*repeated, culprits)
             else:
                 self._hosts |= dict.fromkeys(names, self._known.builds.traced)
-                self.suspects.add(names[0])
-                self._known.note_sees_switch(names[0])
                 doubted.append(repeated[0])
                 if repeated[0] == step:
                     continue
             # A crash ends the process, and a later test may yet fail at an assertion.
-            tests = package.run.tests if step.is_whole else step.tests
-            over = {
-                *transcript.passed,
-                *culprits,
-                *(package.run.untraceable if host.tracing else ()),
-            }
-            rest = [t for t in tests if t not in over and t in package.run.footprints]
+            rest = _not_finished(step, run, culprits)
             if WHOLE in culprits:
-                rest = []
-            if step.is_whole and WHOLE not in culprits:
-                trials.append(Trial(package.name_of(WHOLE), needs=needs(WHOLE)))
-            pending += [Step(package, tuple(rest))] if rest else []
+                # It ended outside any test, which none can outlast.
+                others = () if step.is_whole or trials[-1].settles(goal) else rest
+                trials += [structs.replace(trials[-1], test=package.name_of(t)) for t in others]
+                continue
+            trials += [Trial(package.name_of(WHOLE), needs=needs(WHOLE))] if step.is_whole else []
+            pending += [Step(package, rest)] if rest else []
         return trials, doubted
 
     def _culprits(self, step: Step, run: Run, goal: Goal) -> list[str]:
@@ -271,6 +274,14 @@ class GoRunner:
                 found[test] = more | (last - usual.get(name_of(test), frozenset()))
         found[WHOLE] = more.union(*found.values())
         return lambda test: found.get(test, found[WHOLE])
+
+
+def _not_finished(step: Step, run: Run, culprits: Sequence[str]) -> tuple[str, ...]:
+    """Those that can be run without the others."""
+    clean = step.package.run
+    over = {*run.transcript.passed, *culprits, *(clean.untraceable if run.trace else ())}
+    tests = clean.tests if step.is_whole else step.tests
+    return tuple(test for test in tests if test not in over and test in clean.footprints)
 
 
 def _ordered(steps: Iterable[Step], order: Order) -> list[Step]:
