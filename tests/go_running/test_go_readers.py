@@ -27,7 +27,7 @@ FAILURES = {
     "a spec's panic": (1, f"  [PANICKED] in [It] - /a/a_test.go:9 @ 1\n{FAILED}", None, False),
     "a spec's assertion": (
         1,
-        f"[PANICKED] in [It]\n\x1b[38m[FAILED]\x1b[0m in [It] - /a/a_test.go:9 @ 1\n{FAILED}",
+        f"[PANICKED] in [It]\n\x1b[38m[FAILED]\x1b[0m two\n  In [It] at: /a/a_test.go:9\n{FAILED}",
         "9",
         False,
     ),

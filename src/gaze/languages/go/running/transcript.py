@@ -16,9 +16,12 @@ _MESSAGE = re.compile(r"^ ++([^\s:]+\.go):(\d{1,9}): ", re.MULTILINE)
 _FRAME = re.compile(r"^[ \t]++[^\n]*/([^/\n]+_test\.go):(\d{1,9})", re.MULTILINE)
 # Frameworks recover from a panic, and then fail the test as they would for an assertion.
 _RECOVERED = re.compile(
-    r"\[PANICKED\]|test panicked|^PANIC: |race detected during|/runtime/panic\.go:\d", re.MULTILINE
+    r"\[PANICKED\]|[Tt]est [Pp]anicked|^PANIC: |race detected during|/runtime/panic\.go:\d",
+    re.MULTILINE,
 )
-_FAILED_SPEC = re.compile(r"\[FAILED\] in \[.*?([^/\n]+_test\.go):(\d{1,9})|\[FAILED\]")
+_FAILED_SPEC = re.compile(
+    r"\[FAILED\](?:(?: in|(?s:.{0,4000}?)\sIn) \[[^\n]*/([^/\n]+_test\.go):(\d{1,9}))?"
+)
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _DENIED = re.compile(r"(?<![^\s\"'=])(/[^\s:]++): (?:permission denied|invalid cross-device link)")
 _HANGS = ("all goroutines are asleep", "out of memory", "cannot allocate memory", "test timed out")
