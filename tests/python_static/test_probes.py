@@ -86,6 +86,13 @@ def test_delegated_items_are_altered_but_not_the_delegate_s_result(probed):
     assert results == [7]
 
 
+def test_a_call_that_is_handed_only_the_receiver_is_skipped(probed):
+    raw = CART + b"class Trolley(Cart):\n    def push(self):\n        Cart.swap(self)\n"
+    trolley = probed(raw, "Trolley.push", "self.left")[0]["Trolley"]()
+    trolley.push()
+    assert not hasattr(trolley, "left")
+
+
 def test_a_diverted_open_creates_no_file(probed, tmp_path):
     (module,) = probed(b"def f(name):\n open(name, 'x').close()\n", "f", "name")
     module["f"](tmp_path / "new")

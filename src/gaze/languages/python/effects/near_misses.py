@@ -111,7 +111,14 @@ def parts_of_arguments(
 def with_other_arguments(step: Step, call: ast.Call, way: str = "higher") -> Breaks:
     """Changes them all at once."""
     wrap, is_awaited = partial(step.wrap, call.func, "passing"), step.is_awaited(call)
-    changed = wrap(OTHER_TEXT if way == "text" else "with other arguments", way, is_awaited)
+    # In `Base.__init__(self, size)`, the receiver is no choice of the caller's.
+    kept = int(bool(call.args) and getattr(call.args[0], "id", "") == step.scope.receiver)
+    changed = wrap(
+        OTHER_TEXT if way == "text" else "with other arguments",
+        way,
+        is_awaited,
+        kept * (way != "text"),
+    )
     skipped = [step.skip(call)] if step.is_discarded(call) else []
     return Breaks([changed], skipped, is_pinned_by_crash=True)
 

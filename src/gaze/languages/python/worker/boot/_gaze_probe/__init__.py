@@ -55,15 +55,15 @@ def storing(owner: Any, how: str, *options: Any) -> Any:
     return _AlteringStore(owner, lambda value: alter(value, how, *options))
 
 
-def passing(function: Any, how: str, is_awaited: bool) -> Callable[..., Any]:
-    """Alters every argument. If that changes none, the call is not made."""
+def passing(function: Any, how: str, is_awaited: bool, kept: int = 0) -> Callable[..., Any]:
+    """Alters the arguments after the first `kept`. If that changes none, the call is not made."""
 
     def changed(argument: Any) -> Any:
         # Nobody may look at what a function gives.
         return argument if isinstance(argument, (type, *lazy.ROUTINES)) else alter(argument, how)
 
     def call(*arguments: Any, **keywords: Any) -> Any:
-        others = list(map(changed, arguments))
+        others = [*arguments[:kept], *map(changed, arguments[kept:])]
         named = {
             name: each if how == "text" and name not in _MESSAGES else changed(each)
             for name, each in keywords.items()
