@@ -3,10 +3,12 @@
 import os
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 
 import click
 from click.core import ParameterSource
 
+from gaze.fix.stored import current_fixes
 from gaze.model.code import Analysis
 from gaze.model.errors import Diagnostic, GazeError
 from gaze.model.mutation_report import Report
@@ -33,9 +35,9 @@ def given_options(ctx: click.Context) -> set[str]:
     }
 
 
-def browse_report(report: Report, changed: Sequence[str]) -> None:
+def browse_report(report: Report, changed: Sequence[str], root: Path | None = None) -> None:
     """`changed` are the files that have changed since the report was measured."""
-    listing = list_sheet(sheet_of(report))
+    listing = list_sheet(sheet_of(report, current_fixes(root) if root else None))
     if changed:
         listing.heading.append(f"Stale: {words.count(len(changed), 'file')} changed since this run")
     _browse(listing, report.diagnostics)

@@ -22,9 +22,11 @@ if TYPE_CHECKING:
 )
 @click.option("--mutants", is_flag=True, help="Kill surviving mutants instead of closing gaps.")
 @options.format_option
+@click.option("-v", "--verbose", is_flag=True, help="Also list each gap that no test runs.")
 @options.function_option("-f", "--function")
 @options.exclude_option
 @click.option("--diff", metavar="REF", help="Only what changed since this git commit or branch.")
+@options.budget_option
 @options.config_option
 @options.run_options
 @options.label_options
@@ -37,6 +39,7 @@ def command(
     interactive: bool,
     mutants: bool,
     output_format: str,
+    verbose: bool,
     config: str | None,
     **choice: Any,
 ) -> None:
@@ -75,7 +78,8 @@ def command(
         write("" if interactive else text.coloured(report.diff))
     else:
         click.echo(encoded(report.diff), nl=False)
-    write(render_diagnostics(report.diagnostics, everything=True) + text.summary(report), err=True)
+    diagnostics = render_diagnostics(report.diagnostics, everything=True)
+    write(diagnostics + text.summary(report, verbose), err=True)
 
 
 def _chosen(result: "Result") -> "list[Proposal]":

@@ -7,6 +7,7 @@ from pathlib import Path
 import click
 
 from gaze.cli.destinations import destinations, obstacle_to
+from gaze.fix.stored import current_fixes
 from gaze.model.errors import Diagnostic, GazeError
 from gaze.model.mutation_report import Estimate, Report
 from gaze.model.quality import Quality
@@ -39,7 +40,8 @@ def print_report(
     `root` is the project's, by default that of the working directory. `changed` names the files
     that differ from what was measured, and `stored_in` the file of a report that is not fresh.
     """
-    request = Request(sheet_of(report), lambda: root or open_project().root, changed, top, verbose)
+    sheet = sheet_of(report, current_fixes(root) if root else None)
+    request = Request(sheet, lambda: root or open_project().root, changed, top, verbose)
     if stored_in:
         request.measured_at = stored_in.stat().st_mtime
     failures = _write_files(request)

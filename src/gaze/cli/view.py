@@ -33,7 +33,7 @@ def command(
     project, result = open_result(Path(file) if file else None)
     report, changed, root = result.report, changed_since(project, result), project.root
     if has_terminal() and not given_options(ctx):
-        browse_report(report, changed)
+        browse_report(report, changed, root)
     top = 0 if verbose else top
     print_report(
         report,

@@ -22,7 +22,7 @@ def unified_diff(draft: Draft) -> bytes:
 
 def _hunks(old: Sequence[bytes], edits: Sequence[LineEdit]) -> Iterator[bytes]:
     groups: list[list[LineEdit]] = []
-    for edit in edits:
+    for edit in _joined(edits):
         if groups and edit.line - groups[-1][-1].line - groups[-1][-1].removed <= 2 * _CONTEXT:
             groups[-1].append(edit)
         else:
@@ -40,6 +40,17 @@ def _hunks(old: Sequence[bytes], edits: Sequence[LineEdit]) -> Iterator[bytes]:
         yield b"@@ -%d,%d +%d,%d @@\n" % (start + 1, before, start + 1 + shift, after)
         yield from body
         shift += after - before
+
+
+def _joined(edits: Sequence[LineEdit]) -> list[LineEdit]:
+    """Edits that touch become one, so that old lines and new do not alternate."""
+    joined: list[LineEdit] = []
+    for edit in edits:
+        if joined and joined[-1].line + joined[-1].removed == edit.line:
+            last = joined.pop()
+            edit = LineEdit(last.line, last.removed + edit.removed, last.text + edit.text)
+        joined.append(edit)
+    return joined
 
 
 def _changed(old: Sequence[bytes], new: Sequence[bytes]) -> Iterator[bytes]:

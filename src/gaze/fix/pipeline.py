@@ -1,5 +1,7 @@
 """From a project to its proved fixes."""
 
+import math
+import time
 from collections.abc import Callable
 from dataclasses import replace
 from importlib import import_module
@@ -7,24 +9,30 @@ from importlib import import_module
 from gaze.fix.edits import encoded
 from gaze.fix.proof import Prover
 from gaze.fix.result import Result
+from gaze.fix.stored import keep_fixes
 from gaze.fix.targets import Gaps, Survivors
-from gaze.fix.writer import Writer
+from gaze.fix.writer import FixRuns, Writer
 from gaze.languages.detection import languages_of
 from gaze.measure import measure
-from gaze.measure.runs import TestRuns
+from gaze.measure.stored import source_digests
 from gaze.model.errors import GazeError
 from gaze.model.plan import Plan
 from gaze.model.progress import Progress
 from gaze.model.project import Project
 from gaze.project.secrets import hide_secrets
 
-_WRITERS = {"go": "gaze.fix.go"}
+_WRITERS = {"python": "gaze.fix.python", "go": "gaze.fix.go"}
 """By language, the package that has its `writer`."""
+# Of a budget. What is begun is always proved, which takes about the rest.
+_SHARE_FOR_MEASURING, _SHARE_BEFORE_PROOF = 0.4, 0.7
 
 
 def find_fixes(project: Project, plan: Plan, progress: Progress) -> Result:
     """Raises `GazeError` when it cannot measure."""
-    measurement = measure(project, plan, progress)
+    deadline = time.monotonic() + _SHARE_BEFORE_PROOF * (plan.budget or math.inf)
+    sources = source_digests(project.root, project.files)
+    budget = plan.budget and _SHARE_FOR_MEASURING * plan.budget
+    measurement = measure(project, replace(plan, budget=budget), progress)
     languages = languages_of(project)
     is_of_mutants = plan.faults == "mutants"
     found = Survivors(measurement.mutation, languages) if is_of_mutants else Gaps(measurement)
@@ -32,7 +40,7 @@ def find_fixes(project: Project, plan: Plan, progress: Progress) -> Result:
     result = Result(found, {}, {}, {}, notes)
     hide = hide_secrets(project.settings)
     # The targets are chosen, and with a diff the tests would start late.
-    plan = replace(plan, diff=None)
+    plan = replace(plan, diff=None, budget=None)
     for language in languages:
         every = (target for opening in found.openings for target in opening.targets)
         targets = [target for target in every if target.function.language == language.name]
@@ -40,7 +48,8 @@ def find_fixes(project: Project, plan: Plan, progress: Progress) -> Result:
             result.reasons |= dict.fromkeys(targets, "gaze fix writes no tests in its language")
             continue
         try:
-            with TestRuns(project, plan, [language], progress) as runs:
+            with FixRuns(project, plan, [language], progress) as runs:
+                runs.deadline = deadline
                 make = import_module(_WRITERS[language.name]).writer
                 writer: Writer = make(project, language, runs, progress)
                 proposed = writer.propose(targets)
@@ -59,6 +68,7 @@ def find_fixes(project: Project, plan: Plan, progress: Progress) -> Result:
         except GazeError as error:
             error.args = (hide(str(error)),)
             raise
+    keep_fixes(project, sources, result)
     return result
 
 

@@ -85,6 +85,8 @@ class Prover:
         [language] = (each for each in languages_of(copy) if each.name == self.language)
         with _WitnessedRuns(copy, self.plan, language, self.progress) as runs:
             caught = _caught([*targets, *guarded], language, runs)
+        if runs.is_interrupted:
+            raise KeyboardInterrupt
         closes = defaultdict(list)
         for target in filter(caught.__contains__, targets):
             for proposal in {p for place in caught[target] for p in draft.at(place)}:

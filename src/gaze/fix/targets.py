@@ -17,7 +17,7 @@ from gaze.score.contract import contract_share, effect_id
 from gaze.score.figures import Share, rounded_percent
 from gaze.score.gaps import ranked_gaps
 
-_NOT_RUN = "no test runs it"
+NOT_RUN = "no test runs it"
 
 
 class Opening(NamedTuple):
@@ -63,7 +63,7 @@ class Gaps:
                 gap.sites[0].line,
                 gap.effect.description,
                 [self._targets[id(part)] for part in parts if id(part) in self._targets],
-                next((part.reason or _NOT_RUN for part in others), None),
+                next((part.reason or NOT_RUN for part in others), None),
             )
 
     def score(self, closed: Collection[Target]) -> float | None:
@@ -112,7 +112,7 @@ class Survivors:
                 continue
             targets, obstacle = [], None
             if mutant.status is Status.NOT_COVERED:
-                obstacle = _NOT_RUN
+                obstacle = NOT_RUN
             elif function := functions.get((mutant.file, mutant.function)):
                 targets = [Target(mutant.id, function, (edits[mutant.id],))]
             else:

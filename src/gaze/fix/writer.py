@@ -4,11 +4,13 @@ A writer only proposes. Whatever does not pass on unbroken code, or is not the a
 fails under a fault, is dropped for it.
 """
 
+import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
 from gaze.fix.edits import Draft, Proposal
+from gaze.measure.runs import TestRuns
 from gaze.model.code import Edit, Effect, Function, Part, Site
 
 
@@ -38,6 +40,11 @@ class Proposals:
     """Of two that change the same lines in different ways, the first is taken."""
     reasons: dict[Target, str] = field(default_factory=dict)
     """Why nothing is proposed for a target."""
+
+
+class FixRuns(TestRuns):
+    deadline = math.inf
+    """By `time.monotonic`. Under a budget, a writer begins on no target after it."""
 
 
 class Writer(Protocol):

@@ -36,17 +36,25 @@ class Variant:
     ) -> Reply:
         """Every one of them, in a new process. None is the whole suite."""
         request = structs.replace(self.request, goal=Goal.EVERY, reverse=reverse, skip_waits=False)
-        at_import = edit and self.reach.scope(edit.file, edit.first_line, edit.last_line).at_import
         with self.machine.together():
-            if not at_import and self.start():
-                chosen = structs.replace(request, tests=None if tests is None else tuple(tests))
-                reply = self.client.ask(Stage.WARM, chosen, edit)
-                if reply.ending != "needs_import":
-                    return reply
-            if tests is not None:
-                files = tuple({self.reach.files[test] for test in tests})
-                others = set(self.reach.names).difference(self.reach.names[t] for t in tests)
-                skip = request.skip | others
-                request = structs.replace(request, files=files if all(files) else None, skip=skip)
-            stage = Stage.BARE if self.stage is Stage.BARE else Stage.EARLY
-            return self.client.ask(stage, request, edit)
+            reply = self._ask(request, tests, edit)
+        if reply.ending in ("clock", "died") or any(each.contended for each in reply.failures):
+            # A busy machine, or another worker's use of a port, is no fault of the tests.
+            with self.machine.alone():
+                reply = self._ask(request, tests, edit)
+        return reply
+
+    def _ask(self, request: Request, tests: Sequence[int] | None, edit: Edit | None) -> Reply:
+        at_import = edit and self.reach.scope(edit.file, edit.first_line, edit.last_line).at_import
+        if not at_import and self.start():
+            chosen = structs.replace(request, tests=None if tests is None else tuple(tests))
+            reply = self.client.ask(Stage.WARM, chosen, edit)
+            if reply.ending != "needs_import":
+                return reply
+        if tests is not None:
+            files = tuple({self.reach.files[test] for test in tests})
+            others = set(self.reach.names).difference(self.reach.names[test] for test in tests)
+            skip = request.skip | others
+            request = structs.replace(request, files=files if all(files) else None, skip=skip)
+        stage = Stage.BARE if self.stage is Stage.BARE else Stage.EARLY
+        return self.client.ask(stage, request, edit)
