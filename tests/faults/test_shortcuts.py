@@ -136,3 +136,23 @@ def test_a_property_test_is_not_taken_for_a_hang_while_it_shrinks(make_project):
     """
     project = make_project({"shop.py": ADD, "test_shop.py": test})
     assert outcomes(mutants(project)) == {"add": "killed"}
+
+
+def test_what_one_fault_leaves_in_a_shared_child_neither_hides_nor_catches_the_next(make_project):
+    shop = """
+        known, spoilt = {}, []
+
+        def price(n):
+            harmless = n + 5
+            hidden = known.setdefault("hidden", n + 2)
+            spoiling = n + 1
+            spoilt.extend([True] if spoiling != 2 else [])
+            unchecked = n + 3
+            return harmless, hidden, len(spoilt), unchecked
+    """
+    tests = "import shop\ndef test_price():\n    assert shop.price(1)[:3] == (6, 3, 0)\n"
+    project = make_project({"shop.py": shop, "test_shop.py": tests})
+    result = project.gaze("mutate", "--format=json", "--mutagens=arithmetic", "-j1")
+    survivors = {each["line"] for each in result.json["mutants"] if each["status"] != "killed"}
+    killed = {each["line"] for each in result.json["mutants"] if each["status"] == "killed"}
+    assert (survivors, killed) == ({8}, {4, 5, 6})

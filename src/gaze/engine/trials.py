@@ -171,7 +171,7 @@ class _OpenJobs:
         kept = [t for t in trials if t.test not in self.unsteady or t.ending is Ending.PASSED]
         open_ = (self._tests_for(job, edit) | {t.test for t in trials}) - {t.test for t in kept}
         if (tests := open_ & self.unsteady) and not any(t.settles(goal) for t in kept):
-            reason = f"it hangs on {min(tests)}, which fails now and then with no edit"
+            reason = f"only {min(tests)} could decide it, and that fails now and then with no edit"
             return [Trial(min(tests), Ending.UNDECIDED, reason=reason)]
         return kept
 

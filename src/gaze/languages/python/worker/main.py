@@ -4,7 +4,7 @@ import os
 import sys
 import traceback
 
-from .channel import SESSION, Channel
+from .channel import Channel
 from .stages import Worker
 
 
@@ -19,7 +19,7 @@ def main() -> None:
     except Exception as error:
         traceback.print_exc()
         if worker.trial and worker.trial.request["edit"]:
-            worker.end_if_uncollected([(SESSION, error)])
+            worker.end_if_uncollected([(worker.step_name, error)])
         status = 1
     worker.after_framework(status)
 

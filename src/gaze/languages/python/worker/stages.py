@@ -133,6 +133,11 @@ class Worker:
         return not (self.is_bare and (self.end_matters or self._explains))
 
     @property
+    def step_name(self) -> str:
+        """For a failure outside any test. Only one at the end takes the whole suite to confirm."""
+        return SESSION if "ran" in self._result else "start-up"
+
+    @property
     def _explains(self) -> bool:
         return bool(self.trial and self.trial.request["explain"])
 
@@ -297,7 +302,7 @@ class Worker:
         if self.trial:
             if status and not (self.trial.has_failed or self._is_excused or self._explains):
                 self.trial.report(
-                    kind="failure", name=SESSION, position=None, repeated=not self._result
+                    kind="failure", name=self.step_name, position=None, repeated=not self._result
                 )
             self.trial.finish(status=0 if self._is_excused else status, **self._result)
         os._exit(status)
