@@ -23,6 +23,7 @@ _COMMANDS = {
     "fix": "Write the assertions that close the gaps, and prove them.",
     "mutate": "Change the code in small ways, and show what no test notices.",
     "view": "Browse or print stored results.",
+    "lsp": "Show gaps in an editor, as a language server.",
     "merge": "Join the shards of a run, and apply the gates.",
     "analyze": "List each function's effects, and run nothing.",
     "quality": "Trace assertions to effects, and run nothing.",

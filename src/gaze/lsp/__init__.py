@@ -1,0 +1,1 @@
+"""The language server. Only `child` runs anything, and only once `permission` allows it."""
