@@ -133,10 +133,10 @@ def test_a_failure_is_said_once_and_a_cancelled_run_stores_nothing(make_project)
 
 
 @pytest.mark.skipif(not shutil.which("go"), reason="needs Go")
-def test_go_gaps_go_when_a_test_is_saved_and_the_open_file_is_proved_first(make_project):
+def test_a_go_gap_is_fixed_and_proved_before_the_rest_of_the_project(make_project):
     source = "package shop\n// Add returns a sum.\nfunc Add(a, b int) int {/*😀*/return a + b }\n"
     other = "package shop\n\n// One returns 1.\nfunc One() int { return 1 }\n"
-    test = go_test(expects("Add(1, 2) > 0"))
+    test = go_test("\tgot := Add(1, 2)\n\t" + expects("got > 0"))
     project = make_project({**MODULE, "add.go": source, "one.go": other, "add_test.go": test})
     with editor_of(project) as editor:
         editor.open("add.go")
@@ -146,7 +146,8 @@ def test_go_gaps_go_when_a_test_is_saved_and_the_open_file_is_proved_first(make_
         assert editor.underlined("add.go") == ["a + b"]
         assert "Too weak: `add_test.go:" in editor.hover("add.go", "a + b")
 
-        editor.type("add_test.go", test.replace("> 0", "== 3"))
+        editor.choose("add.go", "a + b", "write an assertion")
+        assert "save to keep it" in editor.until_said()
         editor.save("add_test.go")
         editor.until(lambda _: not editor.diagnostics("add.go"))
         editor.open("one.go")
