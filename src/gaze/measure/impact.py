@@ -18,6 +18,7 @@ _DELETED_TEST = re.compile(
     r"|_tests?\.(py|go)$"
 )
 _DATA_FOLDER = re.compile(r"_*(test_?data|fixtures|snapshots|cassettes|golden|features)_*")
+_WORD = re.compile(r"[A-Za-z0-9]+")
 _PYTEST_FILES = ("pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml")
 _SHARED_FILES = ("pyproject.toml", "tox.ini", "setup.cfg")
 _PYTEST_SECTION = re.compile(rb"^\[(?:tool[.:])?pytest\b.*?(?=^\[[a-z]|\Z)", re.M | re.DOTALL)
@@ -137,7 +138,14 @@ class Impact:
             is_pattern = is_loose and is_telling and "*" in pattern and " " not in pattern
             return is_pattern and any(fnmatchcase(name, pattern) for name in names)
 
-        every = (each for file in (files if data else ()) for each in self._now(file))
+        # The product must spell a name out, so most of its files need no parsing.
+        words = {max(_WORD.findall(name), key=len, default="").encode() for name in names}
+
+        def may_name_one(file: str) -> bool:
+            return self._is_test_file(file) or any(word in self._content(file) for word in words)
+
+        readers = filter(may_name_one, files if data else ())
+        every = (each for file in readers for each in self._now(file))
         return [
             each
             for each in every
