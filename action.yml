@@ -14,6 +14,9 @@ inputs:
   args:
     description: More arguments for `gaze check`, quoted as for a shell. Nothing in them is expanded.
     default: ""
+  fixes:
+    description: Whether to add the assertions that `gaze fix` can prove to the summary, as a diff.
+    default: "true"
   working-directory:
     description: The project's folder.
     default: .
@@ -31,6 +34,9 @@ outputs:
   markdown:
     description: The path of the summary, for a comment.
     value: ${{ steps.install.outputs.folder }}/report.md
+  patch:
+    description: The path of the proved fixes, for `patch -p1` in the project's folder.
+    value: ${{ steps.install.outputs.folder }}/fixes.patch
 
 runs:
   using: composite
@@ -71,6 +77,17 @@ runs:
         MINIMUM: ${{ inputs.min-change-coverage }}
         ARGUMENTS: ${{ inputs.args }}
       run: '"$FOLDER/venv/bin/python" -I "$GITHUB_ACTION_PATH/scripts/action.py" check'
+
+    - id: fix
+      name: Prove fixes
+      if: ${{ !cancelled() && inputs.fixes == 'true' && inputs.base != '' && steps.check.outcome != 'skipped' }}
+      shell: bash
+      working-directory: ${{ inputs.working-directory }}
+      env:
+        FOLDER: ${{ steps.install.outputs.folder }}
+        BASE: ${{ inputs.base }}
+        ARGUMENTS: ${{ inputs.args }}
+      run: '"$FOLDER/venv/bin/python" -I "$GITHUB_ACTION_PATH/scripts/action.py" fix'
 
     # Also after a failed gate: the next push then proves only what it changes.
     - if: ${{ !cancelled() && inputs.cache == 'true' && steps.check.outcome != 'skipped' }}

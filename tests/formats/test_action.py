@@ -56,7 +56,7 @@ def job(tmp_path_factory):
     values = {f"inputs.{name}": each["default"] for name, each in ACTION["inputs"].items()} | {
         "inputs.base": "main",
         "inputs.working-directory": "my shop",
-        "inputs.args": "-j1 --exclude '$(touch expanded)'",
+        "inputs.args": "-j1 --max-crapload 9 --exclude '$(touch expanded)'",
         "steps.python.outputs.python-path": sys.executable,
     }
 
@@ -103,15 +103,15 @@ def test_the_summary_leads_with_the_change_and_the_gate_fails(job):
     assert lead.startswith("**Contract coverage of this change: 33.3% (1 of 3 ")
     assert total == "Total contract coverage: 50.0% before, 40.0% after"
     assert summary.startswith(files["markdown"].read_text())
-    assert json.loads(files["json"].read_text())["gates"][0]["name"] == "min_change_coverage"
+    assert json.loads(files["json"].read_text())["gates"][-1]["name"] == "min_change_coverage"
 
 
 def test_only_what_the_change_opened_or_closed_is_shown(job):
-    summary, files, results = job
+    _, files, results = job
     opened, _, closed = Page(files["markdown"].read_text()).text.partition("Gaps closed (1)")
     assert "Gaps opened (2)" in opened
     assert ("added" in opened, "weakened" in opened, "mended" in closed) == (True, True, True)
-    assert "old_gap" not in summary
+    assert "old_gap" not in files["markdown"].read_text()
     marked = [each for each in annotations(results["check"].stdout) if "file" in each.properties]
     assert {(each.properties["file"], each.properties["line"]) for each in marked} == {
         ("my shop/shop.py", "11"),
@@ -119,3 +119,12 @@ def test_only_what_the_change_opened_or_closed_is_shown(job):
     }
     # Code scanning would close the alerts that an upload leaves out.
     assert "old_gap" in files["sarif"].read_text()
+
+
+def test_the_proved_fixes_follow_as_a_diff(job):
+    summary, files, results = job
+    assert results["fix"].returncode == 0, results["fix"].stderr
+    patch = files["patch"].read_text()
+    assert f"```diff\n{patch}```" in summary.partition("### Proved fixes")[2]
+    added = "".join(line for line in patch.splitlines() if line.startswith("+ "))
+    assert ("== 5" in added, "== 4" in added, "old_gap" in added) == (True, True, False)
