@@ -67,17 +67,8 @@ def main():
     if given.diff:
         given.diff.write_text(fixed["diff"], errors="backslashreplace")
     print_row(
-        "Project",
-        "Reached gaps",
-        "Closed",
-        "Assertions",
-        "Coverage before",
-        "As promised",
-        "As checked",
-        "Second fix",
-        "Shuffled passes",
-        "Check, s",
-        "Fix, s",
+        *("Project", "Reached gaps", "Closed", "Assertions", "Coverage before", "As promised"),
+        *("As checked", "Second fix", "Shuffled passes", "Check, s", "Fix, s"),
     )
     print_row(
         given.project,

@@ -64,11 +64,15 @@ def choose(needs: Collection[Need]) -> list[Condition]:
     def take(condition: Condition) -> None:
         chosen.append(condition)
         open_.difference_update([need for need in open_ if need.is_met_by(chosen)])
-        # A table is widened only once.
+        # A table is widened only once, and a statement expects only one class.
+        every, point = (
+            (c for need in needs for some in need.catchers for c in some),
+            condition.point,
+        )
         if condition.column:
-            every = (each for need in needs for some in need.catchers for each in some)
-            routine = condition.point.routine
-            barred.update(c for c in every if c.column and c.point.routine is routine)
+            barred.update(c for c in every if c.column and c.point.routine is point.routine)
+        elif condition.is_narrowing:
+            barred.update(c for c in every if c.is_narrowing and c.point is point)
 
     while useful := [c for c, met in sufficient.items() if c not in barred and open_ & {*met}]:
         take(min(useful, key=price))

@@ -33,6 +33,10 @@ class Condition:
         return PLACEHOLDER.findall(f"{self.subject} {self.expected}")
 
     @property
+    def is_narrowing(self) -> bool:
+        return self.relation in ("raises", "warns")
+
+    @property
     def is_claim(self) -> bool:
         """It is in the statement's own terms."""
         return (self.subject, self.relation, self.expected) in self.point.claims

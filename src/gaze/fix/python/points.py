@@ -119,10 +119,17 @@ class Point:
         is_single = (isinstance(getattr(each, "value", 0), bool | None) for each in pair or ())
         if pair and not any(is_single) and not all(map(operands.is_literal, pair)):
             left, right = map(self.name_of, pair)
-            self.claims += [(left, "==", right), (left, "is", right), (right, "in", left)]
+            self.claims += [(left, "==", right), (right, "in", left)]
+            self.claims += [(left, "is", right)] * (not any(map(operands.is_literal, pair)))
         is_whole = not isinstance(tested, ast.Tuple) and operands.leaves(tested) != [tested]
         if is_whole and not operands.is_check(self.statement):
             self.claims.append((self.name_of(tested), "true", ""))
+
+    @property
+    def swallows(self) -> bool:
+        """It lets an exception pass, without expecting one."""
+        call = self.expectation
+        return called_name(call) == "suppress" if call else isinstance(self.statement, ast.Try)
 
     @property
     def keys(self) -> list[str]:
@@ -148,6 +155,10 @@ def routines_in(source: Source) -> Iterator[Definition]:
 
 def read_routine(source: Source, node: Definition, is_test: bool) -> Routine:
     routine = Routine(source, node, is_test)
+    if any(
+        "mark.xfail" in ast.unparse(getattr(each, "func", each)) for each in node.decorator_list
+    ):
+        return routine
     for statement, is_own in _statements(node.body, is_test):
         is_suggestive = operands.is_check(statement) or _expectation(statement)
         is_idle = isinstance(getattr(statement, "value", None), ast.Compare | ast.Tuple)

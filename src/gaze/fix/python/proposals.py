@@ -12,7 +12,6 @@ from gaze.fix.python.points import ERROR, OUTPUT, Routine
 from gaze.fix.python.rewriting import Context, Rewriting
 from gaze.fix.python.splicing import lines_edit
 from gaze.fix.python.style import Style
-from gaze.languages.python.assertion_spans import called_name
 from gaze.languages.python.source import Source
 
 Imports = dict[Condition, list[tuple[str, str]]]
@@ -93,7 +92,7 @@ def _importing(source: Source, imports: Imports, width: int) -> dict[str, LineEd
 def _unimporting(condition: Condition) -> Iterator[LineEdit]:
     """The import of `suppress`, if its only use is being replaced."""
     source, call = condition.point.routine.source, condition.point.expectation
-    if not (call and called_name(call) == "suppress" and ERROR in condition.operands):
+    if not (call and condition.point.swallows and ERROR in condition.operands):
         return
     lines = source.text.split("\n")
     name = source.segment(call.func).partition(".")[0]
@@ -101,4 +100,5 @@ def _unimporting(condition: Condition) -> Iterator[LineEdit]:
         if wording in lines and wording.endswith(name) and source.text.count(name) == 2:
             at = lines.index(wording)
             is_own_group = (not at or not lines[at - 1]) and not lines[at + 1]
+            is_own_group = is_own_group and _imports_pytest(source)  # Or that import goes there.
             yield lines_edit(source, at + 1, 1 + is_own_group, "")

@@ -14,7 +14,7 @@ from gaze.fix.python import circumstances
 from gaze.fix.python.choice import Need, choose, key
 from gaze.fix.python.conditions import Condition
 from gaze.fix.python.observer import Observer, Station, phrases_in
-from gaze.fix.python.points import ERROR, Routine, expects_warning, routines_in
+from gaze.fix.python.points import ERROR, Point, Routine, expects_warning, routines_in
 from gaze.fix.python.proposals import proposals_for
 from gaze.fix.python.reading import Cases, Tests
 from gaze.fix.python.rewriting import cost_of_rewriting
@@ -23,7 +23,6 @@ from gaze.fix.python.steadiness import Steadiness
 from gaze.fix.python.style import line_length
 from gaze.fix.writer import FixRuns, Proposals, Target
 from gaze.languages.language import Language
-from gaze.languages.python.assertion_spans import called_name
 from gaze.languages.python.interpreter import find_interpreter
 from gaze.languages.python.language import Python
 from gaze.languages.python.running.suite import DrivenSuite
@@ -102,12 +101,7 @@ class PythonWriter:
         pinned = circumstances.Circumstances(root, pool.folder)
         text_of = cache(lambda routine: routine.source.segment(routine.node))
         observer.drop(
-            {
-                each
-                for each in observer.every()
-                if not _can_be_written(each)
-                or pinned.show_in(" ".join(_literals(each)), text_of(each.point.routine))
-            }
+            {c for c in observer.every() if pinned.show_in(_literals(c), text_of(c.point.routine))}
         )
         for each in observer.every():
             each.cost += cost_of_rewriting(each)
@@ -120,6 +114,8 @@ class PythonWriter:
             other = observer.station(variables)
             observer.confirm(other, runs, is_required=False)
             other.variant.client.stop()
+        narrowable = {each.point for each in observer.every() if each.is_narrowing}
+        observer.drop({c for c in observer.every() if not _can_be_written(c, narrowable)})
         return first
 
     def _searched(
@@ -179,24 +175,23 @@ def _is_caught_by(need: Need | str, condition: Condition) -> bool:
     return isinstance(need, Need) and any(condition in each for each in need.catchers)
 
 
-def _literals(condition: Condition) -> list[str]:
+def _literals(condition: Condition) -> str:
     keys = re.findall(r"'.*?'", condition.subject)
-    return keys if condition.relation == "long" else [*keys, condition.expected]
+    return " ".join(keys if condition.relation == "long" else [*keys, condition.expected])
 
 
-def _can_be_written(condition: Condition) -> bool:
-    """An exception has a name only in a `with`, and there is no need to name warnings."""
+def _can_be_written(condition: Condition, narrowable: Collection[Point]) -> bool:
+    """An exception has a name only in a `with` that expects it. Warnings need none."""
     point = condition.point
-    if ERROR not in condition.operands or condition.relation in ("raises", "warns"):
+    if ERROR not in condition.operands or condition.is_narrowing:
         return True
     is_nameless = isinstance(point.statement, ast.Expr) or expects_warning(point.expectation)
-    return not is_nameless and condition.subject != ERROR
+    is_expected = point in narrowable or not point.swallows
+    return is_expected and not is_nameless and condition.subject != ERROR
 
 
 def _narrowings(chosen: Sequence[Condition], observer: Observer) -> Iterator[Condition]:
     """To look at an exception that is swallowed, the test must first expect it."""
-    narrowed = {each.point for each in chosen if each.relation == "raises"}
-    for point in {each.point for each in chosen if ERROR in each.operands} - narrowed:
-        if not point.expectation or called_name(point.expectation) == "suppress":
-            options = (c for c in observer.every() if c.point is point and c.relation == "raises")
-            yield min(options, key=key)
+    narrowed = {each.point for each in chosen if each.is_narrowing}
+    for point in {c.point for c in chosen if ERROR in c.operands and c.point.swallows} - narrowed:
+        yield min((c for c in observer.every() if c.point is point and c.is_narrowing), key=key)

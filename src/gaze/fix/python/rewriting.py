@@ -18,7 +18,6 @@ from gaze.languages.python.assertion_spans import called_name
 
 _PRIMARY = ast.Name | ast.Attribute | ast.Subscript | ast.Call | ast.List | ast.Dict | ast.Tuple
 _LOOSE = ast.Compare | ast.BoolOp | ast.IfExp | ast.Lambda | ast.NamedExpr
-_NARROWING = ("raises", "warns")
 
 
 @dataclass
@@ -105,7 +104,7 @@ class Rewriting:
 
     def edits(self) -> Iterator[tuple[Condition, list[LineEdit]]]:
         """For each condition, ending with the edit that holds its assertion."""
-        main = next((c for c in self._conditions if c.relation in _NARROWING), None)
+        main = next((c for c in self._conditions if c.is_narrowing), None)
         if any(ERROR in each.operands for each in self._conditions):
             shared = [self._expecting(main)]
         else:
@@ -170,7 +169,7 @@ class Rewriting:
         source, statement, call = self._source, self._statement, self._point.expectation
         is_named = any(ERROR in each.operands for each in self._conditions if each is not narrower)
         splices: list[Splice] = []
-        if call and called_name(call) != "suppress":
+        if call and not self._point.swallows:
             has_methods = called_name(call).startswith("assert")
             splices += [(*source.span(call.args[0]), narrower.expected)] if narrower else []
             end = source.span(call)[1]

@@ -49,6 +49,6 @@ def replacement(source: Source, *splices: Splice) -> LineEdit:
 
 def lines_edit(source: Source, line: int, removed: int, text: str) -> LineEdit:
     """With the file's encoding, and the line ending that it has there."""
-    nearby = source.raw.split(b"\n", line)[max(0, line - 2)]
+    nearby = source.raw.split(b"\n", line)[:-1][-2:][0]
     text = text.replace("\n", "\r\n") if nearby.endswith(b"\r") else text
     return LineEdit(line, removed, decoded(text.encode(source.encoding, "backslashreplace")))

@@ -24,6 +24,7 @@ _DEEPEST, _HIGHEST_COST, _MOST_PHRASES, _MOST_CONDITIONS = 3, 4, 12, 400
 _BYSTANDER = 2
 _PHRASE = re.compile(r"[^\W_][\w ,.:'!?%$/@+-]{2,48}[\w.!?%]")
 _MARKUP = re.compile(r"(?s)<(script|style)\b.*?</\1>|<[^<>]*>|&#?\w+;|\x1b\[[\d;]*m")
+_SCALARS = (int, float, str, bytes, tuple)
 _NOT_DATA = (types.ModuleType, types.MethodType, types.BuiltinFunctionType)
 
 
@@ -47,7 +48,9 @@ class Views:
         """By their source."""
         self._is_focus = True
         for subject, relation, expected in self._point["claims"]:
-            self._add(subject, relation, expected, -1)
+            # That two numbers or strings are one object is chance.
+            if relation != "is" or not isinstance(self._names.get(subject), _SCALARS):
+                self._add(subject, relation, expected, -1)
         roots = self._point["roots"] | dict.fromkeys(self._bystanders(), _BYSTANDER)
         for root, value in self._values(roots):
             self._root, cost = root, roots[root]
@@ -167,7 +170,7 @@ class Views:
 
     def _argument(self, value: Any, spelling: Spelling) -> str | None:
         name = next((name for name, each in self._variables.items() if each is value), None)
-        is_scalar = isinstance(value, (type(None), int, float, str, bytes))
+        is_scalar = value is None or isinstance(value, _SCALARS)
         return name if name and not is_scalar else spelling.of(value) or name
 
     def _add_spelled(self, subject: str, relation: str, value: Any, cost: float) -> None:
