@@ -41,7 +41,7 @@ def fixed(tmp_path_factory):
         lib.notify(callback, 1)
         callback.assert_called_once_with(2, kind="next")""",
         'path = tmp_path / "out.txt"\nlib.save(path)\nassert path.read_text() == "saved"',
-        "assert lib.origin().x == 7",
+        "point = lib.origin()\nassert point.x == 7",
         "counter = Counter()\ncounter.add(5)\nassert counter.total() == 5",
     ],
 )
@@ -98,7 +98,7 @@ def test_applied_fixes_kill_mutants_and_leave_no_more_to_do(make_project):
             "fee.py": """
                 def fee(n):
                     if n < 0:
-                        raise ValueError("too low")
+                        raise SystemExit(n + 4)
                     return n + 2
             """,
             "test_fee.py": """
@@ -107,7 +107,7 @@ def test_applied_fixes_kill_mutants_and_leave_no_more_to_do(make_project):
 
                 def test_fee():
                     fee(5)
-                    with pytest.raises(ValueError):
+                    with pytest.raises(SystemExit):
                         fee(-1)
             """,
         }
@@ -116,7 +116,7 @@ def test_applied_fixes_kill_mutants_and_leave_no_more_to_do(make_project):
     assert result.json["after"] > result.json["before"], str(result)
     text = (project.root / "test_fee.py").read_text()
     assert "assert fee(5) == 7" in text
-    assert "(ValueError) as excinfo:" in text
+    assert text.endswith(" as excinfo:\n        fee(-1)\n    assert excinfo.value.code == 3\n")
     assert project.gaze("mutate", "--format=json").json["summary"]["score"] == result.json["after"]
     again = project.gaze("fix")
     assert (again.stdout, again.stderr) == ("", "Contract coverage: 100.0%. Nothing to change.\n")

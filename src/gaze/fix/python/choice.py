@@ -65,10 +65,8 @@ def choose(needs: Collection[Need]) -> list[Condition]:
         chosen.append(condition)
         open_.difference_update([need for need in open_ if need.is_met_by(chosen)])
         # A table is widened only once, and a statement expects only one class.
-        every, point = (
-            (c for need in needs for some in need.catchers for c in some),
-            condition.point,
-        )
+        point = condition.point
+        every = (each for need in needs for some in need.catchers for each in some)
         if condition.column:
             barred.update(c for c in every if c.column and c.point.routine is point.routine)
         elif condition.is_narrowing:

@@ -108,7 +108,7 @@ class Rewriting:
         if any(ERROR in each.operands for each in self._conditions):
             shared = [self._expecting(main)]
         else:
-            main = next(filter(supersedes, self._conditions), None)
+            main = next(filter(self._reads_well, filter(supersedes, self._conditions)), None)
             shared = self._restated(main)
         source, end = self._source, line_end(self._source, self._statement)
         after = (self._statement.end_lineno or 0) + 1
@@ -121,6 +121,16 @@ class Rewriting:
             else:
                 line = lines_edit(source, after, 0, f"{self._indent}{self._said(each)}\n")
                 yield each, [*shared, *reading * (OUTPUT in each.operands), line]
+
+    def _reads_well(self, condition: Condition) -> bool:
+        """A dropped result gets a variable, unless all of it is asserted on one line."""
+        statement = self._statement
+        if operands.is_check(statement) or not isinstance(statement, ast.Expr):
+            return True
+        if not isinstance(statement.value, ast.Call | ast.Await):
+            return True
+        is_whole = self._point.operands.get(condition.subject) is statement.value
+        return is_whole and "\n" not in self._said(condition)
 
     def _reading_output(self, line: int) -> list[LineEdit]:
         self._bound[OUTPUT] = call = f"{self._point.capture}.readouterr()"

@@ -64,6 +64,8 @@ class Members:
             yield "len(@)", len, 1.5
             if isinstance(value, (dict, list, tuple)):
                 yield from _items(value)
+            elif is_a(value, "sqlite3", "Row"):
+                yield from _items(dict(value))  # type: ignore[call-overload]
             elif isinstance(value, Mapping):
                 yield "dict(@)", _bounded(dict), 0.5
                 yield "set(@)", _bounded(set), 1.2
