@@ -58,6 +58,8 @@ class Members:
         kind = value.__class__
         if isinstance(value, BaseException) or (_defines(kind, "__str__") and is_own(kind)):
             yield "str(@)", str, 0.6
+        if isinstance(value, BaseException):
+            yield "@.args", attrgetter("args"), 1.5
         if is_a(value, "numpy", "ndarray"):
             yield "@.tolist()", methodcaller("tolist"), 0.2
         elif isinstance(value, Sized) and not isinstance(value, Iterator):
