@@ -190,6 +190,28 @@ def test_comments_and_other_tests_cost_only_what_they_could_change(logged):
     assert logged.report.verdict("ignored") == CHECKED
 
 
+def test_a_gap_that_took_several_tests_to_observe_is_not_observed_again(make_project, tmp_path):
+    log = tmp_path / "signals/log"
+    write_files(log.parent, {"log": ""})
+    tests = f"""
+        import pytest, shop
+        @pytest.fixture(autouse=True)
+        def logged():
+            with open({str(log)!r}, "a") as log:
+                log.write("ran")
+        def test_inverse():
+            with pytest.raises(ZeroDivisionError):
+                shop.inverse(0)
+        def test_other():
+            shop.inverse(1)
+    """
+    project = make_project({"shop.py": "def inverse(n):\n    return 1 / n\n", "test_a.py": tests})
+    project.check("--allow-write", log.parent)
+    log.write_text("")
+    project.check("--allow-write", log.parent)
+    assert log.read_text() == ""
+
+
 def test_another_checkout_reuses_the_cache(logged, tmp_path):
     logged.run(CHECK)
     moved = logged.project.root.rename(tmp_path / "elsewhere")

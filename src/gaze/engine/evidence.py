@@ -13,8 +13,7 @@ from msgspec import Struct, structs
 
 from gaze.engine.store import Store
 from gaze.engine.suite import Suite
-from gaze.model.code import Edit
-from gaze.model.outcome import Ending, Goal, Need, Trial
+from gaze.model.outcome import Ending, Goal, Job, Need, Trial
 from gaze.project.digests import digest
 
 _SETTINGS = ""
@@ -71,9 +70,14 @@ class Evidence:
         usual = self._needs.by_test.get(test)
         return int(digest(test, usual is not None and self._inputs.digest(usual))[:15], 16)
 
-    def recall(self, edit: Edit, goal: Goal) -> Recalled:
-        fault, unit = self._identify(edit)
-        record = self._store.fault(f"{fault}-{goal}", _Record)
+    def _key(self, job: Job, position: int) -> tuple[str, Need]:
+        """Jobs that try one edit, each on a test of its own, must not replace each other."""
+        fault, unit = self._identify(job.edits[position])
+        return "-".join(filter(None, (fault, job.goal_of(position), job.test))), unit
+
+    def recall(self, job: Job, position: int) -> Recalled:
+        (key, unit), goal = self._key(job, position), job.goal_of(position)
+        record = self._store.fault(key, _Record)
         if record is None:
             return Recalled([], None)
         if record.context not in self._valid or record.unit != self._state(unit):
@@ -93,7 +97,7 @@ class Evidence:
         passes = filter(None, map(self._plain.get, record.passes))
         return Recalled([*passes, *others], record.witness)
 
-    def keep(self, judged: Iterable[tuple[Edit, Goal, Sequence[Trial]]], read: set[str]) -> None:
+    def keep(self, judged: Iterable[tuple[Job, int, Sequence[Trial]]], read: set[str]) -> None:
         """`read` has the files that were read under the edits."""
         self._shared |= read
         if self._is_reusable and (new := self._shared - self._written):
@@ -103,9 +107,9 @@ class Evidence:
         self._store.keep_faults(self._record(*each) for each in judged)
 
     def _record(
-        self, edit: Edit, goal: Goal, trials: Sequence[Trial]
+        self, job: Job, position: int, trials: Sequence[Trial]
     ) -> tuple[str, str | None, _Record]:
-        fault, unit = self._identify(edit)
+        (key, unit), goal = self._key(job, position), job.goal_of(position)
         catches = (trial for trial in trials if trial.is_catch)
         best = max(catches, key=lambda each: (each.settles(goal), each.is_repeated), default=None)
         record = _Record(self._context, self._state(unit), best.test if best else None, [], [])
@@ -116,4 +120,4 @@ class Evidence:
             elif trial.ending is not Ending.UNDECIDED:
                 place = trial.assertion and self._inputs.anchored(trial.assertion)
                 record.others.append((signature, structs.replace(trial, assertion=place)))
-        return f"{fault}-{goal}", record.witness, record
+        return key, record.witness, record

@@ -96,7 +96,7 @@ class _OpenJobs:
     def _recall(self, job: Job, rerun: bool, position: int) -> Recalled:
         if not self._evidence:
             return Recalled([], None)
-        trials, witness = self._evidence.recall(job.edits[position], job.goal_of(position))
+        trials, witness = self._evidence.recall(job, position)
         return Recalled([] if rerun else [t for t in trials if job.test in (None, t.test)], witness)
 
     def _complete(self, job: Job, recall: Callable[[int], Recalled], position: int) -> list[Trial]:
@@ -144,7 +144,7 @@ class _OpenJobs:
                 edit, goal = job.edits[position], job.goal_of(position)
                 trials = list({trial.test: trial for trial in [*known[position], *new]}.values())
                 found[position] = self._without_unsteady(job, edit, goal, trials)
-                judged.append((edit, goal, found[position]))
+                judged.append((job, position, found[position]))
             try:
                 self._decide(number, found.__getitem__)
                 del self._known[number]
