@@ -2,7 +2,7 @@
 
     python benchmarks/go_fix.py MODULE COPY
 
-COPY is made, and left with the fixed tests. Every call of the module's own functions is kept.
+COPY is made, and left with the fixed tests. What their conditions call or assign is kept.
 """
 
 import json
@@ -34,7 +34,8 @@ def fails(statement: Node) -> bool:
 
 
 def own_calls(node: Node, own: set[str]) -> Iterator[str]:
-    if node.type == "call_expression" and callee(node) in own:
+    is_own = node.type == "call_expression" and callee(node) in own
+    if is_own or node.type == "assignment_statement":
         yield text(node)
     elif node.type != "block":
         yield from (call for child in node.named_children for call in own_calls(child, own))

@@ -155,7 +155,7 @@ def with_tabs(code):
 @pytest.fixture(scope="module")
 def fixed(tmp_path_factory):
     project = TinyProject(tmp_path_factory.mktemp("shop"), tmp_path_factory.mktemp("scratch"))
-    module = "module example.com/shop\n\ngo 1.22\n"
+    module = "module example.com/shop\n\ngo 1.12\n"
     project.write({"go.mod": module, "shop.go": with_tabs(SHOP), "shop_test.go": with_tabs(TESTS)})
     result = project.gaze("fix", "--apply", "--format=json", env=ENVIRONMENT)
     assert result.status == 0, str(result)
@@ -169,6 +169,7 @@ def fixed(tmp_path_factory):
         "got := Total(100)",
         't.Fatalf("Total(100) = %v, want 150", got)',
         "if got := Double(tc.n); got != tc.want { // Only runs it.",
+        't.Errorf("Double(%v) = %v, want %v", tc.n, got, tc.want)',
         "receipt, err := Bill(100)",
         "if want := (Receipt{Net: 100, Tax: 20}); !reflect.DeepEqual(receipt, want) {",
         'if got := Grade(90); got != "pass" {',

@@ -123,7 +123,9 @@ class Checks:
     def _pinning(self, spot: Spot, view: str, seen: Seen, row: str | None) -> Iterator[Check]:
         is_long = seen.kind in _TEXTS and len(seen.literal) > _LONGEST_TEXT
         literals = _excerpts(seen.literal) if is_long else [seen.literal]
-        for literal in literals if seen.kind != "varying" else ():
+        # That a list is empty is said by its length: nil would do as well.
+        is_empty = seen.kind == "deep" and re.fullmatch(r"(\[\]|map\[).*\{\}", seen.literal)
+        for literal in () if is_empty or seen.kind == "varying" else literals:
             is_ours = not self._machine.may_give(literal, text(spot.scope.function))
             if is_ours and len(literal) <= _LONGEST_LITERAL:
                 yield Check(spot, view, seen._replace(literal=literal), row, is_excerpt=is_long)

@@ -16,8 +16,8 @@ from gaze.fix.go.observations import Seen, Views, views
 from gaze.fix.go.product import Product
 from gaze.fix.go.spots import RESULT, Spot
 from gaze.fix.go.subtests import ERROR_GUARD, replay
-from gaze.fix.go.syntax import assigned, callee, calls, field, imports, names_in
-from gaze.fix.go.wording import Claim, Style, assertion, quoted, style_of
+from gaze.fix.go.syntax import assigned, callee, calls, field, imports, items, names_in
+from gaze.fix.go.wording import VERB, Claim, Style, assertion, quoted, style_of
 from gaze.languages.go.layout import folder_of
 from gaze.languages.go.running.instrumentation import Change, changed
 from gaze.languages.go.source import first_line, last_line, text
@@ -167,14 +167,25 @@ class Editor:
         value = check.view.replace(root, names.get(root, root), 1)
         label = value.removesuffix(".Error()" if check.seen.kind == "message" else ".(type)")
         cells = views(next(iter(self._steady[spot])))
-        is_result = root in names or root in map(text, assigned(spot.simple))
-        if is_result and label.isidentifier() and (call := call or _label(spot)):
-            role = "error" if check.seen.kind in ("error", "message", "type") else label
-            label = call if len(spot.left) == 1 or role == "got" else f"{call} {role}"
         # A subtest has a name of its own.
         is_in_loop = check.row is None and spot.scope.loop and not _is_in_subtest(spot)
-        cases = (name for name, cell in cells.items() if cell.kind in ("text", "number"))
-        case = next(cases, "") if is_in_loop else ""
+        verbs = {
+            name: VERB + "qv"[cell.kind != "text"]
+            for name, cell in cells.items()
+            if is_in_loop and cell.kind in ("text", "number")
+        }
+        case: tuple[str, ...] = ()
+        is_result = root in names or root in map(text, assigned(spot.simple))
+        if is_result and label.isidentifier() and (call := call or _label(spot)):
+            made = spot.call or next(calls(spot.simple))
+            given = tuple(map(text, items(made.child_by_field_name("arguments"))))
+            if given and verbs.keys() >= {*given}:
+                call, case = f"{call[:-1]}{', '.join(verbs[each] for each in given)})", given
+            role = "error" if check.seen.kind in ("error", "message", "type") else label
+            label = call if len(spot.left) == 1 or role == "got" else f"{call} {role}"
+        if verbs and not case:
+            case = (next(iter(verbs)),)
+            label = f"{verbs[case[0]]}: {label}"
         is_flag = check.seen.kind == "error" and check.column and cells[check.column].type == "bool"
         return Claim(
             value, check.seen, label, check.column, bool(is_flag), check.is_excerpt, "", case
@@ -195,7 +206,8 @@ class Editor:
                 seen = rows[check.row or next(iter(rows))].get(check.root)
                 wishes = self._wishes(spot.call, spot.results, int(check.root[len(RESULT) :]), seen)
                 wishes = [each for each in wishes if each != "got" or check.view == check.root]
-                free = (each for each in [*wishes, "result"] if each not in taken)
+                wishes += ["result"] * (len(wishes) > 1 or not wishes)
+                free = (each for each in wishes if each not in taken)
                 numbered = (f"{wishes[0]}{n}" for n in count(2) if f"{wishes[0]}{n}" not in taken)
                 names[check.root] = name = next(free, None) or next(numbered)
                 taken.add(name)
@@ -210,7 +222,9 @@ class Editor:
         if seen and seen.kind == "error":
             return ["err", f"{function}Err"]
         if seen and seen.kind == "bool" and results > 1:
-            return [*wishes, "ok", f"{function}OK"]
+            return wishes or ["ok"]
+        if wishes:
+            return wishes
         if seen and (noun := re.fullmatch(r"\*?(?:\w+\.)?([A-Z]+)(\w*)", seen.type)):
             wishes.append(noun[1].lower() + noun[2])
         if seen and seen.type == "[]error":

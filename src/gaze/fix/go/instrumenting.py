@@ -16,7 +16,7 @@ from gaze.languages.go.source import Source, first_line, last_line
 _ERROR = re.compile(r"^(.+?\.go):(\d+)(?::\d+)?: (.*)", re.MULTILINE)
 _RETURNS = re.compile(r"returns (\d+) value")
 # Every unit of the date and the time differs.
-_LATER = rb"time.Now().Add(34_700_461*time.Second)"
+_LATER = rb"time.Now().Add(34700461*time.Second)"
 _ELSEWHERE = {
     rb"time\.Now\b": rb"(func() time.Time { return %s })" % _LATER,
     rb"time\.Since\(": _LATER + rb".Sub(",

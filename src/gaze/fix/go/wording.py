@@ -11,6 +11,8 @@ from gaze.fix.go.spots import Scope
 from gaze.fix.go.syntax import imports
 from gaze.languages.go.source import text
 
+VERB = "\0"
+"""In a label, the `%` of a verb."""
 _CALLED = re.compile(r"\w\(")
 _NAMED_STATUSES = (200, 201, 202, 204, 301, 302, 304, 400, 401, 403, 404, 405, 409, 429, 500, 503)
 _DEFAULT_TYPES = ("int", "string", "bool", "interface{}", "[]byte")
@@ -51,8 +53,8 @@ class Claim(NamedTuple):
     is_excerpt: bool = False
     start: str = ""
     """A statement for the header of the `if`."""
-    case: str = ""
-    """What tells the cases of a loop apart."""
+    case: tuple[str, ...] = ()
+    """What tells the cases of a loop apart: one for each `VERB` of the label."""
 
 
 def assertion(claim: Claim, style: Style) -> list[str]:
@@ -60,7 +62,11 @@ def assertion(claim: Claim, style: Style) -> list[str]:
     is_status = re.search(r"\.(Status)?Code$", value) and literal.isdigit()
     if is_status and style.has_http and int(literal) in _NAMED_STATUSES:
         literal = f"http.Status{HTTPStatus(int(literal)).phrase.replace(' ', '')}"
-    if kind == "text" and '\\"' in literal and not re.search(r'`|\\[^"]', literal):
+    if (
+        kind in ("text", "bytes", "message")
+        and '\\"' in literal
+        and not re.search(r'`|\\[^"]', literal)
+    ):
         literal = "`{}`".format(literal[1:-1].replace('\\"', '"'))
     value = f"string({value})" if kind == "bytes" else value
     value = value.removesuffix(".Error()" if kind == "message" else ".(type)")
@@ -100,7 +106,7 @@ def _in_testify(claim: Claim, want: str, style: Style) -> str:
 
 def _in_an_if(claim: Claim, want: str, style: Style) -> list[str]:
     value, start, (kind, type_name, _) = claim.value, claim.start, claim.seen
-    label = claim.label.replace("%", "%%")
+    label = claim.label.replace("%", "%%").replace(VERB, "%")
     is_literal = not claim.column
     is_obvious = is_literal and kind in ("bool", "set")
     is_text = kind in ("text", "bytes", "message") and type_name != "interface{}"
@@ -144,8 +150,7 @@ def _in_an_if(claim: Claim, want: str, style: Style) -> list[str]:
         said = f"{label} = {'false' if want == 'true' else 'true'}, want {want}"
     if is_literal and kind in ("number", "float", "nil", "error") and re.match(r"[-\d]|nil$", want):
         said, shown = f"{label} = %v, want {want}", [value]
-    if claim.case:
-        said, shown = f"%v: {said}", [claim.case, *shown]
+    shown = [*claim.case, *shown]
     failure = style.failure if shown or "%" in said else style.failure.removesuffix("f")
     return [
         f"if {f'{start}; ' if start else ''}{wrong} {{",
