@@ -1,8 +1,10 @@
 """Go's writer of assertions."""
 
+import time
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from gaze.engine.pace import UNTRIED
 from gaze.fix.edits import Draft, Proposal
 from gaze.fix.go.checks import Check, Checks, fewest
 from gaze.fix.go.editing import Editor
@@ -12,18 +14,17 @@ from gaze.fix.go.product import Product
 from gaze.fix.go.runs import Rehearsal, Watcher
 from gaze.fix.go.spots import Spot, find_spots
 from gaze.fix.go.syntax import field
-from gaze.fix.writer import Proposals, Target
+from gaze.fix.writer import FixRuns, Proposals, Target
 from gaze.languages.go.layout import folder_of
 from gaze.languages.go.running.reach import Test
 from gaze.languages.go.running.suite import GoSuite
 from gaze.languages.language import Language
-from gaze.measure.runs import TestRuns
 from gaze.model.code import Edit
 from gaze.model.progress import Progress
 from gaze.model.project import Project
 
 _MOST_TESTS, _TESTS_FOR_A_BETTER_CHECK = 20, 3
-_BY_COMMAND = "gaze fix needs to run go test itself, without --test-command"
+_BY_COMMAND = "it cannot choose among the tests of this command"
 _NO_TEST = "no test that reaches it can be run alone and given an assertion"
 _UNSEEN = "when it is broken, nothing that its tests can see changes"
 _UNPINNED = "what changes when it is broken varies, is of this machine, or has no short literal"
@@ -31,7 +32,7 @@ _UNPINNED = "what changes when it is broken varies, is of this machine, or has n
 
 class GoWriter:
     def __init__(
-        self, project: Project, language: Language, runs: TestRuns, progress: Progress
+        self, project: Project, language: Language, runs: FixRuns, progress: Progress
     ) -> None:
         self._root = project.root
         self._progress = progress
@@ -61,7 +62,9 @@ class GoWriter:
         search = _Search(watcher, checks, {test: set(seen) for test, seen in clean.items()})
         found = Proposals()
         for target in targets:
-            if reason := search.add(target, [test for test in reaching[target] if test in clean]):
+            if time.monotonic() > self._runs.deadline:
+                found.reasons[target] = UNTRIED[0]
+            elif reason := search.add(target, [test for test in reaching[target] if test in clean]):
                 found.reasons[target] = reason
             self._progress.advance()
         visitors = {
