@@ -24,9 +24,9 @@ _RUNS = {"unchecked", "shallow", "crash_only"}
 
 
 def reached_gaps(report):
-    """Contractual effects with a part that runs and is not checked."""
+    """Contractual effects with a part that runs and is not checked, each with its function."""
     return {
-        effect["id"]
+        effect["id"]: f"{function['file']}:{function['name']}"
         for function in report["functions"]
         for effect in function["effects"]
         if effect["label"] == "contractual"
@@ -59,21 +59,23 @@ def main():
             subprocess.run(shlex.split(given.alter.format(root)), check=True)
         options = ["--format=json", f"--python={python}", "--skip-failing", "--", *test_arguments]
         check = measure([*GAZE, "check", *options], root)
+        gaps = reached_gaps(json.loads(check.output))
+        one = measure([*GAZE, "fix", f"--function={next(iter(gaps.values()))}", *options], root)
         fix = measure([*GAZE, "fix", "--apply", *options], root)
         recheck = json.loads(measure([*GAZE, "check", *options], root).output)
         again = json.loads(measure([*GAZE, "fix", *options], root).output)
         passes = shuffled_passes(root, python, test_arguments, given.shuffles)
-    fixed, gaps = json.loads(fix.output), reached_gaps(json.loads(check.output))
+    fixed = json.loads(fix.output)
     if given.diff:
         given.diff.write_text(fixed["diff"], errors="backslashreplace")
     print_row(
         *("Project", "Reached gaps", "Closed", "Assertions", "Coverage before", "As promised"),
-        *("As checked", "Second fix", "Shuffled passes", "Check, s", "Fix, s"),
+        *("As checked", "Second fix", "Shuffled passes", "Check, s", "Fix, s", "One function, s"),
     )
     print_row(
         given.project,
         len(gaps),
-        len(gaps - reached_gaps(recheck)),
+        len(gaps.keys() - reached_gaps(recheck)),
         len(fixed["fixes"]),
         fixed["before"],
         fixed["after"],
@@ -82,6 +84,7 @@ def main():
         f"{passes} of {given.shuffles}",
         check.seconds,
         fix.seconds,
+        one.seconds,
     )
 
 

@@ -98,7 +98,8 @@ def test_applied_fixes_kill_mutants_and_leave_no_more_to_do(make_project):
             "fee.py": """
                 def fee(n):
                     if n < 0:
-                        raise SystemExit(n + 4)
+                        status = n + 4
+                        raise SystemExit(status)
                     return n + 2
             """,
             "test_fee.py": """

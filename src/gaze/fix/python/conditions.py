@@ -40,9 +40,3 @@ class Condition:
     def is_claim(self) -> bool:
         """It is in the statement's own terms."""
         return (self.subject, self.relation, self.expected) in self.point.claims
-
-    @property
-    def is_void(self) -> bool:
-        """It says that there is nothing, or what type of thing there is."""
-        voids = ("None", "[]", "()", "{}", "set()", "''", "b''")
-        return self.relation == "isinstance" or self.expected in voids

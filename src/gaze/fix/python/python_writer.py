@@ -143,18 +143,20 @@ class PythonWriter:
 
     def _needing_more(self, needs: Mapping[Target, Need | str]) -> Iterator[Target]:
         """Those for which it will not do to catch a blunt break. The check has looked already."""
+        blunt = [t for t, n in needs.items() if isinstance(n, Need) and n.is_of_blunt_break]
         jobs = {
             target: Job((observer,), Goal.OBSERVATION, target.function.name, test=target.tests[0])
-            for target, need in needs.items()
-            if isinstance(need, Need) and need.is_of_blunt_break and target.tests
-            if (observer := target.part and target.part.breaks and target.part.breaks.observer)
+            for target in blunt
+            if target.tests and target.part and target.part.breaks
+            if (observer := target.part.breaks.observer)
         }
         results = self._runs.try_faults(self._language, "Trying assertions", [*jobs.values()])
         if self._runs.is_interrupted:
             raise KeyboardInterrupt
-        for target, (outcome,) in zip(jobs, results, strict=True):
-            seen = outcome.observed
-            yield from [target] * bool(seen and not seen.varies and seen.kind != VOID)
+        observed = {target: each.observed for target, (each,) in zip(jobs, results, strict=True)}
+        for target in blunt:
+            seen = observed.get(target)
+            yield from [target] * (not (seen and (seen.varies or seen.kind == VOID)))
 
     def _nodes(self, target: Target) -> Iterator[ast.AST]:
         source, line = self._sources.get(target.function.file), target.function.line

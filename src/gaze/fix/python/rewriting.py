@@ -52,6 +52,8 @@ def supersedes(condition: Condition) -> bool:
     used = [point.operands[n] for n in (*condition.operands, *said) if n in point.operands]
     inside = {node for each in used for node in ast.walk(each)}
     if not operands.is_check(statement):
+        if operands.tests_type(tested) and tested not in used:
+            return False
         return bool(used) and all(leaf in inside or isinstance(leaf, ast.Name) for leaf in values)
     has_more = isinstance(statement, ast.Expr) and not _is_bare_call(statement, tested)
     if has_more or operands.tests_type(tested) or condition.subject not in point.operands:

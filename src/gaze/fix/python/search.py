@@ -62,10 +62,10 @@ class Search:
         if first.failed:
             return _TOO_LONG
         # No near miss is made of None, of an empty value, or of one that differs in each run.
-        if breaks and breaks.blunt and (breaks.is_pinned_by_crash or not first.is_noticed):
-            blunt = _writable(seen(breaks.blunt[0].edit).failed)
-            if catchers := {each for each in blunt if first.is_noticed or each.is_void}:
-                return Need([catchers], not first.is_noticed)
+        may_do = breaks and (breaks.is_pinned_by_crash or not first.is_noticed)
+        blunt = breaks.blunt if breaks and may_do else []
+        if blunt and (catchers := _writable(seen(blunt[0].edit).failed)):
+            return Need([catchers], not first.is_noticed)
         return _CRASHES if first.is_noticed else UNSEEN
 
 

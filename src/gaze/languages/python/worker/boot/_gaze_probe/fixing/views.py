@@ -100,12 +100,16 @@ class Views:
             if cost + more <= _HIGHEST_COST and (not depth or "(" not in form or more < 1.2):
                 with suppress(Exception):
                     member = self._purity.look(value, form, partial(read, value))
+                    # `len(x) == 0` says it better than `set(x) == set()`.
+                    more += form.startswith(("set(", "dict(", "list(")) and not member
                     last = _DEEPEST if form.startswith(("[", "len(", "set(", "sorted(")) else 0
                     self._look(_within(form, subject), member, cost + more, last or depth + 1)
 
     def _whole(self, subject: str, value: Any, cost: float, depth: int) -> None:
         if isinstance(value, bool):
             self._add(subject, "true" if value else "false", "", cost, is_cell=depth < 2)
+        elif isinstance(value, re.Match):
+            self._add(subject, "true", "", cost)
         elif value is None:
             self._add(subject, "is", "None", cost + 0.3, is_cell=depth < 2)
         else:
@@ -210,6 +214,8 @@ def _equal(one: Any, other: Any) -> bool:
 
 
 def _within(form: str, subject: str) -> str:
+    if form.startswith("[") and subject.startswith("list(") and subject.count("(") == 1:
+        subject = subject[len("list(") : -1]
     before, _, after = form.partition("@") if not form.startswith("[") else form.rpartition("@")
     return before + subject + after
 
