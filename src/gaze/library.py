@@ -1,4 +1,4 @@
-"""The public functions of `gaze`. docs/library.md describes them."""
+"""The public functions of `gaze`. docs/json.md describes them."""
 
 import os
 import threading

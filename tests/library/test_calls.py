@@ -1,4 +1,4 @@
-"""`gaze.check` and `gaze.mutate`, called as docs/library.md says."""
+"""`gaze.check` and `gaze.mutate`, called as docs/json.md says."""
 
 import json
 import sys

@@ -1,4 +1,4 @@
-"""The library's names and arguments, as docs/library.md shows them."""
+"""The library's names and arguments, as docs/json.md shows them."""
 
 import ast
 import inspect
@@ -9,7 +9,7 @@ from pathlib import Path
 
 import gaze
 
-MANUAL = (Path(__file__).parents[2] / "docs/library.md").read_text()
+MANUAL = (Path(__file__).parents[2] / "docs/json.md").read_text()
 
 
 def test_the_manual_shows_every_public_name_and_each_argument():

@@ -86,7 +86,7 @@ def test_a_file_at_the_limit_is_read_and_an_endless_one_is_not(tmp_path):
 
 
 def test_the_manual_states_every_limit():
-    page = (Path(__file__).parents[2] / "docs/limits.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[2] / "docs/troubleshooting.md").read_text(encoding="utf-8")
     for name, value in vars(limits).items():
         if name.isupper() and name[0] != "_" and name != "MEGABYTE":
             assert f" {limits.megabytes(value) if 'BYTES' in name else f'{value:,}'} " in page, name

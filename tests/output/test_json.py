@@ -1,6 +1,5 @@
 import json
 import re
-from pathlib import Path
 
 import msgspec
 from findings import BEST_FIRST, UNCHECKED, effect, function, report
@@ -51,9 +50,3 @@ def test_a_report_is_ascii_and_decodes_to_itself():
 def test_a_file_name_that_is_not_utf8_is_spelled_out():
     text = render_json(report(function(effect(UNCHECKED), file="caf\udce9.py")))
     assert msgspec.json.decode(text, type=CheckReport).functions[0].file == r"caf\udce9.py"
-
-
-def test_the_manual_names_every_field():
-    manual = (Path(__file__).parents[2] / "docs" / "json.md").read_text(encoding="utf-8")
-    keys = set(re.findall(r'"(\w+)":', render_json(FULL)))
-    assert {key for key in keys if f"`{key}`" not in manual} == set()

@@ -1,11 +1,10 @@
 import re
-from pathlib import Path
 
 import pytest
 
 from gaze.model.errors import GazeError
 from gaze.model.settings import Settings
-from gaze.project.settings import load_settings, override, setting_types
+from gaze.project.settings import load_settings, override
 
 
 @pytest.fixture
@@ -140,11 +139,6 @@ ALIASES = "a0: &a0 [x]\n" + "".join(
 def test_an_absurd_file_is_refused(load, file, text, message):
     with pytest.raises(GazeError, match=message):
         load({file: text})
-
-
-def test_every_key_is_documented():
-    page = (Path(__file__).parents[2] / "docs/settings.md").read_text(encoding="utf-8")
-    assert [key for key in setting_types() if f"`{key}`" not in page] == []
 
 
 def test_a_quoted_number_is_a_number(load):

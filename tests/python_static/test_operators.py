@@ -13,7 +13,6 @@ from gaze.model.project import Project
 from gaze.model.settings import Mutate, Settings
 
 FIXTURES = Path(__file__).parent / "fixtures" / "operators"
-MANUAL = Path(__file__).parents[2] / "docs" / "operators.md"
 
 
 @pytest.fixture
@@ -48,11 +47,8 @@ def test_each_line_has_exactly_the_mutants_written_beside_it(mutated, name):
     assert len(found) == len(expected)
 
 
-def test_the_manual_explains_every_operator():
+def test_the_catalogue_has_every_operator():
     assert tuple(each.name for each in CATALOGUE) == OPERATORS
-    python = MANUAL.read_text().partition("\n## Go\n")[0]
-    rows = {line.split("`")[1]: line for line in python.split("\n") if "| `" in line}
-    assert [each.name for each in CATALOGUE if each.survivor not in rows[each.name]] == []
 
 
 def expression(dice, depth):

@@ -11,7 +11,7 @@ class Diagnostic(Struct, frozen=True):
     """Something the user should know that did not stop the run."""
 
     code: str
-    """A stable slug, explained in docs/messages.md."""
+    """A stable slug, explained in docs/troubleshooting.md."""
     message: str
     file: str | None = None
     line: int | None = None

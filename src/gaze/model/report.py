@@ -1,6 +1,6 @@
 """The result of a check. Encoded as it stands, it is the JSON of `gaze check`.
 
-None means not measured or not applicable. docs/json.md describes every field.
+None means not measured or not applicable. docs/json.md lists every field.
 """
 
 from collections.abc import Iterable

@@ -1,4 +1,4 @@
-"""The keys of `.gaze.yaml` and `[tool.gaze]`."""
+"""The keys of `.gaze.yaml` and `[tool.gaze]`. Their docstrings go into docs/settings.md."""
 
 from typing import Annotated, Literal
 
@@ -20,6 +20,7 @@ class Thresholds(Section, frozen=True):
 
 class DocScan(Section, frozen=True):
     include: tuple[str, ...] = ()
+    """Globs of the Markdown files to read for promises; with none, all."""
     exclude: tuple[str, ...] = (
         "vendor/**",
         "node_modules/**",
@@ -31,7 +32,9 @@ class DocScan(Section, frozen=True):
         "LICENSE",
         "LICENSE.md",
     )
+    """Globs of those to leave unread."""
     timeout: Positive | str = 30
+    """The time allowed for that reading."""
 
 
 class ClassificationSettings(Section, frozen=True):
@@ -50,8 +53,9 @@ class Paths(Section, frozen=True):
     exclude: tuple[str, ...] = ()
     """Regular expressions, searched in each path from the project root."""
     not_copied: tuple[str, ...] = ()
-    """Likewise: what no test needs, so that it is kept out of the scratch copy and the cache."""
+    """Regular expressions for what no test needs, to keep it out of the copy and the cache."""
     languages: tuple[Literal["python", "go"], ...] = ("python", "go")
+    """The languages to measure."""
 
 
 class Gates(Section, frozen=True):
@@ -70,6 +74,7 @@ class BaselineSettings(Section, frozen=True):
     epsilon: Annotated[float, Meta(ge=0, le=1e9)] = 0.5
     new_function_threshold: Annotated[float, Meta(gt=0, le=1e9)] = 30
     new_function_gaze_crap_threshold: Positive | None = None
+    """The highest GazeCRAP that a new function may have."""
 
 
 class Mutate(Section, frozen=True):
@@ -86,24 +91,32 @@ class Run(Section, frozen=True):
     """The address of a Dask scheduler, whose workers then judge the edits."""
     runner: Literal["fast", "plain"] = "fast"
     test_args: tuple[str, ...] = ()
+    """Arguments for the test runner, as after `--`."""
     test_command: str | None = None
     mutation_timeout: Positive | str | None = None
     timeout_factor: Annotated[float, Meta(ge=1, le=1000)] = 1
     cache: bool = True
+    """Reuse and store verdicts."""
     own_package_only: bool = False
+    """Judge Go code only by the tests of its own package."""
     skip_failing: bool = False
     allow_write: tuple[str, ...] = ()
     allow_server: tuple[str, ...] = ()
     """Servers whose data is disposable, each as HOST:PORT or the path of a socket."""
     memory_limit_mb: Annotated[int, Meta(ge=64)] = 4096
+    """The memory that a test process may use."""
 
 
 class Ai(Section, frozen=True):
     provider: Literal["claude", "gemini", "opencode", "ollama", "vertex"] | None = None
+    """Who writes the narrative, as with `--ai`."""
     model: str | None = None
     endpoint: str | None = None
+    """The address of Ollama, in place of `OLLAMA_HOST` or its usual one."""
     project: str | None = None
+    """The Google Cloud project, for Vertex."""
     region: str | None = None
+    """Its region."""
     timeout: Positive | str | None = None
 
 

@@ -1,4 +1,4 @@
-"""How large and how deeply nested a file may be. docs/limits.md lists the same figures."""
+"""How large and how deeply nested a file may be. docs/troubleshooting.md has these figures."""
 
 import errno
 import io

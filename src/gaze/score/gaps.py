@@ -57,7 +57,7 @@ def parts_of(effect: EffectReport, site: SiteReport) -> tuple[PartReport, ...]:
 
 
 def ranked_gaps(report: CheckReport) -> list[Gap]:
-    """The gaps of one function stand together. docs/scores.md gives the order."""
+    """The gaps of one function stand together. docs/closing-gaps.md gives the order."""
     threshold = report.summary.gaze_crap_threshold
     folded = (sorted(_gaps(function), key=_effect_rank) for function in report.functions)
     ranked = sorted(filter(None, folded), key=lambda gaps: _function_rank(gaps, threshold))
