@@ -94,13 +94,16 @@ def options():
             yield f"  - In {code(uses[other])}{spelled}{meaning}"
 
 
+def spellings(context):
+    return ["/".join(each.opts + each.secondary_opts) for each in options_of(context)]
+
+
 def stand_ins():
     for program in (gazepy, gooze):
-        everywhere = options_of(click.Context(program))
-        yield f"- `{program.name}`: {code(map(flag, everywhere))}"
+        everywhere = spellings(click.Context(program))
+        yield f"- `{program.name}`: {code(everywhere)}"
         for context in contexts(program):
-            own = [flag(each) for each in options_of(context)]
-            own = [each for each in own if each not in map(flag, everywhere)]
+            own = [each for each in spellings(context) if each not in everywhere]
             yield f"  - `{usage(context)}`" + (f": {code(own)}" if own else "")
 
 
