@@ -142,8 +142,9 @@ class GoSuite:
             )
         elif len(others) >= _MANY_BUILDS:
             self._note_slow(
-                f"{len(others)} edits are each built on their own, as they are outside any "
-                "function, in one that calls recover, or may leave an import unused."
+                f"{len(others)} edits are each built on their own, as they are in a constant, in "
+                "an initial value that cannot be switched or in a function that calls recover, or "
+                "may leave an import unused."
             )
 
     def obstacle(self, edit: Edit) -> str | None:

@@ -4,11 +4,12 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import partial
+from functools import cache, partial
 
 from gaze.languages.go.layout import folder_of
 from gaze.languages.go.running import switches
 from gaze.languages.go.running.builds import Build, Builds
+from gaze.languages.go.running.initial_order import read_early
 from gaze.languages.go.running.instrumentation import probe_support
 from gaze.languages.go.running.launcher import Launcher
 from gaze.languages.go.running.packages import TestedPackage
@@ -23,8 +24,17 @@ class SwitchedBuild:
 
     def __init__(self, builds: Builds, edits: Iterable[Edit]) -> None:
         code = builds.code
-        known = (edit for edit in edits if edit.file in builds.files)
-        switchable = [edit for edit in known if switches.can_switch(edit, code(edit.file))]
+
+        @cache
+        def early_in(folder: str) -> set[str]:
+            return read_early(code(f).source for f in builds.files if folder_of(f) == folder)
+
+        switchable = [
+            edit
+            for edit in edits
+            if edit.file in builds.files
+            and switches.can_switch(edit, code(edit.file), partial(early_in, folder_of(edit.file)))
+        ]
         controls = (switches.unchanged(edit, code(edit.file)) for edit in switchable)
         everything = dict.fromkeys([*switchable, *controls])
         self.numbers = {edit: number for number, edit in enumerate(everything, 1)}

@@ -2,16 +2,18 @@
 
 Each edit gets a whole copy of its function, and the original begins by calling the copy that is
 switched on. A copy has the scopes, labels and unused variables that the edit would have by hand,
-so it compiles exactly when that does, and no types need to be known.
+so it compiles exactly when that does, and no types need to be known. An edit to a variable's
+initial value gets a function that returns a copy of the part that it is in.
 """
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 
 from tree_sitter import Node
 
 from gaze.languages.go.blocks import CodeFile
+from gaze.languages.go.running.initialisers import Value, value_around
 from gaze.languages.go.running.instrumentation import Change
 from gaze.languages.go.source import Source, descendants, text
 from gaze.model.code import Edit
@@ -26,13 +28,18 @@ def function_around(edit: Edit, code: CodeFile) -> Node | None:
     return None
 
 
-def can_switch(edit: Edit, code: CodeFile) -> bool:
-    function = function_around(edit, code)
-    if function is None or function.has_error or "_" in _type_parameters(function):
-        return False
-    # `recover` works only in the very function that was deferred.
-    if b"recover()" in (function.text or b"") and _recovers_directly(function):
-        return False
+def can_switch(edit: Edit, code: CodeFile, read_early: Callable[[], Collection[str]]) -> bool:
+    """`read_early` gives the variables of the package that must stay as they are."""
+    if function := function_around(edit, code):
+        if function.has_error or "_" in _type_parameters(function):
+            return False
+        # `recover` works only in the very function that was deferred.
+        if b"recover()" in (function.text or b"") and _recovers_directly(function):
+            return False
+    else:
+        value = None if code.function_at(edit.start) else value_around(edit, code.source)
+        if not (value and value.admits(edit) and value.variables.isdisjoint(read_early())):
+            return False
     # The original keeps an import in use that the edit, made by hand, might leave unused.
     dropped = dropped_imports(edit, code.source)
     return not any(_is_last_use(edit, code.source, name) for name in dropped)
@@ -67,22 +74,35 @@ def _is_last_use(edit: Edit, source: Source, name: bytes) -> bool:
 
 
 def unchanged(edit: Edit, code: CodeFile) -> Edit:
-    """An edit of the same function that changes nothing, to show that its switch is harmless."""
-    function = function_around(edit, code)
-    assert function
-    return Edit(edit.file, function.end_byte - 1, function.end_byte - 1, b"", 0, 0)
+    """An edit of the same code that changes nothing, to show that its switch is harmless."""
+    if function := function_around(edit, code):
+        return Edit(edit.file, function.end_byte - 1, function.end_byte - 1, b"", 0, 0)
+    value = value_around(edit, code.source)
+    assert value
+    return Edit(edit.file, value.node.start_byte, value.node.end_byte, value.node.text or b"", 0, 0)
 
 
 def rewrite(code: CodeFile, numbers: Mapping[Edit, int]) -> tuple[list[Change], dict[Edit, range]]:
     """The changes to the file, and the lines of each edit's copy. No original line moves."""
     raw = code.source.raw
     by_function: dict[Node, list[Edit]] = defaultdict(list)
+    by_value: dict[Value, list[Edit]] = defaultdict(list)
     for edit in numbers:
         if function := function_around(edit, code):
             by_function[function].append(edit)
+        elif value := value_around(edit, code.source):
+            by_value[value].append(edit)
     changes: list[Change] = []
     lines: dict[Edit, range] = {}
+    added: list[Change] = []
     line = raw.count(b"\n") + 2
+
+    def append(declaration: bytes) -> range:
+        nonlocal line
+        added.append(Change(len(raw), len(raw), b"\n" + declaration))
+        first, line = line, line + declaration.count(b"\n") + 1
+        return range(first, line)
+
     for function, edits in by_function.items():
         changes += _dispatch(function, [numbers[edit] for edit in edits])
         name = function.child_by_field_name("name")
@@ -90,11 +110,29 @@ def rewrite(code: CodeFile, numbers: Mapping[Edit, int]) -> tuple[list[Change], 
         for edit in edits:
             head = raw[function.start_byte : name_start] + b" gazeEdit%d" % numbers[edit]
             rest = raw[name.end_byte if name else name_start : edit.start] + edit.text
-            copy = head + rest + raw[edit.end : function.end_byte]
-            changes.append(Change(len(raw), len(raw), b"\n" + copy))
-            lines[edit] = range(line, line + copy.count(b"\n") + 1)
-            line = lines[edit].stop
-    return changes, lines
+            lines[edit] = append(head + rest + raw[edit.end : function.end_byte])
+    # A type may take many lines. As an element of an array, a value may leave its type out.
+    aliases: dict[str, bytes] = {}
+    # Of two that start together, the outer one opens first.
+    for value, edits in sorted(by_value.items(), key=lambda each: -each[0].node.end_byte):
+        if value.type not in aliases:
+            aliases[value.type] = b"gazeType%d" % numbers[edits[0]]
+            append(b"type %s = %s" % (aliases[value.type], value.type.encode()))
+        alias, (start, end) = aliases[value.type], value.node.byte_range
+        cases = b"".join(b"case %d: return gazeEdit%d();" % (numbers[e], numbers[e]) for e in edits)
+        opening = b" func() %s { switch gazeTrace.edit { %s }; return [1]%s{" % (
+            alias,
+            cases,
+            alias,
+        )
+        changes += [Change(start, start, opening), Change(end, end, b"}[0] }()")]
+        for edit in edits:
+            copy = raw[start : edit.start] + edit.text + raw[edit.end : end]
+            lines[edit] = append(
+                b"func gazeEdit%d() %s { return [1]%s{%s}[0] }"
+                % (numbers[edit], alias, alias, copy)
+            )
+    return [*changes, *added], lines
 
 
 def _type_parameters(function: Node) -> list[str]:
