@@ -1,9 +1,14 @@
 """What makes Go's runs quick changes no verdict."""
 
 import shutil
+import subprocess
+from contextlib import closing
 
 import pytest
 from go_projects import MODULE, assert_as_marked, expects, go_test, mutate, notes
+
+from gaze.engine.go_watch import DEADLOCKED
+from gaze.engine.sandbox import Limits, Sandbox
 
 pytestmark = pytest.mark.skipif(not shutil.which("go"), reason="needs Go")
 
@@ -65,3 +70,36 @@ def test_one_build_serves_a_long_table(make_project):
     report = mutate(project, "--mutagens=numbers", "-j1")
     assert_as_marked(project, report)
     assert (len(report.json["mutants"]), notes(report, "slow-build")) == (42, [])
+
+
+@pytest.mark.parametrize("runner", ["fast", "plain"])
+def test_a_hang_is_cut_in_one_turn_and_a_wait_is_not(make_project, tmp_path, runner):
+    log = tmp_path / "log"
+    log.write_text("")
+    statuses = {"Spins": "timeout", "Blocks": "timeout", "Sleeps": "survived"}
+    source = "package shop\n" + "".join(
+        f"func {name}() bool {{ return true }} // want {status}\n"
+        for name, status in statuses.items()
+    )
+    opened = f'file, _ := os.OpenFile("{log}", os.O_APPEND|os.O_WRONLY, 0)'
+    test = go_test(
+        f'if !Spins() {{ {opened}; file.WriteString("spun "); for {{}} }}',
+        # With `net`, C is linked, and Go no longer finds a deadlock itself.
+        "if !Blocks() { <-make(chan net.IP) }",
+        "if !Sleeps() { <-time.After(300 * time.Millisecond) }",
+        imports=["net", "os", "time"],
+    )
+    project = make_project({**MODULE, "shop.go": source, "shop_test.go": test}, bare=True)
+    options = "--mutagens=boolean", f"--runner={runner}", "--allow-write", log, "-j1"
+    assert_as_marked(project, mutate(project, *options))
+    assert log.read_text() == "spun "
+
+
+def test_a_deadlock_ends_a_program_that_links_c(tmp_path):
+    source = 'package main\nimport "net"\nfunc main() { <-make(chan net.IP) }\n'
+    (tmp_path / "main.go").write_text(source)
+    subprocess.run(["go", "build", "-ldflags=-s -w", "main.go"], cwd=tmp_path, check=True)
+    with closing(Sandbox(Limits(None, 4 << 30), tmp_path / "log")) as sandbox:
+        sandbox.start([str(tmp_path / "main")], tmp_path, {}, 30, (), 30, None, 30)
+        # Without a C compiler, Go finds it.
+        assert sandbox.wait() == DEADLOCKED or "all goroutines are asleep" in sandbox.log_tail()

@@ -54,12 +54,14 @@ class Sandbox:
         env: Mapping[str, str],
         timeout: float | None = None,
         channels: Sequence[socket.socket] = (),
-        cpu_seconds: int | None = None,
+        cpu_seconds: float | None = None,
         output: int | None = None,
+        busy_timeout: float | None = None,
     ) -> None:
         """The command inherits `channels`, and gets their descriptors as its last arguments.
 
-        It prints to the descriptor `output`, or else to `log`.
+        It prints to the descriptor `output`, or else to `log`. `busy_timeout` is for a Go program
+        with both other limits: it replaces `timeout` while that is busy, and a deadlock ends it.
         """
         request = marshal.dumps(
             {
@@ -67,6 +69,7 @@ class Sandbox:
                 "cwd": str(cwd),
                 "env": dict(env),
                 "timeout": timeout,
+                "busy_timeout": busy_timeout,
                 "cpu": cpu_seconds,
                 "log": str(self.log) if output is None else None,
                 "writable": self._limits.writable,
@@ -106,8 +109,9 @@ class Sandbox:
         cwd: Path,
         env: Mapping[str, str],
         timeout: float | None,
-        cpu_seconds: int | None,
+        cpu_seconds: float | None,
         take: Callable[[bytes], None],
+        busy_timeout: float | None = None,
     ) -> tuple[int | None, float]:
         """As `run`, with the output given to `take`. A pipe can be opened as /dev/stderr."""
         started, (ours, theirs) = time.monotonic(), os.pipe()
@@ -115,7 +119,7 @@ class Sandbox:
             os.set_blocking(ours, False)
             with contextlib.suppress(AttributeError, OSError):
                 fcntl.fcntl(ours, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
-            self.start(argv, cwd, env, timeout, cpu_seconds=cpu_seconds, output=theirs)
+            self.start(argv, cwd, env, timeout, (), cpu_seconds, theirs, busy_timeout)
             # Waking for every line that is printed would cost more than many a test.
             while not select.select([self._socket], [], [], _PIPE_SECONDS)[0]:
                 take(pipe.read(_PIPE_BYTES) or b"")

@@ -8,6 +8,7 @@ that it imports use only the standard library.
 import contextlib
 import ctypes
 import marshal
+import math
 import os
 import queue
 import resource
@@ -16,17 +17,20 @@ import signal
 import socket
 import sys
 import threading
+import time
 from typing import Any
 
 if __name__ == "__main__":
     sys.path.append(os.path.dirname(os.path.dirname(os.path.dirname(__file__))))
 
 from gaze.engine.confinement import confine
+from gaze.engine.go_watch import DEADLOCKED, GoWatch
 from gaze.engine.guard import Guard
 
 _PR_SET_CHILD_SUBREAPER = 36
 _CANNOT_START = 127
 _LARGEST_FILE = 1 << 30
+_LOOK_SECONDS = 0.03
 
 Request = dict[str, Any]
 
@@ -102,7 +106,8 @@ def _spawn(request: Request, passed: list[int], log: int) -> int:
     )
     if request["cpu"] and sys.platform == "linux":
         with contextlib.suppress(OSError, ValueError):
-            resource.prlimit(pid, resource.RLIMIT_CPU, (request["cpu"], request["cpu"]))
+            seconds = math.ceil(request["cpu"])
+            resource.prlimit(pid, resource.RLIMIT_CPU, (seconds, seconds))
     return pid
 
 
@@ -137,6 +142,24 @@ def _wait(pid: int, timeout: float | None, needed: list[int], woken: int) -> int
         os.read(woken, 4096)
 
 
+def _watch(pid: int, request: Request, needed: list[int], woken: int) -> int | None:
+    """As `_wait`, for a Go program. While it is busy, it has until `busy_timeout`."""
+    watch, started = GoWatch(pid), time.monotonic()
+    while (status := _wait(pid, _LOOK_SECONDS, needed, woken)) is None:
+        seconds = time.monotonic() - started
+        is_late = seconds > request["timeout"] and not watch.is_busy()
+        if is_late or seconds > request["busy_timeout"] or select.select(needed, [], [], 0)[0]:
+            return None
+        if watch.is_deadlocked():
+            os.kill(pid, signal.SIGKILL)
+            os.waitpid(pid, 0)
+            return DEADLOCKED
+        # The kernel's own limit is in whole seconds.
+        if watch.cpu_seconds() > request["cpu"]:
+            os.kill(pid, signal.SIGKILL)
+    return status
+
+
 def _serve(gaze: socket.socket, guard: Guard | None) -> None:
     spawner = None
     guarding = [guard.link.fileno()] if guard else []
@@ -157,7 +180,11 @@ def _serve(gaze: socket.socket, guard: Guard | None) -> None:
         if pid is None:
             gaze.sendall(marshal.dumps(_CANNOT_START))
             continue
-        status = _wait(pid, request["timeout"], [gaze.fileno(), *guarding], woken)
+        needed = [gaze.fileno(), *guarding]
+        if request["busy_timeout"]:
+            status = _watch(pid, request, needed, woken)
+        else:
+            status = _wait(pid, request["timeout"], needed, woken)
         if status is None:
             os.kill(pid, signal.SIGKILL)
             os.waitpid(pid, 0)

@@ -1,8 +1,8 @@
 """Builds and runs test binaries on one worker."""
 
-import math
 import os
 import shutil
+import signal
 import tempfile
 import time
 from collections.abc import Collection, Iterator
@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gaze.engine import observation
+from gaze.engine.go_watch import DEADLOCKED
 from gaze.engine.pool import PARALLELISM, Worker
 from gaze.engine.sandbox import Sandbox
 from gaze.languages.go.running.builds import Build, Builds
@@ -44,6 +45,13 @@ class Run(NamedTuple):
     transcript: Transcript
     seconds: float
     trace: Trace | None
+    is_deadlocked: bool
+
+
+class _Limits(NamedTuple):
+    seconds: float | None
+    cpu_seconds: float | None = None
+    busy_seconds: float | None = None
 
 
 class Launcher:
@@ -113,7 +121,7 @@ class Launcher:
         """With every block reported, and as long as `go test` would wait."""
         limit = self._toolchain.arguments.timeout_seconds
         reported = build.tracing.counters if build.tracing else 0
-        return self._run(build, step, 0, reported, False, (limit and limit + _GRACE_SECONDS, None))
+        return self._run(build, step, 0, reported, False, _Limits(limit and limit + _GRACE_SECONDS))
 
     def run(self, build: Build, step: Step, switch: int = 0, stops_early: bool = True) -> Run:
         machine, package = self.worker.pool.machine, step.package
@@ -121,13 +129,19 @@ class Launcher:
         if any(package.footprint(test).starts_programs for test in step.tests):
             allowed += 3 * self._builds.slowest  # It may compile what the clean run found cached.
         factor = self.worker.pool.project.settings.run.timeout_factor
-        cpu_seconds = math.ceil(factor * (_CPU_SECONDS + allowed * PARALLELISM))
+        cpu_seconds = factor * (_CPU_SECONDS + allowed * PARALLELISM)
+        # A busy test is left to run into that limit, which needs no second run to be believed.
+        busy_seconds = min(self._cap, factor * (_PATIENT + allowed) + _SLOWDOWN * cpu_seconds)
         reported = build.tracing.function_counters if build.tracing else 0
         self.binary(build, package)
         for turn, patience in ((machine.together, _HASTY), (machine.alone, _PATIENT)):
-            limits = min(self._cap, factor * (patience + allowed)), cpu_seconds
+            seconds = min(self._cap, factor * (patience + allowed))
+            limits = _Limits(seconds, cpu_seconds, busy_seconds)
             with turn():
                 run = self._run(build, step, switch, reported, stops_early, limits)
+                # It may have been chance.
+                if run.is_deadlocked:
+                    run = self._run(build, step, switch, reported, stops_early, limits)
             if self._has_strayed(run):
                 self._needs_own_paths = True
                 return self.run(build, step, switch, stops_early)
@@ -167,7 +181,7 @@ class Launcher:
         switch: int,
         reported: int,
         stops_early: bool,
-        limits: tuple[float | None, int | None],
+        limits: _Limits,
     ) -> Run:
         arguments, workspace = self._toolchain.arguments, self.worker.workspace
         wrapper = [shutil.which(each) or each for each in arguments.wrapper[:1]]
@@ -187,9 +201,20 @@ class Launcher:
             self.trace_files.reset(build.tracing.counters, reported, switch, self._builds.is_seeded)
         cwd, output = workspace.root / step.package.folder, Output()
         variables = self.variables | self._toolchain.place(step.package.folder, cwd)
-        status, seconds = self.sandbox.run_piped(argv, cwd, variables, *limits, output.take)
+        status, seconds = self.sandbox.run_piped(
+            argv,
+            cwd,
+            variables,
+            limits.seconds,
+            limits.cpu_seconds,
+            output.take,
+            limits.busy_seconds,
+        )
+        is_deadlocked = status == DEADLOCKED
+        status = -signal.SIGKILL if is_deadlocked else status
         transcript = Transcript(status, output.text(), f"{workspace.folder}/")
-        return Run(transcript, seconds, self.trace_files.read() if build.tracing else None)
+        trace = self.trace_files.read() if build.tracing else None
+        return Run(transcript, seconds, trace, is_deadlocked)
 
     def _choice(self, build: Build, step: Step) -> dict[str, str]:
         given, run = self._toolchain.arguments.test, step.package.run
