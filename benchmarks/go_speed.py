@@ -10,9 +10,10 @@ import sys
 import time
 from pathlib import Path
 
-from common import GAZE, copy_of, measure, print_row
+from common import copy_of, measure, print_row
 
 SAMPLE = 20
+SHARES = [sys.executable, Path(__file__).resolve().with_name("go_shares.py")]
 GO_TEST = ["go", "test", "-count=1", "-timeout=20s", "./..."]
 
 
@@ -25,11 +26,23 @@ def by_hand(root: Path, diff: str) -> float:
     return seconds
 
 
-print_row("Module", "Mutants run", "Gaze, s", "ms each", "By hand, ms each", "Ratio", "MB")
+print_row(
+    "Module",
+    "Mutants run",
+    "Gaze, s",
+    "ms each",
+    "By hand, ms each",
+    "Ratio",
+    "MB",
+    "Builds, %",
+    "Hangs, %",
+)
 for folder in sys.argv[1:]:
     with copy_of(Path(folder).resolve()) as module:
         measure(GO_TEST, module)
-        timing = measure([*GAZE, "mutate", "--format=json", "--no-cache", "-j1"], module)
+        noted = module.with_name("shares.json")
+        timing = measure([*SHARES, noted, "mutate", "--format=json", "--no-cache", "-j1"], module)
+        shares = [100 * each / timing.seconds for each in json.loads(noted.read_text()).values()]
         mutants = json.loads(timing.output)["mutants"]
         ran = [mutant for mutant in mutants if mutant["status"] not in ("not_covered", "error")]
         # By hand, a mutant that hangs would take ten minutes, so these are not in the sample.
@@ -38,4 +51,4 @@ for folder in sys.argv[1:]:
         theirs = 1000 * sum(by_hand(module, mutant["diff"]) for mutant in sample) / len(sample)
     ours = 1000 * timing.seconds / len(ran)
     cells = len(ran), timing.seconds, ours, theirs, theirs / ours, round(timing.megabytes)
-    print_row(module.name, *cells)
+    print_row(module.name, *cells, *shares)
