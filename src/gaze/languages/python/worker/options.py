@@ -48,6 +48,9 @@ def steady_hypothesis() -> None:
         core.global_force_seed = core.global_force_seed or 0
         engine: Any = sys.modules["hypothesis.internal.conjecture.engine"]
         engine.MAX_SHRINKING_SECONDS = 0
+        # Nor a patch for the failing example, which takes seconds to write.
+        modules: Any = sys.modules
+        modules["hypothesis.extra._patching"] = None
 
 
 def may_fail_at_the_end(config: Any, files: Files) -> bool:
