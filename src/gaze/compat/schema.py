@@ -12,6 +12,7 @@ from gaze.compat.shapes.docscan import DocscanDocument
 from gaze.compat.shapes.effects import AnalyzeDocument
 from gaze.compat.shapes.quality import QualityDocument
 from gaze.compat.shapes.report import ReportDocument
+from gaze.fix.result import FixReport
 from gaze.model.errors import GazeError
 from gaze.model.mutation_report import Estimate, MutationReport
 from gaze.model.report import CheckReport
@@ -20,6 +21,7 @@ from gaze.project.documents import Document
 OUTPUTS: dict[str, tuple[Any, ...]] = {
     "check": (CheckReport,),
     "mutate": (MutationReport, Estimate),
+    "fix": (FixReport,),
     "view": (CheckReport, MutationReport),
     "merge": (CheckReport, MutationReport),
     "analyze": (AnalyzeDocument,),

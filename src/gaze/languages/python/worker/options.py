@@ -37,6 +37,9 @@ def neutralise(options: Any) -> None:
     for name, value in _NEUTRAL.items():
         if hasattr(options, name):
             setattr(options, name, value)
+    # For the sake of xdist it would start a server, which no fork could take along.
+    if reruns := sys.modules.get("pytest_rerunfailures"):
+        vars(reruns)["HAS_PYTEST_HANDLECRASHITEM"] = False
     if getattr(options, "randomly_seed", None) in ("default", "last"):
         options.randomly_seed = 0
 

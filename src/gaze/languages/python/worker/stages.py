@@ -29,6 +29,8 @@ from .server import Prepare, Server, Trial, fork
 from .swap import Swapper, Swaps
 from .waits import Waits
 
+_FRAMES_SHOWN = 5
+
 
 class Worker:
     def __init__(self, channels: list[Channel]) -> None:
@@ -143,7 +145,13 @@ class Worker:
 
     def describe(self, error: BaseException | None) -> Message:
         failure = failures.describe(error, self.files, self.assertions)
-        return failure | {"message": failures.summary(error)} if self._explains else failure
+        if not self._explains:
+            return failure
+        frames = traceback.extract_tb(error.__traceback__ if error else None)
+        own = traceback.format_list([each for each in frames if self.files.relative(each.filename)])
+        output = "".join(own[-_FRAMES_SHOWN:]).replace(f"{self.files.root}/", "")
+        output += "".join(traceback.format_exception_only(error)) if error else ""
+        return failure | {"message": failures.summary(error), "output": output[-4000:].rstrip()}
 
     def passed_through_project(self, error: BaseException) -> bool:
         frames = traceback.walk_tb(error.__traceback__)
@@ -156,8 +164,6 @@ class Worker:
         self._is_excused = len(counted) < len(errors)
         for name, error in counted:
             failure = self.describe(error)
-            if error and self._explains:
-                failure["output"] = "".join(traceback.format_exception(error, limit=-3))
             self.trial.report(kind="failure", name=name, position=None, repeated=True, **failure)
         if counted:
             self.trial.finish(status=1)

@@ -5,7 +5,6 @@ import copy
 import os
 import runpy
 import sys
-import traceback
 import unittest
 from collections.abc import Iterator
 from typing import Any
@@ -15,7 +14,6 @@ from .databases import Databases, replace_leftovers
 from .series import MORE_TO_COME, run_tests
 from .stages import Worker
 
-_FRAMES_SHOWN = 5
 _usual_run: Any = unittest.TestSuite.run
 
 
@@ -92,13 +90,7 @@ class _Unittests:
             _usual_run(unittest.TestSuite([copy.copy(self._cases[position])]), self._result)
             if following in (None, MORE_TO_COME):
                 self._end_class_and_module()
-        return list(map(self._describe, self._result.found))
-
-    def _describe(self, error: BaseException | None) -> Message:
-        failure = self._worker.describe(error)
-        if error and "message" in failure:
-            failure["output"] = "".join(traceback.format_exception(error, limit=-_FRAMES_SHOWN))
-        return failure
+        return list(map(self._worker.describe, self._result.found))
 
     def tear_down(self) -> None:
         """A suite has no fixtures beyond those of classes and modules."""
