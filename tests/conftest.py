@@ -13,6 +13,9 @@ from support import Files, TinyProject, clean_environment  # noqa: E402
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     parser.addoption(
+        "--both", action="store_true", help="run each case of tests/faults with check and mutate"
+    )
+    parser.addoption(
         "--in-process", action="store_true", help="skip the tests that start a program, but for git"
     )
     parser.addoption("--no-skips", action="store_true", help="fail a test that would be skipped")

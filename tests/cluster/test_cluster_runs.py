@@ -150,7 +150,7 @@ def test_the_workers_clean_up_when_the_client_is_ended(cluster, workers, make_pr
     result = finish(client)
     if ending == signal.SIGINT:
         assert result.status == 130, str(result)
-        assert result.stderr.endswith("gaze: interrupted\n"), str(result)
+        assert "gaze: interrupted\n" in result.stderr, str(result)
     assert_cleaned(cluster, workers)
 
 

@@ -74,8 +74,8 @@ def test_random_numbers_are_the_same_in_every_run(make_project):
         import random, shop
 
         def test_sometimes():
-            for function in (shop.a, shop.b, shop.c, shop.d, shop.e, shop.f):
-                assert random.random() < 0.5 or function(1) == 2
+            for function in random.sample([shop.a, shop.b, shop.c, shop.d, shop.e, shop.f], 3):
+                assert function(1) == 2
     """
     project = make_project({"shop.py": scenarios.functions("a b c d e f"), "test_shop.py": tests})
     first, second = (statuses(MUTATE.run(project, "--no-cache", j)) for j in ("-j1", "-j2"))

@@ -163,7 +163,7 @@ def test_old_logs_are_compressed_and_removed_by_age_and_an_update_check_is_decli
         ("", "run -o go.mod", "cannot write reports"),
         ("", "report view", "holds no reports"),
         ("run: {paralel: 2}", "run", "Did you mean `run.parallel`?"),
-        ("report: {format: gitlab}", "run", "`report.format` cannot be"),
+        ("report: {format: teamcity}", "run", "`report.format` cannot be"),
         ("threshold: {average: 80}", "run", "gates that this gooze lacks"),
     ],
 )
