@@ -56,8 +56,10 @@ def test_an_outage_catches_nothing(make_project):
             report = mutate(project, "--mutagens=boolean", "--allow-server", address)
         finally:
             server.shutdown()
+    assert next(requests) > 12
     assert "killed" not in statuses(report).values()
-    assert "shop_test.go::Test0" in notes(report, "unsteady-test")[0]
+    undecided = [each for each in report.json["mutants"] if each["status"] != "survived"]
+    assert all("shop_test.go::Test0" in each["reason"] for each in undecided)
 
 
 def test_a_test_that_fails_one_time_in_ten_is_named_and_catches_nothing(make_project, tmp_path):
