@@ -77,8 +77,8 @@ class PythonWriter:
         for proposal, condition in proposals_for(chosen, observer.in_test_case, tests_of, width):
             found.proposals.append(proposal)
             files = {t.function.file for t, need in needs.items() if _is_caught_by(need, condition)}
-            sources = filter(None, map(self._sources.get, files))
-            self._steadiness.note_order(proposal, condition.expected, sources)
+            sources = [*filter(None, map(self._sources.get, {*files, proposal.file}))]
+            self._steadiness.note_chance(proposal, condition.expected, sources)
         return found
 
     def failing(self, draft: Draft) -> Collection[Proposal]:

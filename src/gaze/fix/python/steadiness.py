@@ -3,7 +3,7 @@
 import ast
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 
 from gaze.engine.pool import WorkerPool
@@ -16,25 +16,28 @@ from gaze.languages.python.running.suite import DrivenSuite
 from gaze.languages.python.running.variant import Variant
 from gaze.languages.python.source import Source
 
-# With the runs before them, the order of two members of a set passes for fixed once in 256 times.
+# With the runs before them, one of two even chances passes for certain once in 256 times.
 _MORE_SEEDS = range(3, 9)
+_USES_CHANCE = re.compile(r"(?m)^\s*(?:from|import) .*\b(?:random|secrets|uuid|faker)\b")
 _SEVERAL_WORDS = re.compile(r"[^\W\d]\w*\W+[^\W\d]")
 
 
 class Steadiness:
     def __init__(self, pool: WorkerPool, suite: DrivenSuite) -> None:
         self.pool, self.suite = pool, suite
-        self._ordered: set[Proposal] = set()
+        self._chancy: set[Proposal] = set()
         self._passed: set[frozenset[Proposal]] = set()
         """The proposals of one test function, for each that has passed with just those."""
 
-    def note_order(self, proposal: Proposal, expected: str, sources: Iterable[Source]) -> None:
-        """It gets more runs if its value could be in the order of a set that the sources make."""
+    def note_chance(self, proposal: Proposal, expected: str, sources: Sequence[Source]) -> None:
+        """It gets more runs if its value could be random, or in the order of a set."""
         tests = set(self._positions(proposal.tests))
+        if any(_USES_CHANCE.search(source.text) for source in sources):
+            self._chancy.add(proposal)
         for source in sources if _SEVERAL_WORDS.search(expected) else ():
             scopes = (self.suite.reach.scope(source.file, n, n) for n in _lines_with_sets(source))
             if any(scope.at_import or scope.reaching & tests for scope in scopes):
-                self._ordered.add(proposal)
+                self._chancy.add(proposal)
 
     def failing(self, draft: Draft) -> set[Proposal]:
         by_tests = defaultdict(set)
@@ -50,7 +53,7 @@ class Steadiness:
         variant.client.stop()
         for seed in _MORE_SEEDS:
             # A test that has a failing assertion comes back without it.
-            doubted = (t for t, own in new.items() if own & self._ordered and not own & failing)
+            doubted = (t for t, own in new.items() if own & self._chancy and not own & failing)
             if positions := self._positions(test for tests in doubted for test in tests):
                 variant = self._variant(draft.files, seed).cold()
                 failing |= _blamed(draft, variant.run(positions))
