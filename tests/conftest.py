@@ -13,7 +13,7 @@ from support import Files, TinyProject, clean_environment  # noqa: E402
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     parser.addoption(
-        "--both", action="store_true", help="run each case of tests/faults with check and mutate"
+        "--thorough", action="store_true", help="also run the tests that do not fit in ten minutes"
     )
     parser.addoption(
         "--in-process", action="store_true", help="skip the tests that start a program, but for git"
@@ -30,6 +30,12 @@ def pytest_runtest_makereport(item: pytest.Item):
         if "Landlock's network rules" not in reason:
             report.outcome, report.longrepr = "failed", f"{reason}, and --no-skips is given"
     return report
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    config.addinivalue_line("markers", "thorough: slow, and run only with --thorough")
+    if not config.getoption("--thorough") and not config.option.markexpr:
+        config.option.markexpr = "not thorough"
 
 
 @pytest.fixture(scope="session", autouse=True)

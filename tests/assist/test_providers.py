@@ -180,6 +180,7 @@ def test_ollamas_key_goes_only_to_the_host_in_the_environment(ask, service, monk
     ]
 
 
+@pytest.mark.thorough
 def test_vertex_is_asked_with_the_default_credentials(ask, service):
     service.answer = reply_of("vertex", "Test grade.")
     result = ask("vertex")

@@ -140,6 +140,7 @@ def test_two_clients_at_once_get_the_results_of_local_runs(cluster, workers, mak
 
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.thorough
 def test_the_workers_clean_up_when_the_client_is_ended(cluster, workers, make_project, ending):
     project = make_project(HOLDING)
     (project.root.parent / "hold").touch()
@@ -154,6 +155,7 @@ def test_the_workers_clean_up_when_the_client_is_ended(cluster, workers, make_pr
     assert_cleaned(cluster, workers)
 
 
+@pytest.mark.thorough
 def test_the_work_of_a_killed_worker_goes_to_the_other_and_then_to_a_late_one(
     cluster, workers, make_project
 ):
@@ -198,6 +200,7 @@ def test_a_worker_that_differs_is_refused_with_the_reasons(cluster, workers, mak
     assert_cleaned(cluster, workers)
 
 
+@pytest.mark.thorough
 def test_a_lost_scheduler_ends_the_run_and_keeps_its_verdicts(cluster, workers, make_project):
     # The largest batch goes first, so this one is in before that of `total` is held.
     larger = SHOP["src/shop.py"].replace("item * 2", "item * 2 + 3 - 4 + 5")

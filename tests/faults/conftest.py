@@ -14,11 +14,11 @@ def command(request):
 
 
 def pytest_collection_modifyitems(config, items):
-    """The two commands share one engine, so each case gets only one, unless --both is given."""
+    """The two commands share one engine, so each case gets only one unless --thorough is given."""
 
     def is_kept(item):
         taken = re.search(r"\[(check|mutate)\b", item.name)
-        if config.getoption("--both") or not taken or "command" not in item.fixturenames:
+        if config.getoption("--thorough") or not taken or "command" not in item.fixturenames:
             return True
         case = item.name.replace(taken[0], "")
         return taken[1] == ("check", "mutate")[zlib.crc32(case.encode()) % 2]

@@ -33,6 +33,7 @@ def test_a_child_left_by_a_test_is_ended(make_project, command, runner):
     assert list(project.scratch.glob("gaze-*")) == []
 
 
+@pytest.mark.thorough
 def test_a_test_that_calls_gaze_does_not_recurse_for_ever(make_project, command):
     scenario = scenarios.CALLS_GAZE
     assert command.found(scenario, command.run(make_project(scenario.files))) == command.expected(

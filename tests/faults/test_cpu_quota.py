@@ -5,7 +5,7 @@ import os
 import pytest
 from support import write_files
 
-from gaze.engine.cores import usable_cores
+from gaze.project.cores import usable_cores
 
 V1 = "5:memory:/docker/a\n4:cpu,cpuacct:/docker/a\n3:cpuset:/\n0::/\n"
 PERIOD = {"cpu/cpu.cfs_period_us": "100000\n"}

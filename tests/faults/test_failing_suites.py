@@ -15,6 +15,7 @@ def test_a_failing_suite_stops_the_run_and_names_the_test(make_project, command,
 
 
 @pytest.mark.parametrize("runner", ["fast", "plain"])
+@pytest.mark.thorough
 def test_a_failing_test_is_left_out_on_request(make_project, command, runner):
     scenario = scenarios.ALREADY_FAILING
     report = command.run(make_project(scenario.files), "--skip-failing", f"--runner={runner}")

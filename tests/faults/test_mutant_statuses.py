@@ -117,6 +117,7 @@ def test_generators_keep_their_yields_and_results(make_project):
 
 
 @pytest.mark.parametrize("name", ["kinds_of_test", "run_before_the_test"])
+@pytest.mark.thorough
 def test_the_mutants_do_not_depend_on_the_number_of_workers(make_project, name):
     project = make_project(scenarios.SELF_CONTAINED[name].files)
     one, two = (
@@ -130,6 +131,7 @@ def test_the_mutants_do_not_depend_on_the_number_of_workers(make_project, name):
     assert {"killed", "survived"} <= {status for _, status, _ in one}
 
 
+@pytest.mark.thorough
 def test_a_slow_import_is_not_taken_for_a_hang(make_project):
     project = make_project(
         {

@@ -175,6 +175,7 @@ FIRST_ROW = """
 """
 
 
+@pytest.mark.thorough
 def test_django_on_postgres_gets_a_new_database_for_each_edit_and_leaves_none(
     make_project, postgres
 ):

@@ -54,6 +54,7 @@ def test_a_long_timeout_is_skipped_but_a_clock_still_sees_it_pass(make_project):
     ],
     ids=["clock", "iterator", "class attribute"],
 )
+@pytest.mark.thorough
 def test_a_loop_whose_progress_is_not_in_its_locals_is_not_taken_for_endless(make_project, loop):
     body = "".join(f"        {line}\n" for line in loop.splitlines())
     counter = (
@@ -98,6 +99,7 @@ def test_pytest_takes_its_usual_steps_where_they_matter(make_project, conftest, 
     assert not codes(report)
 
 
+@pytest.mark.thorough
 def test_a_project_that_pytest_loads_as_a_plugin_is_imported_afresh(make_project):
     test = "import shop\ndef test_it():\n    assert shop.THREE == 3\n"
     project = make_project({"shop.py": ADD + "THREE = add(2, 1)\n", "test_shop.py": test})
@@ -122,6 +124,7 @@ def test_two_workers_wanting_one_port_kill_nothing(make_project):
     assert outcomes(mutants(project, "-j2")) == {"add": "survived", "other": "survived"}
 
 
+@pytest.mark.thorough
 def test_a_property_test_is_not_taken_for_a_hang_while_it_shrinks(make_project):
     test = """
         import time

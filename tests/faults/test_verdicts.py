@@ -11,7 +11,8 @@ import scenarios
 
 # The plain runner starts pytest for every probe, so it gets the cases where the two could differ.
 COMPARED = ["single_file", "reached_indirectly", "state_in_the_interpreter", "src", "coverage"]
-RUNS = [(name, "fast") for name in scenarios.SELF_CONTAINED] + [(n, "plain") for n in COMPARED]
+RUNS = [(name, "fast") for name in scenarios.SELF_CONTAINED] + [(COMPARED[0], "plain")]
+RUNS += [pytest.param(name, "plain", marks=pytest.mark.thorough) for name in COMPARED[1:]]
 
 
 @pytest.mark.parametrize(("name", "runner"), RUNS)

@@ -92,6 +92,7 @@ def test_a_fix_names_what_it_closes_and_the_page_shows_it(fixed):
     assert "double(4) == 8" not in project.gaze("view", "--format=html").stdout
 
 
+@pytest.mark.thorough
 def test_applied_fixes_kill_mutants_and_leave_no_more_to_do(make_project):
     project = make_project(
         {

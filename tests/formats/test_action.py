@@ -96,6 +96,7 @@ def test_no_input_is_written_into_a_script():
     assert not [step for step in ACTION["runs"]["steps"] if "${{" in step.get("run", "")]
 
 
+@pytest.mark.thorough
 def test_the_summary_leads_with_the_change_and_the_gate_fails(job):
     summary, files, results = job
     assert results["check"].returncode == 1

@@ -127,6 +127,7 @@ def test_the_options_modules_and_files_are_those_of_go_test(make_project):
     assert not notes(report, "slow-build")
 
 
+@pytest.mark.thorough
 def test_a_test_that_minds_the_counters_costs_a_build_only_for_what_it_reaches(make_project):
     tests = go_test(
         imports=["os", "reflect", "runtime", "strings"],
@@ -184,6 +185,7 @@ def test_a_failure_with_no_edit_is_put_down_to_its_cause(make_project, test, arg
     assert "shop_test.go::Test0" in refusal
 
 
+@pytest.mark.thorough
 def test_the_users_own_command_runs_go_tests(make_project):
     source = "package shop\n" + returning_true("Asserted", "Ignored", "Unused")
     files = {"shop.go": source, "shop_test.go": go_test(expects("Asserted()"), "Ignored()")}

@@ -82,6 +82,7 @@ def files_for(lenient, comment):
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("EDIT_SERIES", 1))))
+@pytest.mark.thorough
 def test_after_each_of_a_series_of_edits_the_verdicts_are_those_of_a_cold_run(make_project, seed):
     chance = random.Random(seed)
     project = make_project({}, "0/shop", bare=True)

@@ -91,6 +91,7 @@ DELICATE = {
 
 
 @pytest.mark.parametrize("runner", ["fast", "plain"])
+@pytest.mark.thorough
 def test_verdicts_hold_for_code_that_a_switch_could_disturb(make_project, runner):
     project = make_project(DELICATE, bare=True)
     before = project.snapshot()

@@ -73,6 +73,7 @@ def test_one_build_serves_a_long_table(make_project):
 
 
 @pytest.mark.parametrize("runner", ["fast", "plain"])
+@pytest.mark.thorough
 def test_a_hang_is_cut_in_one_turn_and_a_wait_is_not(make_project, tmp_path, runner):
     log = tmp_path / "log"
     log.write_text("")

@@ -180,6 +180,7 @@ def test_a_static_check_says_so_and_shows_what_fell_from_the_baseline(visit, mak
 
 
 @pytest.mark.skipif(not shutil.which("go"), reason="needs the Go toolchain")
+@pytest.mark.thorough
 def test_go_effects_and_mutants_stand_on_their_lines(visit, make_project):
     project, address = make_project(GO, bare=True), "#source?file=shop.go&line=7"
     page = visit(page_of(project, "check", "-j1"), address)

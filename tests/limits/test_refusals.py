@@ -58,6 +58,7 @@ def capped(line):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux caps the address space")
 @pytest.mark.parametrize("case", PAST_A_LIMIT)
+@pytest.mark.thorough
 def test_a_file_past_a_limit_is_named_with_the_limit(shop, case):
     line, name, content, limit = PAST_A_LIMIT[case]
     Path(name).write_text(content if isinstance(content, str) else "")

@@ -99,6 +99,7 @@ def test_nothing_runs_until_the_user_allows_it(make_project):
     assert not (project.root / ".gaze").exists()
 
 
+@pytest.mark.thorough
 def test_a_failure_is_said_once_and_a_cancelled_run_stores_nothing(make_project):
     project = make_project(FILES)
     with editor_of(project) as editor, socket.create_server(("127.0.0.1", 0)) as server:
@@ -133,6 +134,7 @@ def test_a_failure_is_said_once_and_a_cancelled_run_stores_nothing(make_project)
 
 
 @pytest.mark.skipif(not shutil.which("go"), reason="needs Go")
+@pytest.mark.thorough
 def test_a_go_gap_is_fixed_and_proved_before_the_rest_of_the_project(make_project):
     source = "package shop\n// Add returns a sum.\nfunc Add(a, b int) int {/*😀*/return a + b }\n"
     other = "package shop\n\n// One returns 1.\nfunc One() int { return 1 }\n"

@@ -47,6 +47,7 @@ def test_a_whole_run_judges_every_mutant_and_repeats_itself(shop):
         ("prices.py", {"add"}),
     ],
 )
+@pytest.mark.thorough
 def test_a_narrowed_run_says_what_narrowed_it(shop, arguments, functions):
     result = shop.gaze("mutate", JSON, *arguments.split())
     assert set(statuses(result)) == functions

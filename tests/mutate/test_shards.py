@@ -36,6 +36,7 @@ def test_a_shard_holds_the_ids_that_hash_to_it(shop):
     assert {int.from_bytes(each[:4], "big") % 3 for each in hashes} == {1}
 
 
+@pytest.mark.thorough
 def test_only_the_shards_of_one_run_are_merged(shop):
     save(shop, "first.json", "mutate", "--shard=0/2")
     save(shop, "second.json", "mutate", "--shard=1/2")
@@ -45,6 +46,7 @@ def test_only_the_shards_of_one_run_are_merged(shop):
     save(shop, "selection.json", "mutate", "--shard=1/2", "-f", "add")
     shop.write({"test_more.py": ""})
     save(shop, "sources.json", "mutate", "--shard=1/2")
+    (shop.root / "test_more.py").unlink()
     for others, message in {
         "": "missing 1 of 2 shards: 1/2",
         "first.json second.json": "given twice",

@@ -20,6 +20,7 @@ def test_the_factor_cannot_lower_the_limit(shop, flag):
     assert (result.status, "--timeout-factor" in result.stderr) == (2, True)
 
 
+@pytest.mark.thorough
 def test_the_factor_lets_a_slow_mutant_finish(make_project):
     project = make_project(PYTHON)
     run = ("mutate", "--format=json", "--mutagens=arithmetic", "-j1")

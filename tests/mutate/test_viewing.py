@@ -29,6 +29,7 @@ def test_the_riskiest_function_comes_first_and_its_text_stays_text(shop):
 
 
 @pytest.mark.parametrize("command", ["check", "mutate"])
+@pytest.mark.thorough
 def test_view_prints_what_the_run_printed(shop, command):
     text = shop.gaze(command).stdout
     saved = shop.gaze(command, JSON).stdout
@@ -56,7 +57,7 @@ def test_a_narrowed_run_does_not_replace_the_whole_one(shop):
         ("", "damaged"),
         ("[]", "damaged"),
         ('{"format_version": 1, "report": {"schema_version": 1, "mutants": 3}}', "damaged"),
-        ('{"format_version": 2}', "newer Gaze"),
+        ('{"format_version": 99}', "newer Gaze"),
         ('{"schema_version": 2, "mutants": []}', "newer Gaze"),
     ],
 )

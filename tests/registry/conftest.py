@@ -147,6 +147,8 @@ def shop(measured, tmp_path):
 def contents():
     def read(folder):
         files = (path for path in folder.rglob("*") if path.is_file())
+        # Facts hold for one checkout, and never travel.
+        files = (path for path in files if path.parent.name != "facts")
         return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
 
     return read

@@ -32,6 +32,7 @@ def test_a_promise_of_a_function_that_was_left_out_clears_an_assertion(shop, mod
 
 
 @BOTH
+@pytest.mark.thorough
 def test_merged_shards_agree_with_the_whole(shop, mode):
     for shard in ("0/2", "1/2"):
         shop.check(*mode, "--shard", shard)
@@ -40,6 +41,7 @@ def test_merged_shards_agree_with_the_whole(shop, mode):
     assert merged.json["over_specification"] == shop.check(*mode).json["over_specification"]
 
 
+@pytest.mark.thorough
 def test_a_dear_proof_waits_until_it_is_asked_for(shop):
     stores = "".join(f"        self.field{n} = 1\n" for n in range(51))
     test = "from box import Box\ndef test_box():\n    assert sum(vars(Box()).values()) == 51\n"

@@ -15,6 +15,7 @@ from jsonschema import Draft202012Validator
         "docscan",
     ],
 )
+@pytest.mark.thorough
 def test_real_output_meets_its_own_schema_and_the_common_one(shop, command):
     name, *arguments = command.split()
     document = shop.gaze(name, *arguments).json

@@ -15,7 +15,6 @@ from msgspec import structs
 from gaze import __version__
 from gaze.engine import confinement, guard, observation, origin
 from gaze.engine.activity import Activity, Journal
-from gaze.engine.cores import usable_cores
 from gaze.engine.ledger import Ledger
 from gaze.engine.machine_lock import MachineLock
 from gaze.engine.sandbox import Limits, Sandbox
@@ -26,6 +25,7 @@ from gaze.engine.tree import Snapshot
 from gaze.engine.workspace import Workspace
 from gaze.model.errors import Diagnostic, GazeError
 from gaze.model.project import Project
+from gaze.project.cores import usable_cores
 from gaze.project.digests import digest, file_digest
 from gaze.project.state import state_folder
 

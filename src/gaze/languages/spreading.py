@@ -10,7 +10,7 @@ from typing import BinaryIO, TypeVar
 
 import msgspec
 
-from gaze.engine.cores import usable_cores
+from gaze.project.cores import usable_cores
 
 T = TypeVar("T")
 
