@@ -148,3 +148,18 @@ def test_an_edit_cannot_change_the_mode_of_an_outside_file(make_project, tmp_pat
     result = project.gaze("mutate", "-j1", "--format=json", env={"KEY": str(key)})
     assert key.stat().st_mode & 0o777 == 0o600
     assert "denied-write" in result.stdout, str(result)
+
+
+@both_runners
+def test_an_edit_that_writes_to_stray_descriptors_is_judged_as_by_hand(make_project, runner):
+    test = """
+        import contextlib, os, shop
+
+        def test_it():
+            for descriptor in range(3, 3 if shop.add(2, 1) == 3 else 40):
+                with contextlib.suppress(OSError):
+                    os.write(descriptor, b"stray output")
+    """
+    project = make_project({"shop.py": "def add(a, b):\n    return a + b\n", "test_shop.py": test})
+    result = project.gaze("mutate", "--format=json", "--mutagens=arithmetic", runner)
+    assert {mutant["status"] for mutant in result.json["mutants"]} == {"survived"}

@@ -11,7 +11,7 @@ SESSION = "the session"
 
 # The newest format that every supported Python reads.
 _FORMAT = 4
-_HEADER = 8
+_HEADER, _LARGEST = 8, 1 << 32
 
 
 class Channel:
@@ -31,9 +31,9 @@ class Channel:
             unsent = unsent[self._write(self.descriptor, unsent) :]
 
     def receive(self) -> Message | None:
-        """None when the other end has gone."""
-        header = self._exactly(_HEADER)
-        body = header and self._exactly(int.from_bytes(header, "big"))
+        """None when the other end has gone, or something else has written there."""
+        size = int.from_bytes(self._exactly(_HEADER), "big")
+        body = self._exactly(size) if size < _LARGEST else None
         return marshal.loads(body) if body else None
 
     def _exactly(self, size: int) -> bytes:

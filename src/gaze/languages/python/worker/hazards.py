@@ -10,6 +10,9 @@ from collections.abc import Container
 _FUTEX = {"x86_64": "202", "aarch64": "98"}.get(os.uname().machine)
 _FUTEX_PRIVATE_FLAG = 128
 
+# Far above what tests use, and within the default limit of macOS.
+_ASIDE = 200
+
 
 def descriptors() -> dict[int, os.stat_result]:
     found = {}
@@ -28,6 +31,13 @@ def capture_files() -> list[int]:
         for descriptor, status in descriptors().items()
         if stat.S_ISREG(status.st_mode) and not status.st_nlink and not status.st_size
     ]
+
+
+def set_aside(descriptor: int) -> int:
+    """Move it to where broken code, whose numbers may be one out, does not write or close."""
+    moved = fcntl.fcntl(descriptor, fcntl.F_DUPFD_CLOEXEC, _ASIDE)
+    os.close(descriptor)
+    return moved
 
 
 def children(pid: int) -> set[int]:
