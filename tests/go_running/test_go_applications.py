@@ -88,6 +88,22 @@ def test_an_edit_reaches_a_program_that_the_tests_build_or_copy(make_project):
     assert_as_marked(project, mutate(project, "--mutagens=boolean", "-j2"))
 
 
+def test_a_test_finds_its_own_file_in_its_working_directory_on_every_worker(make_project):
+    names = [f"Step{number}" for number in range(8)]
+    source = "".join(f"func {name}() bool {{ return true }} // want survived\n" for name in names)
+    test = go_test(
+        "; ".join(f"{name}()" for name in names)
+        + "; _, file, _, _ := runtime.Caller(0); here, _ := os.Getwd(); "
+        + expects('file == here + "/shop_test.go"'),
+        imports=["os", "runtime"],
+    )
+    files = {**MODULE, "shop.go": f"package shop\n{source}", "shop_test.go": test}
+    project = make_project(files, bare=True)
+    report = mutate(project, "--mutagens=boolean", "-j2")
+    assert_as_marked(project, report)
+    assert report.json["diagnostics"] == []
+
+
 def test_the_options_modules_and_files_are_those_of_go_test(make_project):
     source = "package shop\nvar version string\n" + returning_true("Loud", "Short")
     tests = go_test(

@@ -5,9 +5,9 @@ import shutil
 import signal
 import tempfile
 import time
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -70,6 +70,7 @@ class Launcher:
         self.variables[observation.VARIABLE] = str(self._observed)
         self._cap = float(worker.pool.project.settings.run.mutation_timeout or "inf")
         self._needs_own_paths = False
+        self._tried_here: set[str] = set()
 
     @cached_property
     def sandbox(self) -> Sandbox:
@@ -91,8 +92,8 @@ class Launcher:
 
     def binary(self, build: Build, package: TestedPackage) -> Path:
         key, first = (self.worker.number, package.folder), build.binaries.get((0, package.folder))
-        is_borrowed = key in build.binaries and first and first.samefile(build.binaries[key])
-        if key not in build.binaries or (self._needs_own_paths and is_borrowed):
+        is_misplaced = self._needs_own_paths and self._is_borrowed(build, package)
+        if key not in build.binaries or is_misplaced:
             binary = Path(tempfile.mkdtemp(dir=self._folder), package.binary_name)
             if first and not self._needs_own_paths:
                 os.link(first, binary)
@@ -100,6 +101,10 @@ class Launcher:
                 self._build(build, package, binary)
             build.binaries[key] = binary
         return build.binaries[key]
+
+    def _is_borrowed(self, build: Build, package: TestedPackage) -> bool:
+        first, own = (build.binaries.get((n, package.folder)) for n in (0, self.worker.number))
+        return bool(self.worker.number and first and own and first.samefile(own))
 
     def _build(self, build: Build, package: TestedPackage, binary: Path) -> None:
         workspace, started = self.worker.workspace, time.monotonic()
@@ -142,7 +147,11 @@ class Launcher:
                 # It may have been chance.
                 if run.is_deadlocked:
                     run = self._run(build, step, switch, reported, stops_early, limits)
-            if self._has_strayed(run):
+                unedited = partial(self._run, build, step, 0, reported, stops_early, limits)
+                is_misplaced = self._is_borrowed(build, package) and (
+                    self._has_strayed(run) or self._fails_here(package, run, unedited)
+                )
+            if is_misplaced:
                 self._needs_own_paths = True
                 return self.run(build, step, switch, stops_early)
             # A busy machine or another worker's use of a port is no fault of the edit.
@@ -166,13 +175,17 @@ class Launcher:
 
     def _has_strayed(self, run: Run) -> bool:
         """A test that finds files by `runtime.Caller` goes to the copy in which it was built."""
-        if not self.worker.number or self._needs_own_paths:
-            return False
         first = f"{self.worker.pool.folder}/0/"
         segments = run.trace.segments if run.trace else ()
         paths = (lookup[1:] for segment in segments for lookup in segment.lookups)
         is_denied = (run.transcript.denied or "").startswith(first)
         return is_denied or any(path.startswith(os.fsencode(first)) for path in paths)
+
+    def _fails_here(self, package: TestedPackage, run: Run, unedited: Callable[[], Run]) -> bool:
+        """A test may compare the path that is compiled in with its working directory."""
+        new = set(map(package.name_of, run.transcript.failing())) - self._tried_here
+        self._tried_here |= new
+        return bool(new) and unedited().transcript.status != 0
 
     def _run(
         self,
