@@ -104,6 +104,16 @@ def test_a_run_after_a_change_equals_a_cold_run(make_project, name):
     assert_cache_follows(project, make_change)
 
 
+@pytest.mark.parametrize("is_in_a_function", [False, True])
+def test_a_catch_during_collection_goes_with_its_check(make_project, is_in_a_function):
+    step = "def step():\n    {}\nstep()" if is_in_a_function else "{}"
+    tests = f"import shop\n{step}\ndef test_nothing():\n    pass\n"
+    project = make_project({"shop.py": PRICE})
+    for check, verdict in (("assert shop.price(1) == 2", CHECKED), ("shop.price(1)", UNCHECKED)):
+        project.write({"test_shop.py": tests.format(check)})
+        assert MUTATE.verdicts(MUTATE.run(project, "-j1")) == {"price": verdict}
+
+
 def test_a_run_after_an_upgrade_equals_a_cold_run(make_project, tmp_path):
     tests = excused_by('version("rules") == "1"', "from importlib.metadata import version")
     project = make_project({"shop.py": PRICE, **tests})

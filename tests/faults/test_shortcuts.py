@@ -159,3 +159,10 @@ def test_what_one_fault_leaves_in_a_shared_child_neither_hides_nor_catches_the_n
     survivors = {each["line"] for each in result.json["mutants"] if each["status"] != "killed"}
     killed = {each["line"] for each in result.json["mutants"] if each["status"] == "killed"}
     assert (survivors, killed) == ({8}, {4, 5, 6})
+
+
+def test_two_edits_that_would_hide_each_other_are_both_caught(make_project):
+    source = "def up(n):\n    return n + 1\ndef down(n):\n    return n - 1\n"
+    test = "import shop\ndef test_it():\n    assert shop.down(shop.up(5)) == 5\n"
+    report = mutants(make_project({"shop.py": source, "test_shop.py": test}))
+    assert outcomes(report) == {"up": "killed", "down": "killed"}

@@ -92,8 +92,8 @@ class Inputs:
             state = sorted(item for item in os.environ.items() if item[0] not in VOLATILE_VARIABLES)
         elif need.startswith("$"):
             state = None if need[1:] in VOLATILE_VARIABLES else os.environ.get(need[1:])
-        elif need in self.outlines:
-            rest = self.outlines[need].units.get(REST)
+        elif outline := self.outlines.get(need.removeprefix("./")):
+            rest = outline.units.get(REST)
             state = rest and rest.digest
         else:
             state = self._content(need.removeprefix("="))

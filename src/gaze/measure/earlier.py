@@ -40,4 +40,6 @@ def earlier_project(project: Project, changes: Changes) -> Iterator[Project]:
                 shutil.copytree(project.root / ".gaze/cache", root / ".gaze/cache")
         listed = {*project.files, *filter(committed.get, committed)}
         files = sorted(file for file in listed if (root / file).is_file())
-        yield structs.replace(project, root=root, files=tuple(files), diagnostics=())
+        yield structs.replace(
+            project, root=root, files=tuple(files), diagnostics=(), checkout=project.root
+        )

@@ -142,7 +142,7 @@ class PlainRunner:
             begun = None if step.position is None else trials.pop(step.position, None)
             # The step may be a file that could not be collected.
             name = self._name(step)
-            begun = begun or Trial(name, needs=at_import | {f"={name}"})
+            begun = begun or Trial(name, needs=at_import | {f"./{name}"})
             return structs.replace(begun, ending=ending, **details)
 
         failures = [
