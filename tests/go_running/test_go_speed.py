@@ -104,3 +104,22 @@ def test_a_deadlock_ends_a_program_that_links_c(tmp_path):
         sandbox.start([str(tmp_path / "main")], tmp_path, {}, 30, (), 30, None, 30)
         # Without a C compiler, Go finds it.
         assert sandbox.wait() == DEADLOCKED or "all goroutines are asleep" in sandbox.log_tail()
+
+
+def test_a_test_that_is_slow_to_fail_goes_last(make_project, tmp_path):
+    count = tmp_path / "counts/failures"
+    count.parent.mkdir()
+    tests = go_test(
+        imports=["os", "time"],
+        Dear=f"""if All() {{ return }}
+            file, _ := os.OpenFile("{count}", os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o600)
+            file.WriteString(".")
+            time.Sleep(300 * time.Millisecond)
+            t.Fail()""",
+        Quick=expects("All()"),
+    )
+    source = f"package shop\nfunc All() bool {{ return {' && '.join(['true'] * 8)} }}\n"
+    project = make_project({**MODULE, "shop.go": source, "shop_test.go": tests}, bare=True)
+    report = mutate(project, "--mutagens=boolean", "-j1", "--allow-write", count.parent)
+    assert [each["status"] for each in report.json["mutants"]] == ["killed"] * 8
+    assert len(count.read_text()) <= 3

@@ -27,6 +27,7 @@ from gaze.model.outcome import Ending, Goal, Need, Trial
 # A failure is repeated once, and once more if that is quick and the test has passed too seldom to
 # show that it is steady.
 _QUICK_SECONDS, _MANY_PASSES = 0.5, 30
+_DEAR_SECONDS = 0.1
 
 Launch = Callable[[Step], Run]
 
@@ -62,6 +63,8 @@ class GoRunner:
         """The unedited build in which each test that has failed is to pass."""
         self._failed_in_whole: set[str] = set()
         self._passes: Counter[Test] = Counter()
+        self._dear: set[str] = set()
+        """Tests that took far longer to fail than all of their package takes to pass."""
 
     def failing(self, tests: Collection[str]) -> set[str]:
         groups: dict[tuple[Build, TestedPackage], list[str]] = {}
@@ -106,7 +109,9 @@ class GoRunner:
     def _tried(self, order: Order) -> list[Trial]:
         known, edit = self._known, order.edit
         scope, number = known.reach.scope(edit), known.switched.numbers.get(edit)
-        steps, plain_steps = _ordered(scope.steps, order), _ordered(scope.plain_steps, order)
+        # For any other goal, it can matter which test fails.
+        last = self._dear if order.goal is Goal.FAILURE else ()
+        steps, plain_steps = (_ordered(s, order, last) for s in (scope.steps, scope.plain_steps))
         trials: list[Trial] = []
         if number:
             build, passes = known.switched.build, partial(self._copy_passes, edit)
@@ -178,6 +183,8 @@ class GoRunner:
                 continue
             culprits = self._culprits(step, run, goal)
             names = [package.name_of(test) for test in culprits]
+            if run.seconds > _DEAR_SECONDS + 2 * package.expected_seconds((WHOLE,)):
+                self._dear.update(names)
             is_single = len(culprits) == 1 and culprits[0] != WHOLE and not step.is_whole
             alone = Step(package, tuple(culprits)) if is_single else step
             self._hosts |= dict.fromkeys(names, host)
@@ -284,12 +291,13 @@ def _not_finished(step: Step, run: Run, culprits: Sequence[str]) -> tuple[str, .
     return tuple(test for test in tests if test not in over and test in clean.footprints)
 
 
-def _ordered(steps: Iterable[Step], order: Order) -> list[Step]:
+def _ordered(steps: Iterable[Step], order: Order, last: Collection[str]) -> list[Step]:
     """Without the tests that are done. The likeliest goes first and alone, then the other hints."""
     ranks = {name: min(rank, 1) for rank, name in reversed(list(enumerate(order.likely)))}
-    ranked: list[list[Step]] = [[], [], []]
+    ranks |= dict.fromkeys(last, 3)
+    ranked: list[list[Step]] = [[], [], [], []]
     for package, tests in steps:
-        groups: list[list[str]] = [[], [], []]
+        groups: list[list[str]] = [[], [], [], []]
         for test in tests:
             if (name := package.name_of(test)) not in order.done:
                 groups[ranks.get(name, 2)].append(test)

@@ -23,10 +23,11 @@ _FAILED_SPEC = re.compile(
     r"\[FAILED\](?:(?: in|(?s:.{0,4000}?)\sIn) \[[^\n]*/([^/\n]+_test\.go):(\d{1,9}))?"
 )
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
-_DENIED = re.compile(r"(?<![^\s\"'=])(/[^\s:]++): (?:permission denied|invalid cross-device link)")
+_REFUSALS = ("permission denied", "invalid cross-device link")
+_DENIED = re.compile(rf"(?<![^\s\"'=])(/[^\s:]++): (?:{'|'.join(_REFUSALS)})")
 _HANGS = ("all goroutines are asleep", "out of memory", "cannot allocate memory", "test timed out")
 _KEPT_BYTES = 4 << 20
-_OUTLINE = re.compile(rb"(?:=== [A-Z]+ ++[^\s/]++\n|--- [A-Z]+: [^\s/]++ \()|--- FAIL: \S++ \(")
+_OUTLINE = re.compile(rb"=== [A-Z]+ ++[^\s/]++\n|--- (?:[A-Z]+: [^\s/]++|FAIL: \S++) \(")
 
 Locate = Callable[[str, int, bool], "str | None"]
 """The `file:line` of a test file, which is given by its base name, if an assertion is there or if
@@ -68,7 +69,7 @@ class Transcript:
         self._printed: dict[str, list[slice]] = {}
         self._crash = _CRASH.search(output) if status not in (0, 1) else None
         self._read()
-        if status:
+        if status and any(words in output for words in _REFUSALS):
             outside = (path for path in _DENIED.findall(output) if not path.startswith(scratch))
             self.denied = next(outside, None)
 
