@@ -72,7 +72,7 @@ def main(ref: str) -> int:
     plan = replace(CHECK, functions=tuple(chosen), uses_baseline=False, stores_result=False)
     plan = replace(plan, budget=BUDGET_SECONDS)
     report = measure(with_flags(open_project(paths), flags), plan).check
-    for note in report.diagnostics:
+    for note in (each for each in report.diagnostics if each.code != "gate-not-applied"):
         print(note.message)
     shares = [
         effect.coverage or 0
