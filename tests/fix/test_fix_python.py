@@ -122,3 +122,32 @@ def test_applied_fixes_kill_mutants_and_leave_no_more_to_do(make_project):
     assert project.gaze("mutate", "--format=json").json["summary"]["score"] == result.json["after"]
     again = project.gaze("fix")
     assert (again.stdout, again.stderr) == ("", "Contract coverage: 100.0%. Nothing to change.\n")
+
+
+def test_a_spent_budget_still_closes_the_riskiest_gap(make_project):
+    project = make_project(
+        {
+            "fee.py": """
+                def plain(n):
+                    return n + 2
+
+                def risky(n):
+                    return n + 1 if n > 0 and n < 9 else n
+            """,
+            "test_fee.py": """
+                from fee import plain, risky
+
+                def test_plain():
+                    assert plain(1)
+
+                def test_risky():
+                    assert risky(1)
+            """,
+        }
+    )
+    project.check()
+    report = project.gaze("fix", "--format=json", "--budget=1ms").json
+    assert [each["functions"] for each in report["fixes"]] == [["risky"]]
+    assert [(each["function"], each["reason"]) for each in report["left"]] == [
+        ("plain", "the budget ran out before it was tried")
+    ]

@@ -24,12 +24,13 @@ from gaze.project.secrets import hide_secrets
 _WRITERS = {"python": "gaze.fix.python", "go": "gaze.fix.go"}
 """By language, the package that has its `writer`."""
 # Of a budget. What is begun is always proved, which takes about the rest.
-_SHARE_FOR_MEASURING, _SHARE_BEFORE_PROOF = 0.4, 0.7
+_SHARE_FOR_MEASURING, _LEAST_SHARE_FOR_TRYING, _SHARE_BEFORE_PROOF = 0.4, 0.1, 0.7
 
 
 def find_fixes(project: Project, plan: Plan, progress: Progress) -> Result:
     """Raises `GazeError` when it cannot measure."""
-    deadline = time.monotonic() + _SHARE_BEFORE_PROOF * (plan.budget or math.inf)
+    seconds = plan.budget or math.inf
+    deadline = time.monotonic() + _SHARE_BEFORE_PROOF * seconds
     sources = source_digests(project.root, project.files)
     budget = plan.budget and _SHARE_FOR_MEASURING * plan.budget
     measurement = measure(project, replace(plan, budget=budget), progress)
@@ -50,6 +51,7 @@ def find_fixes(project: Project, plan: Plan, progress: Progress) -> Result:
         try:
             with FixRuns(project, plan, [language], progress) as runs:
                 runs.deadline = deadline
+                runs.least_seconds = _LEAST_SHARE_FOR_TRYING * seconds
                 make = import_module(_WRITERS[language.name]).writer
                 writer: Writer = make(project, language, runs, progress)
                 proposed = writer.propose(targets)

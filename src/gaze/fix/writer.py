@@ -5,6 +5,7 @@ fails under a fault, is dropped for it.
 """
 
 import math
+import time
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
@@ -45,6 +46,14 @@ class Proposals:
 class FixRuns(TestRuns):
     deadline = math.inf
     """By `time.monotonic`. Under a budget, a writer begins on no target after it."""
+    least_seconds = 0.0
+    """For the targets, however long it took to look at the tests: that look is not kept."""
+    _first_asked: float | None = None
+
+    def has_time_for_a_target(self) -> bool:
+        now = time.monotonic()
+        self._first_asked = self._first_asked or now
+        return now <= max(self.deadline, self._first_asked + self.least_seconds)
 
 
 class Writer(Protocol):

@@ -1,6 +1,5 @@
 """Go's writer of assertions."""
 
-import time
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -62,7 +61,7 @@ class GoWriter:
         search = _Search(watcher, checks, {test: set(seen) for test, seen in clean.items()})
         found = Proposals()
         for target in targets:
-            if time.monotonic() > self._runs.deadline:
+            if not self._runs.has_time_for_a_target():
                 found.reasons[target] = UNTRIED[0]
             elif reason := search.add(target, [test for test in reaching[target] if test in clean]):
                 found.reasons[target] = reason

@@ -2,7 +2,6 @@
 
 import ast
 import re
-import time
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cache
 from queue import SimpleQueue
@@ -131,7 +130,7 @@ class PythonWriter:
             found: dict[Target, Need | str] = {}
             search = Search(observer, station)
             for target in iter(waiting.get, None):
-                is_late = time.monotonic() > self._runs.deadline
+                is_late = not self._runs.has_time_for_a_target()
                 found[target] = UNTRIED[0] if is_late else search.need_of(target, cases[target])
                 self._progress.advance()
             station.variant.client.stop()
