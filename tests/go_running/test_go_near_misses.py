@@ -159,6 +159,14 @@ ROWS = {
         'w.Code == 405 && w.Header().Get("Allow") == "GET"',
         {"405": "shallow", '"GET"': "unchecked"},
     ),
+    "Served": Row(
+        "func F(w http.ResponseWriter) { reply(w, http.StatusOK) }",
+        "s := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {"
+        " F(w) })); defer s.Close(); x, _ := s.Client().Get(s.URL)",
+        "x.StatusCode < 300",
+        'x.StatusCode == 200 && x.Header.Get("Allow") == "GET"',
+        {"http.StatusOK": "unchecked"},
+    ),
     "Callee": Row(
         "func F(b *Bill, n int) { b.add(n) }",
         "var x Bill; F(&x, 2)",
@@ -212,6 +220,10 @@ type Bank interface{ Charge(cents int) }
 type Bill struct{ Net, Tax int }
 func (b *Bill) double() { b.Net *= 2 }
 func (b *Bill) add(n int) { b.Net += n }
+func reply(w http.ResponseWriter, status int) {
+    w.Header().Set("Allow", "GET")
+    w.WriteHeader(status)
+}
 """
 FAKES = """
 type fakeBank struct{ charged []int }
@@ -286,9 +298,14 @@ def test_a_call_that_hands_on_the_work_names_its_callee(proved):
     )
 
 
+def test_a_helper_that_sets_several_things_writes_the_response(proved):
+    assert proved.effect("FirmServed")["description"] == "writes the response"
+
+
 def test_reading_the_tests_gives_the_same_gaps(project):
     inferred = project.check("--static")
-    # Syntax cannot tell a stale value from a fresh one, nor follow every function value.
+    # Syntax cannot tell a stale value from a fresh one, nor follow each function value or server.
     names = ROWS.keys() - {"Reset", "Function", "Closure", "Select", "Coded", "Stamped", "Asserted"}
+    names.remove("Served")
     weak, firm = gaps(inferred, "Weak"), gaps(inferred, "Firm")
     assert {n: (weak[n], firm[n]) for n in names} == {n: (ROWS[n].gaps, {}) for n in names}

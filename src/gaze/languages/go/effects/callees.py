@@ -9,6 +9,7 @@ from gaze.languages.findings import Finding
 from gaze.languages.go.effects.arguments import handed_over
 from gaze.languages.go.effects.assignments import conditions
 from gaze.languages.go.effects.collaborators import only_acts
+from gaze.languages.go.effects.responses import is_response, whole_response
 from gaze.languages.go.effects.state import changed
 from gaze.languages.go.effects.step import Step
 from gaze.languages.go.effects.values import Owner, Provenance
@@ -56,6 +57,10 @@ def through(step: Step, call: Node, callee: Declared, summary: Summary) -> Findi
     if not carried:
         return None
     finding = min((found for found, _ in carried), key=lambda found: found.type.tier)
+    writers = {each.path for each in given.values() if is_response(each)}
+    is_of_response = finding.type is Type.HTTP_RESPONSE_WRITE or finding.target in writers
+    if is_of_response and len({found.target for found, _ in carried}) > 1:
+        finding = whole_response()
     # What the caller decides is that the call is made, and the values that go into its effects.
     used = {text(each) for _, statement in carried for each in descendants(statement)}
     chosen = [

@@ -50,6 +50,11 @@ def responded(step: Step, call: Node, function: Node) -> Iterator[Finding]:
                 yield _header(" ".join(text(given[0]).split()), argument(1))
 
 
+def whole_response() -> Finding:
+    hint = f"{_RECORDED} Code, Header() and Body"
+    return Finding(_KIND, "response", "writes the response", hint, {})
+
+
 def _status(probes: Parts) -> Finding:
     return Finding(_KIND, "status", "sets the response's status", f"{_RECORDED} Code", probes)
 
