@@ -47,6 +47,7 @@ def main(ref: str) -> int:
     from gaze.project.discovery import open_project
     from gaze.project.flags import with_flags
     from gaze.report.request import Request, sheet_of
+    from gaze.score.gates import without_gates_not_applied
 
     changes = changes_since(ROOT, ref)
     files = [file for file in changes.spans if re.fullmatch(r"src/gaze/.*\.py", file)]
@@ -72,7 +73,7 @@ def main(ref: str) -> int:
     plan = replace(CHECK, functions=tuple(chosen), uses_baseline=False, stores_result=False)
     plan = replace(plan, budget=BUDGET_SECONDS)
     report = measure(with_flags(open_project(paths), flags), plan).check
-    for note in (each for each in report.diagnostics if each.code != "gate-not-applied"):
+    for note in without_gates_not_applied(report.diagnostics):
         print(note.message)
     shares = [
         effect.coverage or 0

@@ -20,6 +20,7 @@ from gaze.model.plan import Plan
 from gaze.model.progress import Progress
 from gaze.model.project import Project
 from gaze.project.secrets import hide_secrets
+from gaze.score.gates import without_gates_not_applied
 
 _WRITERS = {"python": "gaze.fix.python", "go": "gaze.fix.go"}
 """By language, the package that has its `writer`."""
@@ -37,7 +38,7 @@ def find_fixes(project: Project, plan: Plan, progress: Progress) -> Result:
     languages = languages_of(project)
     is_of_mutants = plan.faults == "mutants"
     found = Survivors(measurement.mutation, languages) if is_of_mutants else Gaps(measurement)
-    notes = [note for note in measurement.report.diagnostics if note.code != "gate-not-applied"]
+    notes = without_gates_not_applied(measurement.report.diagnostics)
     result = Result(found, {}, {}, {}, notes)
     hide = hide_secrets(project.settings)
     # The targets are chosen, and with a diff the tests would start late.

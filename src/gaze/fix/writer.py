@@ -45,7 +45,7 @@ class Proposals:
 
 class FixRuns(TestRuns):
     deadline = math.inf
-    """By `time.monotonic`. Under a budget, a writer begins on no target after it."""
+    """By `time.monotonic`. After it, and after `least_seconds`, a writer begins on no target."""
     least_seconds = 0.0
     """For the targets, however long it took to look at the tests: that look is not kept."""
     _first_asked: float | None = None

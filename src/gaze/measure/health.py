@@ -20,7 +20,7 @@ from gaze.model.settings import Scoring, Settings
 from gaze.model.taxonomy import Evidence
 from gaze.project.results import StoredResult, kind_of, read_result, stored_files
 from gaze.score.assemble import report_of_functions
-from gaze.score.gates import gates_not_applied
+from gaze.score.gates import gates_not_applied, without_gates_not_applied
 from gaze.score.mutation import build_mutation_report
 
 
@@ -65,7 +65,7 @@ def recall(project: Project, files: Sequence[Path]) -> Findings:
             raise GazeError(f"{result.path} is one shard of a run; join the shards with gaze merge")
         if check if isinstance(report, CheckReport) else mutation:
             raise GazeError(f"two of the files are from gaze {kind_of(report)}; name one")
-        notes = [each for each in report.diagnostics if each.code != "gate-not-applied"]
+        notes = without_gates_not_applied(report.diagnostics)
         notes += not_applied + _staleness(project, result)
         if isinstance(report, CheckReport):
             check = _gated(structs.replace(report, diagnostics=tuple(notes)), project.settings)

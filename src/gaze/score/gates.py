@@ -8,6 +8,8 @@ from gaze.model.plan import EFFECT_GATES, MUTATION_GATES
 from gaze.model.report import CoverageReason, FunctionReport, GateResult, GateStatus, Summary
 from gaze.model.settings import Gates
 
+_NOT_APPLIED = "gate-not-applied"
+
 
 def apply_gates(
     gates: Gates,
@@ -69,8 +71,12 @@ def gates_not_applied(
         left = [name for name in names if name not in applied and getattr(gates, name) is not None]
         if left := left + ["the baseline"] * (baseline and other == "check"):
             message = f"gaze {command} does not apply {' or '.join(left)}; run gaze {other} too"
-            notes.append(Diagnostic("gate-not-applied", message))
+            notes.append(Diagnostic(_NOT_APPLIED, message))
     return notes
+
+
+def without_gates_not_applied(diagnostics: Sequence[Diagnostic]) -> list[Diagnostic]:
+    return [each for each in diagnostics if each.code != _NOT_APPLIED]
 
 
 def _coverage_gate(summary: Summary, limit: float, obstacle: str | None) -> GateResult:

@@ -130,8 +130,8 @@ class PythonWriter:
             found: dict[Target, Need | str] = {}
             search = Search(observer, station)
             for target in iter(waiting.get, None):
-                is_late = not self._runs.has_time_for_a_target()
-                found[target] = UNTRIED[0] if is_late else search.need_of(target, cases[target])
+                has_time = self._runs.has_time_for_a_target()
+                found[target] = search.need_of(target, cases[target]) if has_time else UNTRIED[0]
                 self._progress.advance()
             station.variant.client.stop()
             return found
