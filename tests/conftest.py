@@ -1,4 +1,7 @@
+import contextlib
 import os
+import random
+import socket
 import subprocess
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -77,3 +80,12 @@ def make_project(tmp_path: Path) -> Callable[..., TinyProject]:
         return project
 
     return make
+
+
+@pytest.fixture
+def fixed_port():
+    """A free one from below those that the system hands out."""
+    for port in random.sample(range(20_000, 30_000), 100):
+        with contextlib.suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return port
+    pytest.fail("no port is free")

@@ -103,9 +103,9 @@ def test_only_the_first_worker_reaches_servers_that_were_there(
         moments, addresses = zip(*pool.worker(number).activity().servers, strict=True)
         assert addresses == (f"127.0.0.1:{port}", path, f"@{abstract[1:]}")
         assert before < moments[0] < time.monotonic()
-        assert pool.worker(number).activity() == (set(), [])
+        assert pool.worker(number).activity() == (set(), [], False)
     assert run(pool.worker(1), code, watched=False) == ["connected"] * 3
-    assert pool.worker(1).activity() == (set(), [])
+    assert pool.worker(1).activity() == (set(), [], False)
 
 
 def test_own_servers_datagrams_and_dead_addresses_do_not_count(

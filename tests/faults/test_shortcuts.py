@@ -1,6 +1,9 @@
 """Each shortcut of the fast runner steps aside where it could change a verdict."""
 
+import json
 import socket
+import subprocess
+import sys
 
 import pytest
 
@@ -166,3 +169,99 @@ def test_two_edits_that_would_hide_each_other_are_both_caught(make_project):
     test = "import shop\ndef test_it():\n    assert shop.down(shop.up(5)) == 5\n"
     report = mutants(make_project({"shop.py": source, "test_shop.py": test}))
     assert outcomes(report) == {"up": "killed", "down": "killed"}
+
+
+def test_a_fixed_port_is_noticed_though_the_tests_never_say_that_it_was_taken(
+    make_project, fixed_port
+):
+    test = f"""
+        import contextlib, socket, shop
+        def test_it():
+            with contextlib.suppress(OSError), socket.create_server(("127.0.0.1", {fixed_port})):
+                assert shop.add(2, 1) == 3
+    """
+    report = mutants(make_project({"shop.py": ADD, "test_shop.py": test}), "-j2")
+    assert (outcomes(report), codes(report)) == ({"add": "killed"}, {"one-worker"})
+
+
+def test_a_hang_hides_no_assertion_that_comes_before_it(make_project):
+    tests = """
+        import threading, shop
+        def test_first():
+            assert shop.add(2, 1) == 3
+        def test_add():
+            if shop.add(2, 1) != 3:
+                threading.Event().wait()
+    """
+    assert make_project({"shop.py": ADD, "test_shop.py": tests}).check().verdict("add") == "checked"
+
+
+def test_a_slow_test_runs_only_for_what_no_quick_one_catches(make_project, tmp_path):
+    log = tmp_path / "log"
+    log.write_text("")
+    tests = f"""
+        import time, pytest, shop
+        def test_add():
+            time.sleep(0.3)
+            if shop.add(2, 1) != 3:
+                open({str(log)!r}, "a").write("failed")
+                pytest.fail("wrong")
+        @pytest.mark.parametrize("n", range(1, 4))
+        def test_other(n):
+            assert shop.add(n, 2) == n + 2
+    """
+    report = mutants(make_project({"shop.py": ADD, "test_shop.py": tests}), "--allow-write", log)
+    assert (outcomes(report), log.read_text()) == ({"add": "killed"}, "")
+
+
+def test_a_part_that_only_an_unsteady_test_could_pin_is_unknown(make_project, tmp_path):
+    runs = tmp_path / "runs"
+    runs.write_text("")
+    tests = f"""
+        import shop
+        def test_crashes():
+            assert {{3: True}}[shop.add(2, 1)]
+        def test_unsteady():
+            assert shop.add(2, 1) == 3
+            with open({str(runs)!r}, "r+") as file:
+                is_first = not file.read()
+                file.write(".")
+            assert not is_first
+    """
+    project = make_project({"shop.py": ADD, "test_shop.py": tests})
+    result = project.check("-j1", "--allow-write", runs)
+    assert (result.verdict("add"), codes(result.json)) == ("unknown", {"unsteady-test"})
+
+
+SPARE_WORKERS = """
+import sys
+from gaze.cli.main import main
+from gaze.engine import idleness, pool
+idleness.busy_cores, pool.usable_cores, worker = lambda: {busy}, lambda: 2, pool.WorkerPool.worker
+pool.WorkerPool.worker = lambda self, n: print("worker", n, file=sys.stderr) or worker(self, n)
+main()
+"""
+
+
+@pytest.mark.parametrize(
+    ("busy", "arguments", "is_joined"),
+    [
+        (0, [], True),
+        pytest.param(2, [], False, marks=pytest.mark.thorough),
+        pytest.param(0, ["-j2"], False, marks=pytest.mark.thorough),
+    ],
+)
+def test_more_workers_join_while_the_tests_wait(make_project, busy, arguments, is_joined):
+    names = "a", "b", "c"
+    calls = "; ".join(f"shop.{name}(2, 1)" for name in names)
+    test = f"import time, shop\ndef test_it():\n    {calls}; time.sleep(0.8)\n"
+    project = make_project(
+        {"shop.py": "".join(ADD.replace("add", name) for name in names), "test_shop.py": test}
+    )
+    script = SPARE_WORKERS.format(busy=busy)
+    command = [sys.executable, "-c", script, "mutate", "--format=json", "--mutagens=arithmetic"]
+    result = subprocess.run(
+        [*command, *arguments], cwd=project.root, capture_output=True, text=True, check=True
+    )
+    assert outcomes(json.loads(result.stdout)) == dict.fromkeys(names, "survived")
+    assert ("worker 2" in result.stderr) == is_joined

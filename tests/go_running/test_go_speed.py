@@ -5,7 +5,16 @@ import subprocess
 from contextlib import closing
 
 import pytest
-from go_projects import MODULE, assert_as_marked, expects, go_test, mutate, notes
+from go_projects import (
+    MODULE,
+    assert_as_marked,
+    expects,
+    go_test,
+    mutate,
+    notes,
+    returning_true,
+    statuses,
+)
 
 from gaze.engine.go_watch import DEADLOCKED
 from gaze.engine.sandbox import Limits, Sandbox
@@ -77,10 +86,10 @@ def test_one_build_serves_a_long_table(make_project):
 def test_a_hang_is_cut_in_one_turn_and_a_wait_is_not(make_project, tmp_path, runner):
     log = tmp_path / "log"
     log.write_text("")
-    statuses = {"Spins": "timeout", "Blocks": "timeout", "Sleeps": "survived"}
+    wanted = {"Spins": "timeout", "Blocks": "timeout", "Sleeps": "survived"}
     source = "package shop\n" + "".join(
         f"func {name}() bool {{ return true }} // want {status}\n"
-        for name, status in statuses.items()
+        for name, status in wanted.items()
     )
     opened = f'file, _ := os.OpenFile("{log}", os.O_APPEND|os.O_WRONLY, 0)'
     test = go_test(
@@ -93,7 +102,8 @@ def test_a_hang_is_cut_in_one_turn_and_a_wait_is_not(make_project, tmp_path, run
     project = make_project({**MODULE, "shop.go": source, "shop_test.go": test}, bare=True)
     options = "--mutagens=boolean", f"--runner={runner}", "--allow-write", log, "-j1"
     assert_as_marked(project, mutate(project, *options))
-    assert log.read_text() == "spun "
+    # The fast runner first tries it briefly.
+    assert 1 <= log.read_text().count("spun") <= (2 if runner == "fast" else 1)
 
 
 def test_a_deadlock_ends_a_program_that_links_c(tmp_path):
@@ -123,3 +133,80 @@ def test_a_test_that_is_slow_to_fail_goes_last(make_project, tmp_path):
     report = mutate(project, "--mutagens=boolean", "-j1", "--allow-write", count.parent)
     assert [each["status"] for each in report.json["mutants"]] == ["killed"] * 8
     assert len(count.read_text()) <= 3
+
+
+REPEATS = """
+    package shop
+
+    import "sync"
+
+    func Plain() bool { return true } // want killed
+
+    func Loose() bool { return true } // want survived
+
+    func Once() bool { return true } // want survived
+
+    func Inner() bool { return true } // want killed
+
+    func Crash() bool { return true } // want killed
+
+    var Kept = sync.OnceValue(func() bool { return kept() })
+
+    func kept() bool { return true } // want killed
+
+    var Runs int
+"""
+
+
+def test_a_test_that_is_not_the_same_each_time_in_one_process_is_judged_as_by_hand(make_project):
+    tests = go_test(
+        Plain=expects("Plain()"),
+        Loose="Loose()",
+        Once="Once(); Runs++; " + expects("Runs == 1"),
+        Outer="TestLoose(t); " + expects("Inner()"),
+        Crash='if !Crash() { panic("no") }',
+        Kept=expects("Kept()"),
+    )
+    project = make_project({**MODULE, "shop.go": REPEATS, "shop_test.go": tests}, bare=True)
+    report = mutate(project, "--mutagens=boolean", "-j1")
+    assert_as_marked(project, report)
+    assert not notes(report, "unsteady-test")
+
+
+def test_one_process_shows_a_catch(make_project, tmp_path):
+    log = tmp_path / "log"
+    log.write_text("")
+    opened = f'file, _ := os.OpenFile("{log}", os.O_APPEND|os.O_WRONLY, 0)'
+    noting = f"if !F() {{ {opened}; fmt.Fprintln(file, os.Getpid()); t.Fail() }}"
+    files = {"shop.go": "package shop\n" + returning_true("F")}
+    files["shop_test.go"] = go_test(noting, imports=["fmt", "os"])
+    project = make_project({**MODULE, **files}, bare=True)
+    assert statuses(mutate(project, "--mutagens=boolean", "--allow-write", log)) == {"F": "killed"}
+    failures = log.read_text().split()
+    assert (len(failures), len(set(failures))) == (3, 1)
+
+
+def test_a_hang_hides_no_assertion_that_comes_before_it(make_project):
+    source = "package shop\nfunc Total() int { return 3 }\n"
+    tests = go_test(
+        imports=["time"],
+        Slow="time.Sleep(300 * time.Millisecond); " + expects("Total() == 3"),
+        Stuck="if Total() != 3 { select {} }",
+    )
+    project = make_project({**MODULE, "shop.go": source, "shop_test.go": tests}, bare=True)
+    assert project.check("-j1").verdict("Total") == "checked"
+
+
+def test_workers_take_turns_at_a_fixed_port(make_project, fixed_port):
+    address = f'"127.0.0.1:{fixed_port}"'
+    names = "A", "B", "C", "D"
+    # It does not say why it fails.
+    body = f"""{"; ".join(f"{name}()" for name in names)}
+        if server, err := net.Listen("tcp", {address}); err != nil {{ t.Fail() }} else {{
+            time.Sleep(100 * time.Millisecond); server.Close()
+        }}"""
+    files = {"shop.go": "package shop\n" + returning_true(*names)}
+    files["shop_test.go"] = go_test(body, imports=["net", "time"])
+    report = mutate(make_project({**MODULE, **files}, bare=True), "--mutagens=boolean", "-j4")
+    assert statuses(report) == dict.fromkeys(names, "survived")
+    assert not notes(report, "unsteady-test")

@@ -4,7 +4,7 @@ import os
 import threading
 from typing import NamedTuple
 
-from gaze.engine.ledger import READ
+from gaze.engine.ledger import FIXED_PORT, READ
 
 
 class Activity(NamedTuple):
@@ -13,6 +13,7 @@ class Activity(NamedTuple):
     servers: list[tuple[float, str]]
     """The `time.monotonic()` and the address of each connection, made or refused, to a server
     that the tests did not start."""
+    binds_fixed_port: bool
 
 
 class Journal:
@@ -26,12 +27,12 @@ class Journal:
     def news(self) -> Activity:
         with self._reading:
             *entries, self._unfinished = (self._unfinished + self._file.readall()).split(b"\0")
-        activity = Activity(set(), [])
+        activity = Activity(set(), [], FIXED_PORT in entries)
         for entry in entries:
             text = os.fsdecode(entry[1:])
             if entry.startswith(READ):
                 activity.read.add(text)
-            else:
+            elif entry != FIXED_PORT:
                 moment, _, address = text.partition(" ")
                 activity.servers.append((float(moment), address))
         return activity

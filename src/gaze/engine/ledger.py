@@ -7,7 +7,7 @@ import marshal
 import os
 from typing import Any
 
-READ, SERVER = b"r", b"s"
+READ, SERVER, FIXED_PORT = b"r", b"s", b"p"
 """The first byte of an entry in a worker's journal. A zero byte ends the entry."""
 
 

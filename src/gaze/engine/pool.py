@@ -37,6 +37,7 @@ PARALLELISM = max(1, (os.cpu_count() or 1) / 4)
 
 _DEPTH_VARIABLE = "_GAZE_DEPTH"
 _DEEPEST_NESTING = 2
+_SPARE_WORKERS = 6
 _DECISIVE_CODE = ("extras/cluster/*.py", "engine/*.py", "languages/**/*.py", "languages/*/*.txt")
 _HOME_VARIABLES = ("XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME")
 _HIDDEN = Diagnostic(
@@ -92,7 +93,8 @@ class WorkerPool:
         self.project = project
         self.checkout = project.checkout or project.root
         self.jobs = self._given_jobs = project.settings.run.jobs or usable_cores()
-        self.machine = MachineLock()
+        self.are_workers_cheap = True
+        self.machine = MachineLock(shares_files=bool(project.settings.run.allow_write))
         self.last_words = contextlib.ExitStack()
         """Run while the processes still live; `cleanups` run once they have ended."""
         self.cleanups = contextlib.ExitStack()
@@ -117,7 +119,7 @@ class WorkerPool:
         self._sandboxes: list[Sandbox] = []
         self._guard = threading.Lock()
         self._closing = False
-        self._threads = ThreadPoolExecutor(2 * self.jobs + 2)
+        self._threads = ThreadPoolExecutor(2 * self.jobs + 2 + _SPARE_WORKERS)
 
     def __enter__(self) -> Self:
         self._scratch = contextlib.ExitStack()
@@ -161,6 +163,12 @@ class WorkerPool:
         """The limit that the user or the suite set, as opposed to this machine's cores."""
         is_limited = self.jobs < self._given_jobs or self._shares_a_server
         return self.jobs if is_limited else self.project.settings.run.jobs
+
+    @property
+    def spare_workers(self) -> int:
+        """How many more may run while the tests wait."""
+        is_safe = self.is_watched and not self._allowed and self.jobs > 1 and not self.most_jobs
+        return _SPARE_WORKERS if is_safe and self.are_workers_cheap else 0
 
     def circumstances(self) -> str:
         """A digest of Gaze itself and of the settings that can change a verdict."""

@@ -2,10 +2,13 @@
 
 import queue
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import chain
 from typing import Protocol
 
 from gaze.engine.confirmation import ConfirmingWorker, Results, Task
+from gaze.engine.idleness import GLANCE_SECONDS, Idleness
 from gaze.engine.pool import WorkerPool
 from gaze.engine.suite import Suite
 
@@ -23,24 +26,38 @@ def run_locally(
     pool: WorkerPool, suite: Suite, tasks: Sequence[Task], is_over: Callable[[], bool]
 ) -> Iterator[Results]:
     suite.expect([order.edit for task in tasks for order in task.orders])
-    batches = batches_of(tasks)
-    pending = iter(batches)
-    arrivals: queue.SimpleQueue[Results | BaseException | None] = queue.SimpleQueue()
+    pending = iter(batches_of(tasks))
+    arrivals: queue.SimpleQueue[Results | BaseException | int] = queue.SimpleQueue()
+    working, idleness = set[int](), Idleness(pool.jobs)
 
-    def work(worker: int) -> None:
+    def work(worker: int, batches: Iterator[list[Task]]) -> None:
         try:
-            for results in ConfirmingWorker(pool, suite, worker).run(pending, is_over):
+            for results in ConfirmingWorker(pool, suite, worker).run(batches, is_over):
                 arrivals.put(results)
-            arrivals.put(None)
+            arrivals.put(worker)
         except BaseException as error:
             arrivals.put(error)
 
-    threads = [pool.submit(work, worker) for worker in range(min(pool.jobs, len(batches)))]
-    for _ in threads:
-        for arrival in iter(arrivals.get, None):
-            if isinstance(arrival, BaseException):
-                raise arrival
-            yield arrival
+    def start(worker: int, more: Iterable[list[Task]]) -> None:
+        if first := next(pending, None):
+            working.add(worker)
+            pool.submit(work, worker, chain([first], more))
+
+    for worker in range(pool.jobs):
+        start(worker, pending)
+    while working:
+        # A spare worker takes one batch, as the next may keep the processors busy.
+        spare = set(range(pool.jobs, pool.jobs + pool.spare_workers)) - working
+        if spare and idleness.has_lasted(pool.machine.is_reserved) and not is_over():
+            start(min(spare), ())
+        with suppress(queue.Empty):
+            match arrivals.get(timeout=GLANCE_SECONDS):
+                case BaseException() as error:
+                    raise error
+                case Results() as results:
+                    yield results
+                case worker:
+                    working.remove(worker)
 
 
 def batches_of(tasks: Sequence[Task]) -> list[list[Task]]:

@@ -16,6 +16,7 @@ Handler = Callable[[Call], int | bytes | None]
 
 # The numbers on x86_64 and on aarch64, which lacks the older calls.
 _NUMBERS = {
+    "bind": (49, 200),
     "chmod": (90, None),
     "chown": (92, None),
     "connect": (42, 203),

@@ -9,10 +9,11 @@ from collections.abc import Callable
 
 from gaze.engine import network, seccomp
 from gaze.engine.file_guard import real_path
-from gaze.engine.ledger import SERVER, Ledger
+from gaze.engine.ledger import FIXED_PORT, SERVER, Ledger
 from gaze.engine.seccomp import Call, Handler
 
-_FIRST_PORT_CHOSEN_BY_ENGINES = 32768
+_FIRST_CHOSEN_PORT = 32768
+"""Linux and container engines hand out free ports from here up."""
 _ENGINE_SOCKETS = (b"/docker.sock", b"/docker.raw.sock", b"/podman.sock", b"/containerd.sock")
 # The C library and loggers ask these on their own, and they keep nothing that a test could spoil.
 _LOOKUPS_AND_LOGS = (
@@ -36,7 +37,14 @@ class ServerGuard:
         self._old_ports, self._old_containers, self._engine = ledger.load("before")
 
     def handlers(self) -> dict[str, Handler]:
-        return {"listen": self._listen, "connect": self._connect}
+        return {"bind": self._bind, "listen": self._listen, "connect": self._connect}
+
+    def _bind(self, call: Call) -> None:
+        """A test that does not look whether it got its port would talk to another worker's."""
+        raw = seccomp.memory(call[0], call[2], min(call[3] & 0xFFFFFFFF, _LONGEST_ADDRESS))
+        peer = _peer(int.from_bytes(raw[:2], sys.byteorder), raw)
+        if peer and 0 < peer[1] < _FIRST_CHOSEN_PORT:
+            self._note(FIXED_PORT)
 
     def _listen(self, call: Call) -> None:
         link = seccomp.descriptor_link(call[0], call[1])
@@ -109,7 +117,7 @@ class ServerGuard:
                 return None
             is_new = port not in self._old_ports
         elif any(each.rpartition(":")[0].strip("[]") == host for each in self._engine):
-            is_new = port >= _FIRST_PORT_CHOSEN_BY_ENGINES
+            is_new = port >= _FIRST_CHOSEN_PORT
         else:
             is_new = host not in self._old_containers and network.is_on_container_bridge(host)
         return None if is_new and self._ledger.is_marked(_DELEGATED) else address

@@ -145,6 +145,9 @@ class _OpenJobs:
                 trials = list({trial.test: trial for trial in [*known[position], *new]}.values())
                 found[position] = self._without_unsteady(job, edit, goal, trials)
                 judged.append((job, position, found[position]))
+            # A worker goes by the steady tests alone, so it may have stopped at an open question.
+            if doubt := next((ts for ts in found.values() if self._is_open(ts)), None):
+                found = dict.fromkeys(range(len(job.edits)), doubt) | found
             try:
                 self._decide(number, found.__getitem__)
                 del self._known[number]
@@ -156,6 +159,9 @@ class _OpenJobs:
         if self._evidence:
             self._evidence.keep(judged, results.read)
         return gaps
+
+    def _is_open(self, trials: list[Trial]) -> bool:
+        return any(t.ending is Ending.UNDECIDED and t.test in self._excluded for t in trials)
 
     def give_up(self, tasks: Sequence[Task], reason: str) -> int:
         for task in tasks:

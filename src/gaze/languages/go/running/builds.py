@@ -56,6 +56,10 @@ class Builds:
         self.is_seeded = True
         self.slowest = 0.0
         """The seconds that a test binary has taken to build."""
+        self.need_own_paths = False
+        """Some test minds the paths that are compiled in, so each worker builds for itself."""
+        self.pass_elsewhere: set[str] = set()
+        """Tests that were seen not to."""
         self._scratch = pool.folder
         self._folder = folder
         self._root = workspace.root.relative_to(workspace.folder).as_posix()

@@ -14,7 +14,7 @@ from gaze.languages.go.running.toolchain import BuildError
 
 # A test that runs more blocks than this is tried only after the quick ones.
 _MANY_STEPS = 200_000
-_MANY_SECONDS = 1.0
+_MANY_SECONDS = 0.25
 _LONGEST_RETRIED = 5.0
 
 
@@ -96,11 +96,11 @@ class CleanRun:
             users += [name for name in [package.name_of(test)] if test and name not in users]
             # The server outlasts a run, so tests may need names that no earlier run has used.
             self._can_be_kept = self._builds.is_seeded = False
-        return run
+        return run._replace(binds_fixed_port=activity.binds_fixed_port)
 
     def _footprint(self, run: Run) -> Footprint:
         footprint = self._dependencies.footprint(run.trace.segments if run.trace else ())
-        footprint.seconds = run.seconds
+        footprint.seconds, footprint.binds_fixed_port = run.seconds, run.binds_fixed_port
         is_long = run.seconds > _MANY_SECONDS or (run.trace and run.trace.steps > _MANY_STEPS)
         footprint.is_slow = bool(is_long or footprint.starts_programs)
         return footprint
@@ -161,7 +161,7 @@ class CleanRun:
             package.run.unbounded.add(test)
             return None
         footprint = self._footprint(self._launch(self._builds.traced, package, test))
-        footprint.seconds = plain.seconds
+        footprint.seconds, footprint.binds_fixed_port = plain.seconds, plain.binds_fixed_port
         # The trace ends where the test failed. It is believed if the test needs no other code.
         trap = self._builds.trapped(footprint.blocks)
         if footprint.starts_programs or self._launch(trap, package, test).transcript.status != 0:
@@ -176,8 +176,9 @@ class CleanRun:
             self._leave_out(package, plain, set(plain.transcript.culprits()))
         run.tests = [test for test in plain.transcript.started if TEST_NAME.fullmatch(test)]
         run.untraceable = run.unbounded = {WHOLE, *run.tests}
-        starts_programs = package.target.may_start_programs
-        run.footprints = {WHOLE: Footprint(seconds=plain.seconds, starts_programs=starts_programs)}
+        footprint = Footprint(seconds=plain.seconds, binds_fixed_port=plain.binds_fixed_port)
+        footprint.starts_programs = package.target.may_start_programs
+        run.footprints = {WHOLE: footprint}
 
     def _has_another_course(self, package: TestedPackage, whole: Run) -> bool:
         """Whether some test does more after the others than alone, as when it checks their work."""

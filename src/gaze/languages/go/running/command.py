@@ -21,6 +21,7 @@ from gaze.languages.go.running.packages import TestedPackage
 from gaze.languages.go.running.project import GoProject
 from gaze.languages.go.running.reach import covered_blocks, executed_lines, place_of
 from gaze.languages.go.running.toolchain import BuildError
+from gaze.languages.go.running.trace import Switch
 from gaze.languages.go.running.transcript import Output, Transcript
 from gaze.languages.go.source import SourceCache
 from gaze.model.code import Edit
@@ -182,7 +183,7 @@ class CommandSuite:
         project, runner = self._project, self.runner(0)
         files, traced = project.launcher(0).trace_files, project.builds.traced
         assert traced.tracing
-        files.reset(traced.tracing.counters, traced.tracing.counters, 0, is_seeded=True)
+        files.reset(traced.tracing.counters, traced.tracing.counters, Switch(), is_seeded=True)
         run = runner.run(traced, None)
         self._ran = None if run.status else project.dependencies.footprint(files.read().segments)
         if self._ran and not self._ran.folders:

@@ -6,7 +6,7 @@ import signal
 import tempfile
 import time
 from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cached_property, partial
 from pathlib import Path
 from typing import NamedTuple
@@ -19,7 +19,7 @@ from gaze.languages.go.running.builds import Build, Builds
 from gaze.languages.go.running.instrumentation import support_file
 from gaze.languages.go.running.packages import WHOLE, TestedPackage
 from gaze.languages.go.running.toolchain import Builder, BuildError, Toolchain
-from gaze.languages.go.running.trace import Trace, TraceFiles
+from gaze.languages.go.running.trace import Switch, Trace, TraceFiles
 from gaze.languages.go.running.transcript import Output, Transcript
 from gaze.model.outcome import Goal
 
@@ -27,6 +27,7 @@ _CPU_SECONDS, _SLOWDOWN = 1.0, 10.0
 _HASTY, _PATIENT = 1.0, 5.0
 """Seconds on the clock, beyond what the clean run suggests. Only patience can show a hang."""
 _GRACE_SECONDS = 5.0
+_SECONDS_FOR_TURNS = 0.3
 
 
 class Step(NamedTuple):
@@ -46,6 +47,10 @@ class Run(NamedTuple):
     seconds: float
     trace: Trace | None
     is_deadlocked: bool
+    is_repeated: bool = False
+    """Its failure came again, and the test passed with an unedited copy in between."""
+    binds_fixed_port: bool = False
+    """Known of a clean run only."""
 
 
 class _Limits(NamedTuple):
@@ -69,8 +74,6 @@ class Launcher:
         self.variables = toolchain.tests_environment(worker)
         self.variables[observation.VARIABLE] = str(self._observed)
         self._cap = float(worker.pool.project.settings.run.mutation_timeout or "inf")
-        self._needs_own_paths = False
-        self._tried_here: set[str] = set()
 
     @cached_property
     def sandbox(self) -> Sandbox:
@@ -92,10 +95,10 @@ class Launcher:
 
     def binary(self, build: Build, package: TestedPackage) -> Path:
         key, first = (self.worker.number, package.folder), build.binaries.get((0, package.folder))
-        is_misplaced = self._needs_own_paths and self._is_borrowed(build, package)
+        is_misplaced = self._builds.need_own_paths and self._is_borrowed(build, package)
         if key not in build.binaries or is_misplaced:
             binary = Path(tempfile.mkdtemp(dir=self._folder), package.binary_name)
-            if first and not self._needs_own_paths:
+            if first and not self._builds.need_own_paths:
                 os.link(first, binary)
             else:
                 self._build(build, package, binary)
@@ -126,12 +129,24 @@ class Launcher:
         """With every block reported, and as long as `go test` would wait."""
         limit = self._toolchain.arguments.timeout_seconds
         reported = build.tracing.counters if build.tracing else 0
-        return self._run(build, step, 0, reported, False, _Limits(limit and limit + _GRACE_SECONDS))
+        limits = _Limits(limit and limit + _GRACE_SECONDS)
+        self.binary(build, step.package)
+        return self._run(build, step, Switch(), reported, False, limits)
+
+    def run_in_turns(self, build: Build, step: Step, switch: Switch) -> Run | None:
+        """With little patience. None if the surroundings may have had a part in it."""
+        assert build.tracing
+        reported, limits = build.tracing.function_counters, _Limits(_SECONDS_FOR_TURNS)
+        self.binary(build, step.package)
+        with self._ports(step), self.worker.pool.machine.together():
+            run = self._run(build, step, switch, reported, False, limits)
+        has_strayed = self._is_borrowed(build, step.package) and self._has_strayed(run)
+        return None if has_strayed or run.transcript.is_contended or run.transcript.denied else run
 
     def run(self, build: Build, step: Step, switch: int = 0, stops_early: bool = True) -> Run:
         machine, package = self.worker.pool.machine, step.package
         allowed = _SLOWDOWN * package.expected_seconds(step.tests)
-        if any(package.footprint(test).starts_programs for test in step.tests):
+        if any(package.footprint(t).starts_programs for t in step.tests):
             allowed += 3 * self._builds.slowest  # It may compile what the clean run found cached.
         factor = self.worker.pool.project.settings.run.timeout_factor
         cpu_seconds = factor * (_CPU_SECONDS + allowed * PARALLELISM)
@@ -139,25 +154,31 @@ class Launcher:
         busy_seconds = min(self._cap, factor * (_PATIENT + allowed) + _SLOWDOWN * cpu_seconds)
         reported = build.tracing.function_counters if build.tracing else 0
         self.binary(build, package)
-        for turn, patience in ((machine.together, _HASTY), (machine.alone, _PATIENT)):
+        turn: Callable[[], AbstractContextManager[None]] = machine.together
+        for patience in (_HASTY, _PATIENT):
             seconds = min(self._cap, factor * (patience + allowed))
             limits = _Limits(seconds, cpu_seconds, busy_seconds)
-            with turn():
-                run = self._run(build, step, switch, reported, stops_early, limits)
+            with self._ports(step), turn():
+                run = self._run(build, step, Switch(switch), reported, stops_early, limits)
                 # It may have been chance.
                 if run.is_deadlocked:
-                    run = self._run(build, step, switch, reported, stops_early, limits)
-                unedited = partial(self._run, build, step, 0, reported, stops_early, limits)
+                    run = self._run(build, step, Switch(switch), reported, stops_early, limits)
+                unedited = partial(self._run, build, step, Switch(), reported, stops_early, limits)
                 is_misplaced = self._is_borrowed(build, package) and (
                     self._has_strayed(run) or self._fails_here(package, run, unedited)
                 )
             if is_misplaced:
-                self._needs_own_paths = True
+                self._builds.need_own_paths, self.worker.pool.are_workers_cheap = True, False
                 return self.run(build, step, switch, stops_early)
             # A busy machine or another worker's use of a port is no fault of the edit.
             if run.transcript.status is not None and not run.transcript.is_contended:
                 break
+            turn = machine.alone if run.transcript.is_contended else machine.unhurried
         return run
+
+    def _ports(self, step: Step) -> AbstractContextManager[object]:
+        is_binding = any(step.package.footprint(test).binds_fixed_port for test in step.tests)
+        return self.worker.pool.machine.fixed_ports if is_binding else nullcontext()
 
     def passes_in_place(self, package: TestedPackage) -> bool:
         """Under `go test` in the user's own folder, where it can be kept from writing."""
@@ -183,22 +204,27 @@ class Launcher:
 
     def _fails_here(self, package: TestedPackage, run: Run, unedited: Callable[[], Run]) -> bool:
         """A test may compare the path that is compiled in with its working directory."""
-        new = set(map(package.name_of, run.transcript.failing())) - self._tried_here
-        self._tried_here |= new
-        return bool(new) and unedited().transcript.status != 0
+        new = set(map(package.name_of, run.transcript.failing())) - self._builds.pass_elsewhere
+        # Building everything again is dear, so a failure by chance must not lead to it.
+        controls = (unedited().transcript for _ in range(2))
+        if new and all(each.status != 0 and not each.is_contended for each in controls):
+            return True
+        self._builds.pass_elsewhere |= new
+        return False
 
     def _run(
         self,
         build: Build,
         step: Step,
-        switch: int,
+        switch: Switch,
         reported: int,
         stops_early: bool,
         limits: _Limits,
     ) -> Run:
         arguments, workspace = self._toolchain.arguments, self.worker.workspace
         wrapper = [shutil.which(each) or each for each in arguments.wrapper[:1]]
-        argv = [*wrapper, *arguments.wrapper[1:], str(self.binary(build, step.package))]
+        binary = build.binaries[self.worker.number, step.package.folder]
+        argv = [*wrapper, *arguments.wrapper[1:], str(binary)]
         options = {**arguments.test, **self._choice(build, step), "paniconexit0": "true"}
         # With a timer running, Go cannot tell that every goroutine is asleep.
         if step.package.asks_for_deadline or not build.tracing:
@@ -207,6 +233,7 @@ class Launcher:
         if build.tracing or not step.package.run.untraceable:
             options["v"] = "true"
         options |= {"failfast": "true"} if stops_early else {}
+        options |= {"count": str(switch.turns)} if switch.control else {}
         argv += (f"-test.{name}={value}" for name, value in options.items())
         argv += [*step.package.seed_flags, *arguments.custom]
         workspace.restore(build.snapshot)

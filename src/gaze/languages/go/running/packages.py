@@ -29,6 +29,7 @@ class Footprint(Struct):
     """Of the packages that were initialised, in any process."""
     lookups: set[Need] = field(default_factory=set)
     starts_programs: bool = False
+    binds_fixed_port: bool = False
     is_slow: bool = False
     seconds: float = 0.0
     state: str = ""

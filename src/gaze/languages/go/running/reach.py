@@ -146,8 +146,8 @@ class Reach:
                 plain += (Step(package, (test,)) for test in sorted(untraced))
             traced = [test for test in alone if test not in untraced]
             quick.append(Step(package, tuple(t for t in traced if not run.footprints[t].is_slow)))
-            slow.append(Step(package, tuple(t for t in traced if run.footprints[t].is_slow)))
-            slow += [Step(package, (WHOLE,))] if needs_whole else []
+            dear = tuple(t for t in traced if run.footprints[t].is_slow)
+            slow.append(Step(package, (WHOLE,) if needs_whole else dear))
         steps = [step for step in (*quick, *slow) if step.tests]
         names = (step.package.name_of(test) for step in (*steps, *plain) for test in step.tests)
         return Scope(steps, plain, is_reached, frozenset(names))

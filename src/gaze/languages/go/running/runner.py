@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
+from itertools import takewhile
 from typing import Protocol
 
 from msgspec import structs
@@ -21,6 +22,8 @@ from gaze.languages.go.running.packages import WHOLE, TestedPackage
 from gaze.languages.go.running.reach import Reach, Test
 from gaze.languages.go.running.switched_build import SwitchedBuild
 from gaze.languages.go.running.toolchain import BuildError
+from gaze.languages.go.running.trace import Switch
+from gaze.languages.go.running.turns import Turns
 from gaze.model.code import Edit
 from gaze.model.outcome import Ending, Goal, Need, Trial
 
@@ -57,6 +60,7 @@ class GoRunner:
     def __init__(self, launcher: Launcher, known: Knowledge) -> None:
         self.suspects: set[str] = set()
         self._launcher = launcher
+        self._turns = Turns(launcher, self.suspects)
         self._known = known
         self._controls: dict[tuple[Edit, Step], bool] = {}
         self._hosts: dict[str, Build] = {}
@@ -115,7 +119,7 @@ class GoRunner:
         trials: list[Trial] = []
         if number:
             build, passes = known.switched.build, partial(self._copy_passes, edit)
-            launch = partial(self._launch, build, order.goal, number)
+            launch = partial(self._launch_switched, order)
             trials, steps = self._judged(steps, order.goal, launch, build, passes)
         elif not steps and not plain_steps:
             with self._edited(edit, is_traced=False) as build:
@@ -139,10 +143,24 @@ class GoRunner:
     def _launch(self, build: Build, goal: Goal, number: int, step: Step) -> Run:
         return self._launcher.run(build, step, number, stops_early=goal is not Goal.EVERY)
 
+    def _launch_switched(self, order: Order, step: Step) -> Run:
+        switched, run = self._known.switched, None
+        number = switched.numbers[order.edit]
+        control = switched.numbers.get(self._copy_of(order.edit))
+        is_dear = step.package.name_of(step.tests[0]) in self._dear
+        if control and order.goal is not Goal.OBSERVATION and not is_dear:
+            test = step.package, step.tests[0]
+            turns = 3 if self._passes[test] > _MANY_PASSES else 4
+            run = self._turns.taken(switched.build, step, Switch(number, control, turns))
+            self._passes[test] += run is not None
+        return run or self._launch(switched.build, order.goal, number, step)
+
+    def _copy_of(self, edit: Edit) -> Edit:
+        return switches.unchanged(edit, self._known.builds.code(edit.file))
+
     def _copy_passes(self, edit: Edit, step: Step) -> bool:
         """The copy adds a frame to the stack and has another name, which a test can see."""
-        switched = self._known.switched
-        copy = switches.unchanged(edit, self._known.builds.code(edit.file))
+        switched, copy = self._known.switched, self._copy_of(edit)
         if (copy, step) not in self._controls:
             number, name = switched.numbers.get(copy), step.package.name_of(step.tests[0])
             runs = (self._launcher.run(switched.build, step, n) for n in (number, number) if n)
@@ -170,7 +188,7 @@ class GoRunner:
         trials: list[Trial] = []
         doubted: list[Step] = []
         pending = steps[::-1]
-        while pending and not any(trial.settles(goal) for trial in trials):
+        while pending and not _is_enough(trials, goal):
             step = pending.pop()
             package, run = step.package, launch(step)
             for test in step.tests:
@@ -188,19 +206,27 @@ class GoRunner:
             is_single = len(culprits) == 1 and culprits[0] != WHOLE and not step.is_whole
             alone = Step(package, tuple(culprits)) if is_single else step
             self._hosts |= dict.fromkeys(names, host)
+            rest = _not_finished(step, run, culprits)
+            catches = list(self._catches(step, run, culprits)) if is_single else []
+            if catches and _adds_nothing(catches[0], trials, goal) and passes(alone):
+                trials.append(structs.replace(catches[0], is_repeated=False))
+                pending += [Step(package, rest)] if rest else []
+                continue
             repeated = self._repeated(launch, run, step, alone, culprits[0])
             if not repeated:
                 self.suspects.add(names[0])
                 return [*trials, undecided(names[0])], []
-            if passes(repeated[0]):
+            if repeated[1].is_repeated or passes(repeated[0]):
                 trials += self._catches(*repeated, culprits)
             else:
                 self._hosts |= dict.fromkeys(names, self._known.builds.traced)
                 doubted.append(repeated[0])
                 if repeated[0] == step:
                     continue
+            if trials and trials[-1].ending is Ending.HUNG:
+                pending = [each for left in pending for each in _before(left, package, culprits[0])]
+                continue
             # A crash ends the process, and a later test may yet fail at an assertion.
-            rest = _not_finished(step, run, culprits)
             if WHOLE in culprits:
                 # It ended outside any test, which none can outlast.
                 others = () if step.is_whole or trials[-1].settles(goal) else rest
@@ -223,12 +249,12 @@ class GoRunner:
         self, launch: Launch, first: Run, step: Step, alone: Step, test: str
     ) -> tuple[Step, Run] | None:
         """As few tests as fail again and again, with their run."""
-        if first.transcript.hung and not first.transcript.failing():
+        if first.is_repeated or (first.transcript.hung and not first.transcript.failing()):
             return step, first
         for chosen in dict.fromkeys([alone, step]):
             again = launch(chosen)
             if again.transcript.status != 0:
-                is_enough = self._passes[step.package, test] > _MANY_PASSES
+                is_enough = again.is_repeated or self._passes[step.package, test] > _MANY_PASSES
                 is_enough = is_enough or again.seconds > _QUICK_SECONDS
                 is_steady = is_enough or launch(chosen).transcript.status != 0
                 is_alike = test in again.transcript.failing()
@@ -283,6 +309,28 @@ class GoRunner:
         return lambda test: found.get(test, found[WHOLE])
 
 
+def _is_enough(trials: Iterable[Trial], goal: Goal) -> bool:
+    """After a hang, another test may yet fail at an assertion."""
+    is_any_catch = goal in (Goal.FAILURE, Goal.OBSERVATION)
+    return any(t.settles(goal) and (is_any_catch or t.ending is not Ending.HUNG) for t in trials)
+
+
+def _before(step: Step, package: TestedPackage, hung: str) -> list[Step]:
+    """What is left of a step that would have its turn by hand, where a hang ends one package."""
+    if step.package is not package:
+        return [step]
+    earlier = set(takewhile(hung.__ne__, package.run.tests if hung != WHOLE else ()))
+    tests = tuple(test for test in step.tests if test in earlier)
+    return [Step(package, tests)] if tests else []
+
+
+def _adds_nothing(crash: Trial, earlier: Iterable[Trial], goal: Goal) -> bool:
+    """Whether one that says as much was repeated, so that this one need not be."""
+    shown = (each for each in earlier if each.is_repeated and not each.denied)
+    is_open = goal is not Goal.EVERY and not crash.settles(goal)
+    return is_open and any(each.assertion or not crash.assertion for each in shown)
+
+
 def _not_finished(step: Step, run: Run, culprits: Sequence[str]) -> tuple[str, ...]:
     """Those that can be run without the others."""
     clean = step.package.run
@@ -292,15 +340,16 @@ def _not_finished(step: Step, run: Run, culprits: Sequence[str]) -> tuple[str, .
 
 
 def _ordered(steps: Iterable[Step], order: Order, last: Collection[str]) -> list[Step]:
-    """Without the tests that are done. The likeliest goes first and alone, then the other hints."""
-    ranks = {name: min(rank, 1) for rank, name in reversed(list(enumerate(order.likely)))}
-    ranks |= dict.fromkeys(last, 3)
-    ranked: list[list[Step]] = [[], [], [], []]
-    for package, tests in steps:
-        groups: list[list[str]] = [[], [], [], []]
+    """Without the tests that are done. The likeliest goes first and alone, then the other hints.
+
+    No slow test goes before a quick one, however likely it is.
+    """
+    hints = {name: min(rank, 1) for rank, name in reversed(list(enumerate(order.likely)))}
+    groups: dict[tuple[bool, bool, int, int, TestedPackage], list[str]] = {}
+    for position, (package, tests) in enumerate(steps):
         for test in tests:
             if (name := package.name_of(test)) not in order.done:
-                groups[ranks.get(name, 2)].append(test)
-        for rank, group in enumerate(groups):
-            ranked[rank] += [Step(package, tuple(group))] if group else []
-    return [step for each in ranked for step in each]
+                is_slow = test == WHOLE or package.footprint(test).is_slow
+                rank = name in last, is_slow, hints.get(name, 2), position, package
+                groups.setdefault(rank, []).append(test)
+    return [Step(rank[-1], tuple(groups[rank])) for rank in sorted(groups, key=lambda r: r[:-1])]

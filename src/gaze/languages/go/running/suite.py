@@ -25,6 +25,8 @@ from gaze.project.coverage_formats import Block
 _MOST_SUGGESTED = 3
 _BUILD_SECONDS = 5
 _MANY_BUILDS = 20
+# Every error is wanted, not the first ten. Inlining and describing so many copies only costs time.
+_COMPILING = "-e -l -dwarf=false"
 
 
 class GoSuite:
@@ -130,8 +132,7 @@ class GoSuite:
         self.switched = switched = SwitchedBuild(self.builds, judged)
         scopes = (self.reach.scope(edit) for edit in judged if edit in switched.numbers)
         reaching = {step.package for scope in scopes for step in scope.steps}
-        # Every error is wanted, not the first ten. Inlining so many copies would only cost time.
-        flags = {f: f"-gcflags={each.import_path}=-e -l" for f, each in project.packages.items()}
+        flags = {f: f"-gcflags={p.import_path}={_COMPILING}" for f, p in project.packages.items()}
         flags = {} if "gcflags" in project.toolchain.arguments.given else flags
         switched.make(project.launcher(0), [p for p in self._packages if p in reaching], flags)
         others = {edit for edit in judged if edit not in switched.numbers} - switched.broken.keys()

@@ -6,7 +6,7 @@ import struct
 from pathlib import Path
 from typing import NamedTuple
 
-_HEADER = struct.Struct("=IIIxxxxQ")
+_HEADER = struct.Struct("=IIIIQ")
 _NOT_ZERO = re.compile(rb"[^\0]")
 
 
@@ -27,6 +27,15 @@ class Trace(NamedTuple):
     """How many blocks the last segment ran."""
 
 
+class Switch(NamedTuple):
+    """Numbers of copies of a function. Zero is the original."""
+
+    edit: int = 0
+    control: int = 0
+    """For the second turn, if the test is to take several."""
+    turns: int = 1
+
+
 class TraceFiles:
     def __init__(self, folder: Path) -> None:
         self.paths = self._counts, self._notes = folder / "trace", folder / "notes"
@@ -34,12 +43,12 @@ class TraceFiles:
         for path in self.paths:
             path.touch()
 
-    def reset(self, counters: int, reported: int, switch: int, is_seeded: bool) -> None:
+    def reset(self, counters: int, reported: int, switch: Switch, is_seeded: bool) -> None:
         """Only the first `reported` counters will be read."""
         self._reported = reported
         random = 0 if is_seeded else int.from_bytes(os.urandom(8))
         with self._counts.open("r+b") as file:
-            file.write(_HEADER.pack(switch, reported, is_seeded, random))
+            file.write(_HEADER.pack(switch.edit, reported, is_seeded, switch.control, random))
             file.truncate()
             file.truncate(_HEADER.size + 4 * counters + 4)
         os.truncate(self._notes, 0)

@@ -64,7 +64,7 @@ class Transcript:
         self.current = ""
         self.denied: str | None = None
         self.is_contended = bool(status) and "address already in use" in output
-        self._output = output
+        self._output, self._scratch = output, scratch
         self._failed: list[str] = []
         self._printed: dict[str, list[slice]] = {}
         self._crash = _CRASH.search(output) if status not in (0, 1) else None
@@ -98,6 +98,11 @@ class Transcript:
             self._crash = _CRASH.search(self._output, start) or self._crash
         if self.current in self.passed:
             self.current = next((t for t in self.started if not self._has_ended(t)), "")
+
+    def turns_of(self, test: str) -> list["Transcript"]:
+        """One for each time that it ran, under `-test.count`."""
+        turns = re.split(rf"(?==== RUN +{re.escape(test)}\n)", self._output)[1:]
+        return [Transcript(self.status, each, self._scratch) for each in turns]
 
     def _has_ended(self, test: str) -> bool:
         return test in self.passed or test in self._failed

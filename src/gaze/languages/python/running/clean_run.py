@@ -88,6 +88,9 @@ class _Attempt:
         if activity.servers:
             # The other worker was kept from the server. Out of order, tests could spoil its data.
             backward = None
+        if activity.binds_fixed_port and self._pool.jobs > 1:
+            self._run_one_at_a_time()
+            backward = None
         may_reverse = not activity.servers or self._pool.project.settings.run.allow_server
         if may_reverse and not self._is_plain and (backward is None or _is_contended(backward)):
             if backward:
@@ -166,9 +169,10 @@ class _Attempt:
         return backward.result()
 
     def _run_one_at_a_time(self) -> None:
+        if not self._needs_one_worker:
+            message = "The tests listen on a fixed port, so only one worker is used."
+            self._diagnostics.append(Diagnostic("one-worker", message))
         self._needs_one_worker = True
-        message = "The tests listen on a fixed port, so only one worker is used."
-        self._diagnostics.append(Diagnostic("one-worker", message))
 
     def _recover(self, stage: Stage, first: Reply) -> tuple[Stage, Reply]:
         """Find out why the suite failed, and go on if that is not the suite's fault."""

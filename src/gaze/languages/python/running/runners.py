@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Callable, Collection, Iterable
 from itertools import accumulate
+from statistics import median
 
 from msgspec import Struct, structs
 
@@ -29,6 +30,8 @@ _LARGEST_GUESS = 0.15
 _MOST_TRIED_BEFORE_ALL = 30
 _MOST_SHARED, _SHARED_SECONDS = 16, 0.03
 _FRESH_REPEATS = 4
+_ENDINGS_OF_A_RUN = (Ending.HUNG, Ending.ABORTED)
+_SLOW_SECONDS, _SLOW_IN_MEDIANS = 0.25, 10
 
 
 class Knowledge(Struct):
@@ -91,7 +94,8 @@ class PlainRunner:
         # A busy machine or another worker's use of a port is no fault of the edit.
         is_contended = any(failure.contended for failure in reply.failures)
         if is_contended or reply.ending in ("clock", "died"):
-            with self._known.machine.alone():
+            is_wait = reply.ending == "clock" and not is_contended
+            with self._known.machine.unhurried() if is_wait else self._known.machine.alone():
                 reply = self._client.ask(stage, request, edit)
         return reply
 
@@ -192,6 +196,8 @@ class FastRunner(PlainRunner):
         self._controls: dict[object, bool] = {}
         self._independent: set[int] = set()
         self._proven: set[int] = set()
+        longest = max(_SLOW_SECONDS, _SLOW_IN_MEDIANS * median(known.seconds.values() or [0]))
+        self._slow = {test for test, seconds in known.seconds.items() if seconds > longest}
 
     def judge(self, order: Order) -> list[Trial]:
         reach, edit = self._known.reach, order.edit
@@ -203,9 +209,11 @@ class FastRunner(PlainRunner):
         if self._known.stage is Stage.WARM and not scope.at_import:
             if hinted and hinted[0] in reach.needed(scope) and scope.sufficient != scope.steady:
                 tests = tuple(dict.fromkeys([hinted[0], *tests]))
+            # However likely a slow test is, a catch would have to run it three times.
+            tests = tuple(sorted(tests, key=self._slow.__contains__))
             trials = self._in_place(edit, order.goal, scope, tests)
             if trials is not None:
-                return trials
+                return self._with_earlier_tests(order, tests, trials)
         if scope.at_import:
             nearby = reach.tests_of_file(edit.file) & reach.needed(scope)
             tests = (*hinted, *tests, *reach.ranked(nearby, edit.file, order.function))
@@ -270,6 +278,24 @@ class FastRunner(PlainRunner):
             if reply.passed or (_is_repeated(reply, goal) and self._passes_unedited(tests=tests)):
                 return self._trials(reply, tests)
         return self._whole_suite(Stage.WARM, edit, goal)
+
+    def _with_earlier_tests(
+        self, order: Order, tests: tuple[int, ...], trials: list[Trial]
+    ) -> list[Trial]:
+        """By hand, those before a test that ends the run have their turn, and may assert."""
+        positions, edit, goal = self._known.reach.positions, order.edit, order.goal
+        ends = [positions.get(t.test, 0) for t in trials if t.ending in _ENDINGS_OF_A_RUN]
+        is_met = any(trial.ending is Ending.FAILED and trial.settles(goal) for trial in trials)
+        if not ends or is_met or goal in (Goal.FAILURE, Goal.OBSERVATION):
+            return trials
+        begun = {positions.get(trial.test) for trial in trials}
+        earlier = tuple(sorted(test for test in tests if test < ends[-1] and test not in begun))
+        if not earlier:
+            return trials
+        more = self._trusted(
+            self._run(Stage.WARM, edit, goal=goal, tests=earlier), edit, goal, earlier
+        )
+        return [*more, *trials] if more else self._whole_suite(Stage.WARM, edit, goal)
 
     def _in_shared_child(self, edit: Edit, goal: Goal, tests: tuple[int, ...]) -> list[Trial]:
         """A catch, if the child that caught the last edit can show this one quickly too.

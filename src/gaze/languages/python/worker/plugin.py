@@ -29,6 +29,8 @@ class Plugin:
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_load_initial_conftests(self, early_config: pytest.Config) -> Wrapper:
         options.neutralise(early_config.known_args_namespace)
+        if not self._worker.is_bare:
+            speed.list_own_fixtures()
         self._worker.before_project()
         outcome = yield
         error = outcome.excinfo[1] if outcome.excinfo else None
@@ -40,6 +42,7 @@ class Plugin:
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_cmdline_main(self, config: pytest.Config) -> Wrapper:
         options.neutralise(config.option)
+        config.option.no_header = self._worker.is_silent
         yield
 
     def pytest_ignore_collect(self, collection_path: Path) -> bool | None:

@@ -43,6 +43,19 @@ def silence_reports(session: Any) -> None:
         plugins.register(_WithoutHooks(terminal), "terminalreporter")
 
 
+def list_own_fixtures() -> None:
+    """Each session looks for fixtures under every name in pytest's own modules, which is slow."""
+    fixtures: Any = sys.modules["_pytest.fixtures"]
+    if not hasattr(fixtures, "getfixturemarker"):
+        return
+    listed = {
+        id(module): sorted(n for n, each in vars(module).items() if fixtures.getfixturemarker(each))
+        for name, module in list(sys.modules.items())
+        if name.startswith("_pytest.")
+    }
+    fixtures.dir = lambda holder: listed[id(holder)] if id(holder) in listed else dir(holder)
+
+
 def preload(modules: list[str]) -> None:
     """Import once, before forking, the standard modules that the tests are known to import."""
     importlib.import_module("_gaze_probe")
