@@ -1,15 +1,34 @@
-"""What a cold `gaze check` costs, in plain pytest runs.
+"""What a cold `gaze check` costs in plain test runs, where that goes, and how little it could be.
 
-Usage: python benchmarks/check_cost.py [PROJECT...]
+Usage: python benchmarks/check_cost.py [PROJECT | FOLDER | FOLDER=TEST_COMMAND]...
+A Python folder is run in the active environment.
 """
 
+import os
+import shlex
 import sys
+from pathlib import Path
 
-from common import GAZE, VERSIONS, measure, print_row, project, pytest_seconds
+from common import GO_TEST, VERSIONS, median, print_row, profiled, project
 
-print_row("Project", "pytest, s", "gaze check, s", "pytest runs", "Largest process, MB")
-for name in sys.argv[1:] or VERSIONS:
-    subject = project(name)
-    plain = pytest_seconds(subject)
-    check = measure([*GAZE, "check", "--no-cache", "--python", subject.python], subject.root)
-    print_row(name, plain, check.seconds, check.seconds / plain, round(check.megabytes))
+KINDS = "caught", "uncaught", "hangs"
+
+print_row(
+    *("Project", "Plain run, s", "gaze check, s", "Plain runs", "Of those, to start", "Floor"),
+    *(f"{kind.title()}, %" for kind in KINDS),
+    *("Gaze, MB", "Largest process, MB"),
+)
+for argument in sys.argv[1:] or VERSIONS:
+    name, _, command = argument.partition("=")
+    root, options = Path(name).resolve(), []
+    tests = shlex.split(command) or (GO_TEST if (root / "go.mod").exists() else ["pytest", "-q"])
+    if name in VERSIONS:
+        subject = project(name)
+        root, options = subject.root, ["--python", subject.python]
+        tests = [subject.python, "-m", "pytest", "-q"]
+    plain = median(tests, root).seconds
+    timing, spent = profiled(["check", "--no-cache", "--format=json", *options], root)
+    runs = timing.seconds / plain, spent["start"] / plain, spent["floor"] / os.cpu_count() / plain
+    shares = (round(100 * spent[kind] / sum(spent[each] for each in KINDS)) for kind in KINDS)
+    memory = round(spent["megabytes"]), round(timing.megabytes)
+    print_row(root.name, plain, timing.seconds, *runs, *shares, *memory)

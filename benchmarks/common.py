@@ -1,11 +1,13 @@
 """Fetches real projects into a cache outside the checkout, and times commands in them."""
 
+import json
 import os
 import shutil
 import subprocess
 import sys
 import tempfile
 import time
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -13,6 +15,7 @@ from pathlib import Path
 
 CACHE = Path(os.environ.get("BENCHMARK_CACHE", Path.home() / ".cache" / "gaze-benchmarks"))
 GAZE = [sys.executable, "-m", "gaze"]
+GO_TEST = ["go", "test", "-count=1", "-timeout=20s", "./..."]
 VERSIONS = {
     "itsdangerous": "2.2.0",
     "semver": "3.1.1",
@@ -81,6 +84,14 @@ def measure(command: list[str | Path], cwd: Path, env: dict[str, str] | None = N
         if status:
             sys.exit(f"{command} failed:\n{output.read()[-2000:]}{errors.read()[-2000:]}")
         return Timing(seconds, usage.ru_maxrss / 1024, output.read())
+
+
+def profiled(arguments: list[str | Path], cwd: Path) -> tuple[Timing, Counter[str]]:
+    """A run of Gaze, with what shares.py adds up."""
+    with tempfile.NamedTemporaryFile() as noted:
+        script = Path(__file__).resolve().with_name("shares.py")
+        timing = measure([sys.executable, script, noted.name, *arguments], cwd)
+        return timing, Counter(json.load(noted))
 
 
 def median(command: list[str | Path], cwd: Path, runs: int = 3) -> Timing:

@@ -10,11 +10,9 @@ import sys
 import time
 from pathlib import Path
 
-from common import copy_of, measure, print_row
+from common import GO_TEST, copy_of, measure, print_row, profiled
 
 SAMPLE = 20
-SHARES = [sys.executable, Path(__file__).resolve().with_name("go_shares.py")]
-GO_TEST = ["go", "test", "-count=1", "-timeout=20s", "./..."]
 
 
 def by_hand(root: Path, diff: str) -> float:
@@ -36,13 +34,13 @@ print_row(
     "MB",
     "Builds, %",
     "Hangs, %",
+    "Floor, %",
 )
 for folder in sys.argv[1:]:
     with copy_of(Path(folder).resolve()) as module:
         measure(GO_TEST, module)
-        noted = module.with_name("shares.json")
-        timing = measure([*SHARES, noted, "mutate", "--format=json", "--no-cache", "-j1"], module)
-        shares = [100 * each / timing.seconds for each in json.loads(noted.read_text()).values()]
+        timing, spent = profiled(["mutate", "--format=json", "--no-cache", "-j1"], module)
+        shares = [100 * spent[each] / timing.seconds for each in ("builds", "hangs", "floor")]
         mutants = json.loads(timing.output)["mutants"]
         ran = [mutant for mutant in mutants if mutant["status"] not in ("not_covered", "error")]
         # By hand, a mutant that hangs would take ten minutes, so these are not in the sample.

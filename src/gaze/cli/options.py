@@ -229,7 +229,7 @@ run_options = option_group(
         "--jobs",
         metavar="N",
         type=click.IntRange(min=1),
-        help="Workers to run at once. Default: one for each core.",
+        help="Workers to run at once. Default: one for each core, and more while the tests wait.",
     ),
     setting(
         "run.scheduler",

@@ -19,6 +19,7 @@ from gaze.engine.ledger import Ledger
 from gaze.engine.machine_lock import MachineLock
 from gaze.engine.sandbox import Limits, Sandbox
 from gaze.engine.scratch import scratch_folder
+from gaze.engine.server_guard import DELEGATED
 from gaze.engine.servers import Servers
 from gaze.engine.store import Store
 from gaze.engine.tree import Snapshot
@@ -168,7 +169,9 @@ class WorkerPool:
     def spare_workers(self) -> int:
         """How many more may run while the tests wait."""
         is_safe = self.is_watched and not self._allowed and self.jobs > 1 and not self.most_jobs
-        return _SPARE_WORKERS if is_safe and self.are_workers_cheap else 0
+        # Each would start its own containers.
+        is_cheap = self.are_workers_cheap and not self.ledger.is_marked(DELEGATED)
+        return _SPARE_WORKERS if is_safe and is_cheap else 0
 
     def circumstances(self) -> str:
         """A digest of Gaze itself and of the settings that can change a verdict."""
@@ -201,6 +204,13 @@ class WorkerPool:
         """
         self._servers.admit(used)
         self._share(list(used))
+
+    def mind_fixed_port(self, is_used: bool) -> None:
+        """For tests that cannot take turns at it."""
+        if is_used and self.jobs > 1:
+            message = "The tests listen on a fixed port, so only one worker is used."
+            self.diagnostics.append(Diagnostic("one-worker", message))
+            self.jobs = 1
 
     def _share(self, shared: Sequence[str]) -> None:
         if shared and not self._shares_a_server:

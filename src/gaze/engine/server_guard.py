@@ -25,7 +25,7 @@ _MAPPED_IPV4 = bytes(10) + b"\xff\xff"
 _LONGEST_ADDRESS = 128
 
 # The tests have had another program start servers, whose sockets cannot be told from others.
-_DELEGATED = "delegated"
+DELEGATED = "delegated"
 
 
 class ServerGuard:
@@ -51,7 +51,7 @@ class ServerGuard:
         try:
             protocol = _protocol(link)
         except seccomp.Hidden:
-            self._ledger.mark(_DELEGATED)
+            self._ledger.mark(DELEGATED)
             return
         inode = seccomp.target(link).removeprefix(b"socket:[").removesuffix(b"]")
         if not inode.isdigit():
@@ -96,14 +96,14 @@ class ServerGuard:
         if not network.is_served(path):
             return address if address in admitted else None
         if path.endswith(_ENGINE_SOCKETS) or address in self._engine:
-            self._ledger.mark(_DELEGATED)
+            self._ledger.mark(DELEGATED)
             return None
         return address
 
     def _outside_host(self, host: str, port: int, scope: int, admitted: set[str]) -> str | None:
         address = network.address_of(host, port)
         if address in self._engine:
-            self._ledger.mark(_DELEGATED)
+            self._ledger.mark(DELEGATED)
             return None
         is_local = None if port == network.DNS_PORT else network.is_local(host, port, scope)
         if is_local is None:
@@ -120,7 +120,7 @@ class ServerGuard:
             is_new = port >= _FIRST_CHOSEN_PORT
         else:
             is_new = host not in self._old_containers and network.is_on_container_bridge(host)
-        return None if is_new and self._ledger.is_marked(_DELEGATED) else address
+        return None if is_new and self._ledger.is_marked(DELEGATED) else address
 
 
 def _protocol(link: bytes) -> bytes:

@@ -170,6 +170,7 @@ class CommandSuite:
         pool.begin_clean_run()
         self._seconds = self._run_clean()
         activity = pool.worker(0).activity()
+        pool.mind_fixed_port(activity.binds_fixed_port)
         self.servers: dict[str, list[str]] = {address: [] for _, address in activity.servers}
         # The command may pick its tests from any file.
         shared = frozenset({*project.memory.shared, *self.inputs.opened(activity.read)})

@@ -163,7 +163,9 @@ class Launcher:
                 # It may have been chance.
                 if run.is_deadlocked:
                     run = self._run(build, step, Switch(switch), reported, stops_early, limits)
-                unedited = partial(self._run, build, step, Switch(), reported, stops_early, limits)
+                failing = tuple(test for test in run.transcript.failing() if test in step.tests)
+                control = Step(package, failing) if failing else step
+                unedited = partial(self._run, build, control, Switch(), reported, False, limits)
                 is_misplaced = self._is_borrowed(build, package) and (
                     self._has_strayed(run) or self._fails_here(package, run, unedited)
                 )

@@ -88,13 +88,11 @@ class _Attempt:
         if activity.servers:
             # The other worker was kept from the server. Out of order, tests could spoil its data.
             backward = None
-        if activity.binds_fixed_port and self._pool.jobs > 1:
-            self._run_one_at_a_time()
-            backward = None
+        if activity.binds_fixed_port:
+            self._needs_one_worker, backward = True, None
         may_reverse = not activity.servers or self._pool.project.settings.run.allow_server
         if may_reverse and not self._is_plain and (backward is None or _is_contended(backward)):
-            if backward:
-                self._run_one_at_a_time()
+            self._needs_one_worker |= backward is not None
             backward = self._finish(self._pool.submit(self._backward, 0, stage), 0, reply)
         if self._request.skip:
             message = f"These tests already fail and are left out: {listed(self._request.skip)}"
@@ -168,17 +166,11 @@ class _Attempt:
             self._client(worker).interrupt()
         return backward.result()
 
-    def _run_one_at_a_time(self) -> None:
-        if not self._needs_one_worker:
-            message = "The tests listen on a fixed port, so only one worker is used."
-            self._diagnostics.append(Diagnostic("one-worker", message))
-        self._needs_one_worker = True
-
     def _recover(self, stage: Stage, first: Reply) -> tuple[Stage, Reply]:
         """Find out why the suite failed, and go on if that is not the suite's fault."""
         client = self._client(0)
         if _is_contended(first) and self._pool.jobs > 1:
-            self._run_one_at_a_time()
+            self._needs_one_worker = True
             first = client.ask(stage, self._request)
             if _is_green(first):
                 return stage, first

@@ -175,7 +175,6 @@ class Client:
         positions = self._positions() if stage is Stage.WARM else None
         if positions and request.tests:
             message["tests"] = [positions[test] for test in request.tests]
-            message["proven"] = {positions[test] for test in request.proven}
         state = self._collected if stage is Stage.WARM else self._workspace.pristine
         edits = [edit] if edit else unseen
         with self._asking, self._workspace.prepared(None if request.is_guess else state, *edits):

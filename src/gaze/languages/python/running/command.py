@@ -169,6 +169,7 @@ class CommandSuite:
         pool.begin_clean_run()
         clean = self._passing(self.runner(0).run(None, Goal.EVERY, None, trace=True))
         activity = pool.worker(0).activity()
+        pool.mind_fixed_port(activity.binds_fixed_port)
         self.servers: dict[str, list[str]] = {address: [] for _, address in activity.servers}
         # The command may pick its tests from any file.
         settings = settings_digest(pool, setup) + self.inputs.layout_digest()

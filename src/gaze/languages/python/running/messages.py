@@ -27,7 +27,7 @@ class Request(Struct, frozen=True, kw_only=True):
     files: tuple[str, ...] | None = None
     """The only test files to collect."""
     first_passes_alone: bool = False
-    proven: frozenset[int] = frozenset()
+    proven: frozenset[str] = frozenset()
     """Tests that have already failed many times in a row under some edit."""
     may_stay: bool = False
     """If a test catches the edit, the child undoes it and waits for a guess."""

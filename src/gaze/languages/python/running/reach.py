@@ -49,6 +49,8 @@ class Reach:
             for lines, tests in groups:
                 for test in tests:
                     self._sizes[test] += len(lines)
+        # Most lines are reached by the same tests as many others.
+        self._shared = cache(frozenset[int])
         self.scope = cache(self._scope)
         self.ranked = cache(self._ranked)
 
@@ -68,7 +70,8 @@ class Reach:
             sufficient = None
         elif reaching and self._order_dependent and min(reaching) <= max(self._order_dependent):
             sufficient = steady | reaching | self._with_dependents
-        return Scope(steady, reaching, at_import, sufficient)
+        shared = self._shared
+        return Scope(shared(steady), shared(reaching), at_import, sufficient and shared(sufficient))
 
     def remaining(self, scope: Scope, done: frozenset[str]) -> Scope:
         """Without the tests that need not run, but for those that the others may depend on."""

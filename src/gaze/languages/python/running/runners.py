@@ -195,7 +195,7 @@ class FastRunner(PlainRunner):
         super().__init__(client, known)
         self._controls: dict[object, bool] = {}
         self._independent: set[int] = set()
-        self._proven: set[int] = set()
+        self._proven = frozenset[str]()
         longest = max(_SLOW_SECONDS, _SLOW_IN_MEDIANS * median(known.seconds.values() or [0]))
         self._slow = {test for test, seconds in known.seconds.items() if seconds > longest}
 
@@ -263,7 +263,7 @@ class FastRunner(PlainRunner):
                 tests=tests,
                 may_stay=may_stay,
                 first_passes_alone=tests[0] in self._independent,
-                proven=frozenset(self._proven.intersection(tests[:_MOST_SHARED])),
+                proven=self._proven,
             )
             if reply.ending == "needs_import":
                 return None
@@ -313,7 +313,7 @@ class FastRunner(PlainRunner):
             tests=tests[:count],
             may_stay=True,
             is_guess=True,
-            proven=frozenset(self._proven.intersection(tests[:count])),
+            proven=self._proven,
             cpu_limit=0.1 + 2 * seconds[count - 1],
             clock_limit=0.3 + 4 * seconds[count - 1],
         )
@@ -322,7 +322,7 @@ class FastRunner(PlainRunner):
         failure = _decisive(reply)
         if not (reply.stays and failure and failure.passes_unedited) or failure.contended:
             return []
-        self._proven.add(failure.position or 0)
+        self._proven |= {failure.name}
         return [trial for trial in self._trials(reply) if trial.settles(goal)]
 
     def _trusted(
@@ -341,7 +341,7 @@ class FastRunner(PlainRunner):
         is_first = position == tests[0]
         is_innocent = failure.passes_unedited or (is_first and position in self._independent)
         if failure.repeated and is_innocent:
-            self._proven.add(position)
+            self._proven |= {failure.name}
             if is_first:
                 self._independent.add(position)
             return self._trials(reply)
@@ -374,11 +374,12 @@ class FastRunner(PlainRunner):
             if (chosen == set(files) and not done) or "" in chosen:
                 break
             choice = {"files": tuple(sorted(chosen)), "skip": self._known.request.skip | done}
-            reply = self._run(stage, edit, goal=goal, **choice)
+            reply = self._run(stage, edit, goal=goal, proven=self._proven, **choice)
             if not _is_repeated(reply, goal):
                 break
             if not reply.passed and not self._passes_unedited(stage, **choice):
                 break
+            self._proven |= {each.name for each in reply.failures if each.repeated}
             trials = self._trials(reply, (test for test in wanted if files[test] in chosen))
             if chosen == needed or _settles(trials, goal):
                 return trials

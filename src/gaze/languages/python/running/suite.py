@@ -37,8 +37,7 @@ class DrivenSuite:
         if self.servers:
             pool.last_words.callback(self._client(0).let_finish)
         setup.dropped = clean.dropped
-        if clean.needs_one_worker:
-            pool.jobs = 1
+        pool.mind_fixed_port(clean.needs_one_worker)
         self.record = clean.forward
         self.diagnostics = clean.diagnostics
         setup.precompile = sorted({*setup.layout.tests, *self.record.at_import})

@@ -94,7 +94,7 @@ class _Series:
                 is_innocent = self._run_one(position, self._rest) is None
         # A test that fails now and then may do so twice. One that is new to this gets longer, and
         # so does one that waits, since it may race a timer on a busy machine.
-        is_new = position not in request["proven"]
+        is_new = self._name(position) not in request["proven"]
         started, cpu_before = _clock(), _cpu_seconds()
         for _ in range(_MOST_REPEATS):
             again = self._run_one(position, self._rest)
