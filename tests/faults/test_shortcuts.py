@@ -184,16 +184,21 @@ def test_a_fixed_port_is_noticed_though_the_tests_never_say_that_it_was_taken(
     assert (outcomes(report), codes(report)) == ({"add": "killed"}, {"one-worker"})
 
 
-def test_a_hang_hides_no_assertion_that_comes_before_it(make_project):
-    tests = """
+@pytest.mark.parametrize(
+    ("at_import", "total"), [("", "shop.add(2, 1)"), ("\nTOTAL = add(2, 1)\n", "shop.TOTAL")]
+)
+def test_a_hang_hides_no_assertion_that_comes_before_it(make_project, at_import, total):
+    tests = f"""
         import threading, shop
-        def test_first():
-            assert shop.add(2, 1) == 3
         def test_add():
-            if shop.add(2, 1) != 3:
+            if {total} != 3:
                 threading.Event().wait()
     """
-    assert make_project({"shop.py": ADD, "test_shop.py": tests}).check().verdict("add") == "checked"
+    project = make_project({"shop.py": ADD + at_import, "test_shop.py": tests})
+    assert project.check().verdict("add") == "crash_only"
+
+    project.write({"test_first.py": f"import shop\ndef test_first():\n    assert {total} == 3\n"})
+    assert project.check().verdict("add") == "checked"
 
 
 def test_a_slow_test_runs_only_for_what_no_quick_one_catches(make_project, tmp_path):

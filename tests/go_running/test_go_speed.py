@@ -188,12 +188,12 @@ def test_one_process_shows_a_catch(make_project, tmp_path):
 
 def test_a_hang_hides_no_assertion_that_comes_before_it(make_project):
     source = "package shop\nfunc Total() int { return 3 }\n"
-    tests = go_test(
-        imports=["time"],
-        Slow="time.Sleep(300 * time.Millisecond); " + expects("Total() == 3"),
-        Stuck="if Total() != 3 { select {} }",
-    )
+    tests = go_test(Stuck="if Total() != 3 { select {} }")
     project = make_project({**MODULE, "shop.go": source, "shop_test.go": tests}, bare=True)
+    assert project.check("-j1").verdict("Total") == "crash_only"
+
+    slow = "time.Sleep(300 * time.Millisecond); " + expects("Total() == 3")
+    project.write({"first_test.go": go_test(imports=["time"], Slow=slow)})
     assert project.check("-j1").verdict("Total") == "checked"
 
 

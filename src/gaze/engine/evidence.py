@@ -46,6 +46,7 @@ class Evidence:
         self._language = language
         self._inputs = inputs = suite.inputs
         self._needs = suite.needs
+        self._tests_for = suite.tests_for
         self._is_reusable = is_reusable
         self._identify = cache(inputs.identify)
         self._signature = cache(self._sign)
@@ -70,6 +71,15 @@ class Evidence:
         usual = self._needs.by_test.get(test)
         return int(digest(test, usual is not None and self._inputs.digest(usual))[:15], 16)
 
+    def _sign_trial(self, trial: Trial, job: Job, position: int) -> int:
+        signature = self._signature(trial.test, trial.needs)
+        if not trial.may_hide(job.goal_of(position)):
+            return signature
+        # It is the last word only while the other tests, and their order, are as they were.
+        tests = self._tests_for(job.edits[position])
+        others = [self._signature(test) for test in self._needs.by_test if test in tests]
+        return int(digest(signature, others)[:15], 16)
+
     def _key(self, job: Job, position: int) -> tuple[str, Need]:
         """Jobs that try one edit, each on a test of its own, must not replace each other."""
         fault, unit = self._identify(job.edits[position])
@@ -87,7 +97,7 @@ class Evidence:
                 trial, assertion=trial.assertion and self._inputs.located(trial.assertion)
             )
             for signature, trial in record.others
-            if signature == self._signature(trial.test, trial.needs)
+            if signature == self._sign_trial(trial, job, position)
         ]
         # A failure that was not repeated may be no more than the wreckage of one that was.
         if goal is not Goal.EVERY and not any(trial.is_repeated for trial in others):
@@ -114,7 +124,7 @@ class Evidence:
         best = max(catches, key=lambda each: (each.settles(goal), each.is_repeated), default=None)
         record = _Record(self._context, self._state(unit), best.test if best else None, [], [])
         for trial in trials if self._is_reusable else ():
-            signature = self._signature(trial.test, trial.needs)
+            signature = self._sign_trial(trial, job, position)
             if trial.ending is Ending.PASSED and not trial.observed and signature in self._plain:
                 record.passes.append(signature)
             elif trial.ending is not Ending.UNDECIDED:

@@ -75,6 +75,11 @@ class Trial(Struct, frozen=True, omit_defaults=True):
     def is_catch(self) -> bool:
         return self.has_failed or self.ending is Ending.HUNG
 
+    def may_hide(self, goal: Goal) -> bool:
+        """Whether it ended the run, where a test that comes before it could have said more."""
+        is_any_catch = goal in (Goal.FAILURE, Goal.OBSERVATION)
+        return self.ending in (Ending.HUNG, Ending.ABORTED) and not is_any_catch
+
     def settles(self, goal: Goal) -> bool:
         """Whether running more tests could add nothing."""
         if self.ending is not Ending.FAILED:

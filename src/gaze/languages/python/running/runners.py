@@ -30,7 +30,6 @@ _LARGEST_GUESS = 0.15
 _MOST_TRIED_BEFORE_ALL = 30
 _MOST_SHARED, _SHARED_SECONDS = 16, 0.03
 _FRESH_REPEATS = 4
-_ENDINGS_OF_A_RUN = (Ending.HUNG, Ending.ABORTED)
 _SLOW_SECONDS, _SLOW_IN_MEDIANS = 0.25, 10
 
 
@@ -284,9 +283,8 @@ class FastRunner(PlainRunner):
     ) -> list[Trial]:
         """By hand, those before a test that ends the run have their turn, and may assert."""
         positions, edit, goal = self._known.reach.positions, order.edit, order.goal
-        ends = [positions.get(t.test, 0) for t in trials if t.ending in _ENDINGS_OF_A_RUN]
-        is_met = any(trial.ending is Ending.FAILED and trial.settles(goal) for trial in trials)
-        if not ends or is_met or goal in (Goal.FAILURE, Goal.OBSERVATION):
+        ends = [positions.get(trial.test, 0) for trial in trials if trial.may_hide(goal)]
+        if not ends or _settles(trials, goal):
             return trials
         begun = {positions.get(trial.test) for trial in trials}
         earlier = tuple(sorted(test for test in tests if test < ends[-1] and test not in begun))
@@ -398,7 +396,8 @@ def _decisive(reply: Reply) -> Failed | None:
 
 
 def _settles(trials: list[Trial], goal: Goal) -> bool:
-    return any(trial.settles(goal) for trial in trials)
+    """In whatever order the tests ran."""
+    return any(trial.settles(goal) and not trial.may_hide(goal) for trial in trials)
 
 
 def _is_repeated(reply: Reply, goal: Goal) -> bool:
