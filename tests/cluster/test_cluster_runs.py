@@ -174,6 +174,7 @@ def test_the_work_of_a_killed_worker_goes_to_the_other_and_then_to_a_late_one(
     assert report(client) == expected
 
 
+@pytest.mark.thorough
 def test_a_worker_that_differs_is_refused_with_the_reasons(cluster, workers, make_project):
     project = make_project(
         {

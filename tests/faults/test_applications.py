@@ -128,6 +128,7 @@ def test_an_arrangement_of_ours_that_breaks_a_test_is_dropped(make_project, tmp_
     assert change in str(report.json["diagnostics"])
 
 
+@pytest.mark.thorough
 def test_a_failure_shows_the_output_of_the_test_and_whose_fault_it_is(make_project):
     project = make_project({"shop.py": PAIR})
     test = (

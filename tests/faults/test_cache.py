@@ -313,7 +313,10 @@ def test_a_mutant_named_by_its_id_really_runs_again(logged):
     ]
 
 
-@pytest.mark.parametrize(("command", "name"), [(CHECK, "SIGINT"), (MUTATE, "SIGKILL")])
+@pytest.mark.parametrize(
+    ("command", "name"),
+    [(CHECK, "SIGINT"), pytest.param(MUTATE, "SIGKILL", marks=pytest.mark.thorough)],
+)
 def test_an_interrupted_run_resumes(logged, command, name):
     logged.pause.touch()
     process = command.start(logged.project, *logged.arguments)

@@ -32,7 +32,10 @@ def pythons():
     pytest.skip("no second Python is installed")
 
 
-@pytest.mark.parametrize("name", ["reached_indirectly", "state_in_the_interpreter"])
+@pytest.mark.parametrize(
+    "name",
+    ["reached_indirectly", pytest.param("state_in_the_interpreter", marks=pytest.mark.thorough)],
+)
 def test_verdicts_and_line_coverage_are_the_same(make_project, pythons, name):
     project = make_project(scenarios.SELF_CONTAINED[name].files)
     ours = project.check()

@@ -26,7 +26,10 @@ def mode(request):
     return request.param
 
 
-@pytest.mark.parametrize("mode", ["--runner=fast", "--runner=plain", "--static"])
+@pytest.mark.parametrize(
+    "mode",
+    ["--runner=fast", pytest.param("--runner=plain", marks=pytest.mark.thorough), "--static"],
+)
 def test_encodings_line_endings_and_odd_paths_change_nothing(make_project, mode):
     tests = "".join(
         f"from {name} import *\n"

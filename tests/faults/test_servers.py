@@ -72,6 +72,7 @@ def test_tests_that_share_a_table_get_the_verdicts_of_one_worker(make_project, p
     assert MUTATE.verdicts(report) == PAIR_VERDICTS
 
 
+@pytest.mark.thorough
 def test_the_fault_that_spoils_the_data_is_named(make_project, postgres):
     postgres.sql("DROP TABLE IF EXISTS users; CREATE TABLE users (id int UNIQUE)")
     tests = f"""

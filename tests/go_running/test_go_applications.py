@@ -83,6 +83,7 @@ FROM_OUTSIDE = {
 }
 
 
+@pytest.mark.thorough
 def test_an_edit_reaches_a_program_that_the_tests_build_or_copy(make_project):
     project = make_project(FROM_OUTSIDE, bare=True)
     assert_as_marked(project, mutate(project, "--mutagens=boolean", "-j2"))
@@ -185,7 +186,12 @@ def test_a_check_of_what_earlier_tests_left_is_a_catch(make_project):
 @pytest.mark.parametrize(
     ("test", "arguments", "words"),
     [
-        ("time.Sleep(time.Hour)", ["--", "-timeout=1s"], "hang with no edit made"),
+        pytest.param(
+            "time.Sleep(time.Hour)",
+            ["--", "-timeout=1s"],
+            "hang with no edit made",
+            marks=pytest.mark.thorough,
+        ),
         (
             'here, _ := os.Getwd(); if strings.Contains(here, "/copy/") { t.Error("THE REASON") }',
             [],

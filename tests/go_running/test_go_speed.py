@@ -59,7 +59,7 @@ TABLES = """
 """
 
 
-@pytest.mark.parametrize("runner", ["fast", "plain"])
+@pytest.mark.parametrize("runner", ["fast", pytest.param("plain", marks=pytest.mark.thorough)])
 def test_initial_values_are_judged_as_by_hand(make_project, runner):
     test = go_test(expects('first == 1 && codes[1] == "a" && shown != "[0]"'))
     project = make_project({**MODULE, "shop.go": TABLES, "shop_test.go": test}, bare=True)
@@ -186,6 +186,7 @@ def test_one_process_shows_a_catch(make_project, tmp_path):
     assert (len(failures), len(set(failures))) == (3, 1)
 
 
+@pytest.mark.thorough
 def test_a_hang_hides_no_assertion_that_comes_before_it(make_project):
     source = "package shop\nfunc Total() int { return 3 }\n"
     tests = go_test(Stuck="if Total() != 3 { select {} }")

@@ -107,6 +107,7 @@ def test_its_own_reports_and_log_do_not_void_the_cache(shop, tmp_path):
     assert len(list(runs.iterdir())) - cold < cold
 
 
+@pytest.mark.thorough
 def test_shards_are_removed_only_by_a_whole_merge(shop):
     folder = shop.root / "out"
     gooze(shop, "-o", "out", "run", "-s", "0/2")

@@ -16,7 +16,10 @@ def save(project, name, *arguments):
 
 @pytest.mark.parametrize(
     ("command", "gate", "count"),
-    [("mutate", "--threshold-total=99", 2), ("check", "--min-contract-coverage=99", 4)],
+    [
+        pytest.param("mutate", "--threshold-total=99", 2, marks=pytest.mark.thorough),
+        ("check", "--min-contract-coverage=99", 4),
+    ],
 )
 def test_merged_shards_equal_one_run(shop, command, gate, count):
     for index in range(count):
