@@ -27,7 +27,7 @@ for argument in sys.argv[1:] or VERSIONS:
         root, options = subject.root, ["--python", subject.python]
         tests = [subject.python, "-m", "pytest", "-q"]
     plain = median(tests, root).seconds
-    timing, spent = profiled(["check", "--no-cache", "--format=json", *options], root)
+    timing, spent = profiled(["check", "--format=json", *options], root)
     runs = timing.seconds / plain, spent["start"] / plain, spent["floor"] / os.cpu_count() / plain
     shares = (round(100 * spent[kind] / sum(spent[each] for each in KINDS)) for kind in KINDS)
     memory = round(spent["megabytes"]), round(timing.megabytes)

@@ -87,10 +87,10 @@ def measure(command: list[str | Path], cwd: Path, env: dict[str, str] | None = N
 
 
 def profiled(arguments: list[str | Path], cwd: Path) -> tuple[Timing, Counter[str]]:
-    """A run of Gaze, with what shares.py adds up."""
-    with tempfile.NamedTemporaryFile() as noted:
+    """A first run of Gaze, which fills its cache, with what shares.py adds up."""
+    with tempfile.NamedTemporaryFile() as noted, copy_of(cwd) as copied:
         script = Path(__file__).resolve().with_name("shares.py")
-        timing = measure([sys.executable, script, noted.name, *arguments], cwd)
+        timing = measure([sys.executable, script, noted.name, *arguments], copied)
         return timing, Counter(json.load(noted))
 
 

@@ -39,7 +39,7 @@ print_row(
 for folder in sys.argv[1:]:
     with copy_of(Path(folder).resolve()) as module:
         measure(GO_TEST, module)
-        timing, spent = profiled(["mutate", "--format=json", "--no-cache", "-j1"], module)
+        timing, spent = profiled(["mutate", "--format=json", "-j1"], module)
         shares = [100 * spent[each] / timing.seconds for each in ("builds", "hangs", "floor")]
         mutants = json.loads(timing.output)["mutants"]
         ran = [mutant for mutant in mutants if mutant["status"] not in ("not_covered", "error")]

@@ -173,6 +173,21 @@ def test_a_test_that_is_not_the_same_each_time_in_one_process_is_judged_as_by_ha
     assert not notes(report, "unsteady-test")
 
 
+def test_a_test_whose_course_varies_alone_does_not_bring_in_the_others(make_project, tmp_path):
+    log = tmp_path / "log"
+    log.write_text("")
+    varying = f"""runs, _ := os.ReadFile("{log}")
+        os.WriteFile("{log}", append(runs, '.'), 0)
+        if len(runs)%2 == 0 {{ t.Log() }}"""
+    files = {"shop.go": "package shop\n" + returning_true("F", "G")}
+    files["shop_test.go"] = go_test(imports=["os"], Loose="F(); G()", Varying=varying)
+    project = make_project({**MODULE, **files}, bare=True)
+    report = mutate(project, "--mutagens=boolean", "--allow-write", log)
+    assert statuses(report) == {"F": "survived", "G": "survived"}
+    # With the others, then alone until it took the same course; never under an edit.
+    assert log.read_text() == "..."
+
+
 def test_one_process_shows_a_catch(make_project, tmp_path):
     log = tmp_path / "log"
     log.write_text("")

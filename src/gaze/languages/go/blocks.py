@@ -39,7 +39,8 @@ def _query() -> Query:
     return Query(
         GO,
         "[(block) (expression_case) (type_case) (communication_case) (default_case)] @list "
-        "(func_literal) @literal (if_statement alternative: (if_statement) @else_if)",
+        "(func_literal) @literal (if_statement alternative: (if_statement) @else_if) "
+        "(go_statement (call_expression function: (func_literal body: (block) @spawned)))",
     )
 
 
@@ -75,6 +76,12 @@ class OuterFunction:
             for node in found.get("else_if", ())
         )
         return sorted(blocks)
+
+    def goroutine_starts(self) -> set[int]:
+        """The positions of the blocks with which a `go func() {…}()` begins."""
+        bodies = QueryCursor(_query()).captures(self.body).get("spawned", ())
+        starts = {body.start_byte + 1 for body in bodies}
+        return {at for at, block in enumerate(self.blocks) if block.start in starts}
 
     def block_at(self, offset: int) -> int:
         """The position of a block that has run whenever the code at this offset does."""

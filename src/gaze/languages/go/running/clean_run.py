@@ -16,6 +16,7 @@ from gaze.languages.go.running.toolchain import BuildError
 _MANY_STEPS = 200_000
 _MANY_SECONDS = 0.25
 _LONGEST_RETRIED = 5.0
+_TRIES_ALONE = 12
 
 
 class CleanRun:
@@ -182,12 +183,19 @@ class CleanRun:
 
     def _has_another_course(self, package: TestedPackage, whole: Run) -> bool:
         """Whether some test does more after the others than alone, as when it checks their work."""
-        segments = whole.trace.segments if whole.trace else []
-        for segment in segments:
-            alone = package.run.footprints.get(segment.test)
-            if alone and segment.test in package.declared:
-                mark = package.declared[segment.test][1].mark
+        for segment in whole.trace.segments if whole.trace else ():
+            alone = package.run.footprints.get(test := segment.test)
+            if alone and test in package.declared:
+                function = package.declared[test][1]
+                mark = function.mark
                 together = self._dependencies.footprint([segment]).blocks.get(mark, set())
-                if not together <= alone.blocks.get(mark, set()):
+                # Alone, the process may end before a goroutine has begun.
+                more = together - alone.blocks.get(mark, set()) - function.goroutine_starts()
+                # The order of a map varies its course with no other test at all.
+                for _ in range(0 if alone.is_slow else _TRIES_ALONE):
+                    if more:
+                        again = self._footprint(self._launch(self._builds.traced, package, test))
+                        more -= again.blocks.get(mark, set())
+                if more:
                     return True
         return False
