@@ -44,6 +44,8 @@ class Knowledge(Protocol):
     dependencies: Dependencies
     needs: Needs
     tests: Mapping[str, Test]
+    passes: Counter[Test]
+    """How often each has passed since, on any worker."""
 
     def obstacle(self, edit: Edit) -> str | None:
         """Why the edit cannot be judged at all."""
@@ -66,7 +68,7 @@ class GoRunner:
         self._hosts: dict[str, Build] = {}
         """The unedited build in which each test that has failed is to pass."""
         self._failed_in_whole: set[str] = set()
-        self._passes: Counter[Test] = Counter()
+        self._passes = known.passes
         self._dear: set[str] = set()
         """Tests that took far longer to fail than all of their package takes to pass."""
 
@@ -167,6 +169,7 @@ class GoRunner:
             tries = (at for at, run in enumerate(runs) if run.transcript.status == 0)
             first_pass = next(tries, None)
             self._controls[copy, step] = first_pass is not None
+            self._passes.update((step.package, test) for test in step.tests if first_pass == 0)
             if first_pass is None and self._passes_unswitched(step):
                 self._known.note_sees_switch(name)
             elif first_pass != 0:

@@ -1,6 +1,7 @@
 """The tests of a project's Go packages, once they have run clean."""
 
 import os
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 
@@ -55,6 +56,7 @@ class GoSuite:
         }
         self.needs = self._needs()
         self.switched = SwitchedBuild(self.builds, ())
+        self.passes: Counter[Test] = Counter()
         self.runner = cache(lambda worker: GoRunner(project.launcher(worker), self))
 
     def _tested(self) -> Iterator[TestedPackage]:
