@@ -123,6 +123,13 @@ ROWS = {
         "*x == Bill{100, 10}",
         {"Tax": "unchecked"},
     ),
+    "KeyedByObject": Row(
+        "func F(all []Book) Book { return all[0] }",
+        "x := F([]Book{{Pages: 2}}); for each := range x.Notes { each.Charge(1) }",
+        "x.Pages > 0",
+        "x.Pages == 2",
+        RESULT,
+    ),
     "Keys": Row(
         'func F(n int) map[string]int { return map[string]int{"net": n, "tax": 1} }',
         "x := F(5)",
@@ -218,6 +225,7 @@ type LimitError struct{ Limit int }
 func (*LimitError) Error() string { return "limit" }
 type Bank interface{ Charge(cents int) }
 type Bill struct{ Net, Tax int }
+type Book struct{ Pages int; Notes map[Bank]string }
 func (b *Bill) double() { b.Net *= 2 }
 func (b *Bill) add(n int) { b.Net += n }
 func reply(w http.ResponseWriter, status int) {

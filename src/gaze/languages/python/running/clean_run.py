@@ -7,6 +7,7 @@ state behind, and a test that fails backwards needs another.
 from bisect import bisect_right
 from collections.abc import Callable
 from concurrent.futures import Future, wait
+from functools import cache
 
 from msgspec import Struct, structs
 
@@ -105,7 +106,12 @@ class _Attempt:
             )
         backward = backward if backward and other else Reply("finished")
         places = _places(other, record) if other else []
-        needs = {test: translated(inputs, own) for test, own in reply.needs().items()}
+        # Most tests do the same in both orders, so equal sets are kept once.
+        once = cache(lambda held: held)
+        for each in filter(None, (record, other)):
+            for groups in each.reach.values():
+                groups[:] = ((once(lines), tests) for lines, tests in groups)
+        needs = {test: once(translated(inputs, own)) for test, own in reply.needs().items()}
         shared = translated(inputs, record.import_needs) | needs.get(None, frozenset())
         checkout = self._pool.checkout
         if {f"{checkout}/{file}" for file in self._setup.layout.sources}.intersection(
@@ -123,7 +129,7 @@ class _Attempt:
             shared | inputs.opened(activity.read),
             {test: own for test, own in needs.items() if test is not None},
             {
-                places[test]: translated(inputs, own)
+                places[test]: once(translated(inputs, own))
                 for test, own in backward.needs().items()
                 if test is not None
             },
