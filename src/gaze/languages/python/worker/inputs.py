@@ -46,13 +46,13 @@ class Inputs:
 
     def follow_tests(self) -> None:
         """An audit hook slows everything and cannot be removed, so only a clean run has one."""
-        sys.addaudithook(self._audit)
 
-    def _audit(self, event: str, arguments: tuple[Any, ...]) -> None:
-        if event == "open" and arguments[2] & os.O_ACCMODE == os.O_WRONLY:
-            return
-        if event in _READS:
-            self.note_path("." if arguments[0] is None else arguments[0])
+        # The tracer sets it off at every call, and Python calls a method here three times slower.
+        def audit(event: str, arguments: tuple[Any, ...]) -> None:
+            if event in _READS and (event != "open" or arguments[2] & os.O_ACCMODE != os.O_WRONLY):
+                self.note_path("." if arguments[0] is None else arguments[0])
+
+        sys.addaudithook(audit)
 
     def note_path(self, path: object) -> None:
         if not self._is_following_files or not isinstance(path, str | os.PathLike):
