@@ -57,6 +57,27 @@ def test_an_assertion_is_told_from_a_crash(name):
     assert [trial.assertion, trial.by_crash] == expected
 
 
+def test_each_turn_of_a_repeated_test_is_read_apart():
+    failing = f"=== RUN   TestA\n    a_test.go:5: wrong\n{FAILED}"
+    passing = "=== RUN   TestA\n--- PASS: TestA (0s)\n"
+    turns = Transcript(1, failing + passing + failing, "/scratch/").turns_of("TestA")
+    assert [turn.passed for turn in turns] == [set(), {"TestA"}, set()]
+    assert [turn.status for turn in turns] == [1, 1, 1]
+    assert [failure(turn, "TestA").assertion for turn in turns[::2]] == ["5", "5"]
+
+
+def test_a_paused_test_is_parallel():
+    transcript = Transcript(0, "=== RUN   TestA\n=== PAUSE TestA\n=== RUN   TestB\n", "/scratch/")
+    assert (transcript.parallel, transcript.current) == ({"TestA"}, "TestB")
+
+
+@pytest.mark.parametrize(("status", "is_contended"), [(1, True), (0, False)])
+def test_a_port_that_was_taken_matters_only_if_the_run_failed(status, is_contended):
+    transcript = Transcript(status, "bind: address already in use\n", "/scratch/")
+    assert transcript.is_contended is is_contended
+    assert (transcript.current, transcript.denied) == ("", None)
+
+
 def test_noise_between_the_events_changes_no_result():
     dice = random.Random(0)
     noise = [
