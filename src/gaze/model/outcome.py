@@ -1,6 +1,6 @@
 """What the tests make of one edit: each test's trial, and the outcome that they add up to."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from enum import StrEnum
 
 from msgspec import Struct
@@ -91,6 +91,11 @@ class Trial(Struct, frozen=True, omit_defaults=True):
         }.get(goal, True)
         # By hand the write would have worked, so another test must decide.
         return is_enough and not self.denied
+
+
+def are_conclusive(trials: Iterable[Trial], goal: Goal) -> bool:
+    """Whether they settle the goal, in whatever order the tests ran."""
+    return any(trial.settles(goal) and not trial.may_hide(goal) for trial in trials)
 
 
 class Outcome(Struct, frozen=True):

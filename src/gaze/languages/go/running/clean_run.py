@@ -189,8 +189,10 @@ class CleanRun:
                 function = package.declared[test][1]
                 mark = function.mark
                 together = self._dependencies.footprint([segment]).blocks.get(mark, set())
+                if not (more := together - alone.blocks.get(mark, set())):
+                    continue
                 # Alone, the process may end before a goroutine has begun.
-                more = together - alone.blocks.get(mark, set()) - function.goroutine_starts()
+                more -= function.goroutine_starts()
                 # The order of a map varies its course with no other test at all.
                 for _ in range(0 if alone.is_slow else _TRIES_ALONE):
                     if more:

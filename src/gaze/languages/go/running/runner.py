@@ -25,7 +25,7 @@ from gaze.languages.go.running.toolchain import BuildError
 from gaze.languages.go.running.trace import Switch
 from gaze.languages.go.running.turns import Turns
 from gaze.model.code import Edit
-from gaze.model.outcome import Ending, Goal, Need, Trial
+from gaze.model.outcome import Ending, Goal, Need, Trial, are_conclusive
 
 # A failure is repeated once, and once more if that is quick and the test has passed too seldom to
 # show that it is steady.
@@ -191,7 +191,7 @@ class GoRunner:
         trials: list[Trial] = []
         doubted: list[Step] = []
         pending = steps[::-1]
-        while pending and not _is_enough(trials, goal):
+        while pending and not are_conclusive(trials, goal):
             step = pending.pop()
             package, run = step.package, launch(step)
             for test in step.tests:
@@ -310,12 +310,6 @@ class GoRunner:
                 found[test] = more | (last - usual.get(name_of(test), frozenset()))
         found[WHOLE] = more.union(*found.values())
         return lambda test: found.get(test, found[WHOLE])
-
-
-def _is_enough(trials: Iterable[Trial], goal: Goal) -> bool:
-    """After a hang, another test may yet fail at an assertion."""
-    is_any_catch = goal in (Goal.FAILURE, Goal.OBSERVATION)
-    return any(t.settles(goal) and (is_any_catch or t.ending is not Ending.HUNG) for t in trials)
 
 
 def _before(step: Step, package: TestedPackage, hung: str) -> list[Step]:

@@ -16,7 +16,7 @@ from gaze.languages.python.running.messages import UNKNOWN_TEST, Failed, Reply, 
 from gaze.languages.python.running.reach import Reach, Scope
 from gaze.languages.python.worker.channel import SESSION
 from gaze.model.code import Edit
-from gaze.model.outcome import Ending, Goal, Need, Trial
+from gaze.model.outcome import Ending, Goal, Need, Trial, are_conclusive
 
 _HANGS = {
     "cpu": "ran far longer than with no edit",
@@ -267,7 +267,7 @@ class FastRunner(PlainRunner):
             if reply.ending == "needs_import":
                 return None
             trials = self._trusted(reply, edit, goal, tests)
-            if trials and (scope.sufficient == scope.steady or _settles(trials, goal)):
+            if trials and (scope.sufficient == scope.steady or are_conclusive(trials, goal)):
                 return trials
         if scope.sufficient and scope.sufficient != scope.steady:
             tests = tuple(sorted(scope.sufficient))
@@ -284,7 +284,7 @@ class FastRunner(PlainRunner):
         """By hand, those before a test that ends the run have their turn, and may assert."""
         positions, edit, goal = self._known.reach.positions, order.edit, order.goal
         ends = [positions.get(trial.test, 0) for trial in trials if trial.may_hide(goal)]
-        if not ends or _settles(trials, goal):
+        if not ends or are_conclusive(trials, goal):
             return trials
         begun = {positions.get(trial.test) for trial in trials}
         earlier = tuple(sorted(test for test in tests if test < ends[-1] and test not in begun))
@@ -355,7 +355,7 @@ class FastRunner(PlainRunner):
             return [undecided(self._name(failure))]
         failure.repeated = True
         trials = self._trials(alone)
-        return trials if _settles(trials, goal) else self._trials(reply)
+        return trials if are_conclusive(trials, goal) else self._trials(reply)
 
     def _imported_afresh(self, order: Order, scope: Scope, tests: tuple[int, ...]) -> list[Trial]:
         stage, edit, goal = self._fresh_stage, order.edit, order.goal
@@ -379,7 +379,7 @@ class FastRunner(PlainRunner):
                 break
             self._proven |= {each.name for each in reply.failures if each.repeated}
             trials = self._trials(reply, (test for test in wanted if files[test] in chosen))
-            if chosen == needed or _settles(trials, goal):
+            if chosen == needed or are_conclusive(trials, goal):
                 return trials
         return self._whole_suite(stage, edit, goal)
 
@@ -393,11 +393,6 @@ class FastRunner(PlainRunner):
 def _decisive(reply: Reply) -> Failed | None:
     genuine = [failure for failure in reply.failures if not failure.denied]
     return min(genuine, key=lambda each: (not each.assertion, each.by_crash), default=None)
-
-
-def _settles(trials: list[Trial], goal: Goal) -> bool:
-    """In whatever order the tests ran."""
-    return any(trial.settles(goal) and not trial.may_hide(goal) for trial in trials)
 
 
 def _is_repeated(reply: Reply, goal: Goal) -> bool:
